@@ -1,0 +1,30 @@
+package mediatype
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestSplit(t *testing.T) {
+	for value, want := range map[string][2]string{
+		`Text/HTML ; broken; Charset="UTF-8"`:     {"text/html", "utf-8"},
+		"text/html, text/plain":                   {"text/html", ""},
+		"text/html; charset=koi8-r, text/plain":   {"text/html", "koi8-r"},
+		"html; charset='latin1'; charset=unheard": {"", "latin1"},
+		"": {},
+	} {
+		if mediaType, charset := Split(value); [2]string{mediaType, charset} != want {
+			t.Errorf("%q: got %q and %q, want %q", value, mediaType, charset, want)
+		}
+	}
+}
+
+func FuzzSplit(f *testing.F) {
+	f.Add(`Text/HTML ; broken; Charset="UTF-8", a/b`)
+	f.Fuzz(func(t *testing.T, value string) {
+		mediaType, charset := Split(value)
+		if again, _ := Split(mediaType); again != mediaType || strings.ContainsAny(mediaType+charset, ";,") {
+			t.Errorf("%q: got %q and %q", value, mediaType, charset)
+		}
+	})
+}
