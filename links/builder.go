@@ -1,0 +1,302 @@
+package links
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+
+	"github.com/wend/wend/weburl"
+)
+
+const (
+	maxText  = 200
+	maxTitle = 1000
+	// maxArena bounds the strings of one document, and maxRebased those of one
+	// whose references grow by being resolved against a part's own base.
+	maxArena, maxRebased = 256 << 20, 64 << 20
+	maxBase              = 8 << 10
+	// maxNesting bounds documents within documents: MIME parts and srcdoc.
+	maxNesting = 16
+)
+
+// A span is a range of bytes.
+type span struct{ start, end uint32 }
+
+func spanOf(start, end int) span { return span{uint32(start), uint32(end)} }
+
+func (s span) empty() bool { return s.start == s.end }
+
+// A found is a link whose strings are still spans of the arena, and whose place
+// is still an offset in the source.
+type found struct {
+	ref, text         span
+	offset            uint32
+	kind              Kind
+	noFollow, noFetch bool
+}
+
+// A builder collects what the readers find. Every string goes into one arena,
+// which finish copies once; so a reused builder allocates once per document.
+type builder struct {
+	source []byte // the decoded document
+	base   weburl.URL
+	// queryEncoding is a legacy page's encoding, or nil for UTF-8.
+	queryEncoding encoding.Encoding
+
+	arena   []byte
+	links   []found
+	anchors []span
+	title   span
+
+	hasAnchors, shell, truncated bool
+	nesting                      int
+	expanded                     bool // the body came out of a gzip file
+
+	discard    found  // takes the links that are over the limit
+	anchorText []byte // the HTML reader's buffer, kept between documents
+}
+
+func (b *builder) reset(from weburl.URL) {
+	*b = builder{base: from, arena: b.arena[:0], links: b.links[:0], anchors: b.anchors[:0], anchorText: b.anchorText[:0]}
+}
+
+// restart forgets what was found, to read the same body again.
+func (b *builder) restart(from weburl.URL) {
+	nesting := b.nesting
+	b.reset(from)
+	b.nesting = nesting
+}
+
+// add records a link. The result is valid until the next link is added.
+func (b *builder) add(ref []byte, offset int, kind Kind) *found {
+	start := len(b.arena)
+	b.arena = append(b.arena, ref...)
+	return b.addTail(start, offset, kind)
+}
+
+func (b *builder) addString(ref string, offset int, kind Kind) *found {
+	start := len(b.arena)
+	b.arena = append(b.arena, ref...)
+	return b.addTail(start, offset, kind)
+}
+
+// addTail records a link whose reference is the arena from start on.
+func (b *builder) addTail(start, offset int, kind Kind) *found {
+	if len(b.links) >= MaxLinks || len(b.arena) > maxArena {
+		b.arena, b.truncated = b.arena[:start], true
+		return &b.discard
+	}
+	if b.queryEncoding != nil {
+		b.arena = encodeQuery(b.arena, start, b.queryEncoding)
+	}
+	if n := len(b.links); n == cap(b.links) {
+		b.links = slices.Grow(b.links, n) // append's smaller steps leave more garbage
+	}
+	b.links = append(b.links, found{ref: spanOf(start, len(b.arena)), offset: uint32(offset), kind: kind})
+	return &b.links[len(b.links)-1]
+}
+
+func (b *builder) addAnchor(name span) {
+	if len(b.anchors) >= MaxLinks {
+		b.truncated = true
+	} else if !name.empty() {
+		b.anchors = append(b.anchors, name)
+	}
+}
+
+// store copies s into the arena.
+func (b *builder) store(s []byte) span {
+	start := len(b.arena)
+	b.arena = append(b.arena, s...)
+	return spanOf(start, len(b.arena))
+}
+
+// spare returns an empty buffer with room for n bytes. It is the arena's unused
+// end, so it is good only until something is stored.
+func (b *builder) spare(n int) []byte {
+	used := len(b.arena)
+	if cap(b.arena)-used < n {
+		b.arena = append(b.arena, make([]byte, n)...)[:used]
+	}
+	return b.arena[used:used]
+}
+
+// storeText stores at most about limit bytes of s, with white space collapsed.
+func (b *builder) storeText(s []byte, limit int) span {
+	start := len(b.arena)
+	b.arena = appendCollapsed(b.arena, start, s, limit)
+	b.arena = b.arena[:start+len(trimSpaceRight(b.arena[start:]))]
+	return spanOf(start, len(b.arena))
+}
+
+// appendCollapsed continues the text that starts at dst[start], turning each
+// run of white space into one space. It stops at the first character boundary
+// at or after limit bytes of text.
+func appendCollapsed(dst []byte, start int, s []byte, limit int) []byte {
+	limit += start
+	if len(dst)+len(s) <= limit && isOneWord(s) {
+		return append(dst, s...)
+	}
+	afterSpace := len(dst) == start || dst[len(dst)-1] == ' '
+	for i := 0; i < len(s); i++ {
+		c := s[i]
+		if len(dst) >= limit && (utf8.RuneStart(c) || len(dst) >= limit+utf8.UTFMax) {
+			break
+		}
+		if c == 0xc2 && i+1 < len(s) && s[i+1] == 0xa0 { // no-break space
+			c = ' '
+			i++
+		}
+		if c > ' ' {
+			dst, afterSpace = append(dst, c), false
+		} else if !afterSpace {
+			dst, afterSpace = append(dst, ' '), true
+		}
+	}
+	return dst
+}
+
+// relocate translates the offsets of the links from first on, which were found
+// in a part or a decoded copy of the source.
+func (b *builder) relocate(first int, translate func(offset int) int) {
+	for i := first; i < len(b.links); i++ {
+		b.links[i].offset = uint32(translate(int(b.links[i].offset)))
+	}
+}
+
+// rebase makes the links from first on absolute, for a part that has a base of its own.
+func (b *builder) rebase(first int, base weburl.URL) {
+	if base == b.base {
+		return
+	}
+	for i := first; i < len(b.links); i++ {
+		if len(b.arena) > maxRebased {
+			b.links, b.truncated = b.links[:i], true
+			return
+		}
+		l := &b.links[i]
+		if u, err := base.Resolve(string(b.arena[l.ref.start:l.ref.end])); err == nil {
+			l.ref = b.store([]byte(u.String()))
+		}
+	}
+}
+
+// finish moves the results into d.
+func (b *builder) finish(d *Document) {
+	arena := string(b.arena)
+	get := func(s span) string { return arena[s.start:s.end] }
+	*d = Document{
+		Base:       b.base,
+		Title:      get(b.title),
+		Anchors:    resize(d.Anchors, len(b.anchors)),
+		Links:      resize(d.Links, len(b.links)),
+		HasAnchors: b.hasAnchors && len(b.anchors) < MaxLinks,
+		Shell:      b.shell,
+		Truncated:  b.truncated,
+		scratch:    b,
+	}
+	for i, s := range b.anchors {
+		d.Anchors[i] = get(s)
+	}
+	for i := 1; i < len(b.links); i++ {
+		if b.links[i].offset < b.links[i-1].offset {
+			slices.SortStableFunc(b.links, func(x, y found) int { return cmp.Compare(x.offset, y.offset) })
+			break
+		}
+	}
+	at := newLocator(b.source)
+	for i := range b.links {
+		f, l := &b.links[i], &d.Links[i]
+		l.Ref, l.Text = get(f.ref), get(f.text)
+		l.Kind, l.NoFollow, l.NoFetch = f.kind, f.noFollow, f.noFetch
+		l.Line, l.Column = at.advance(int(f.offset))
+	}
+	if !isASCII(b.arena) {
+		d.repairStrings()
+	}
+	b.source = nil
+}
+
+// resize returns s with length n. What lies beyond is cleared, so that it does
+// not keep an earlier document's strings alive.
+func resize[T any](s []T, n int) []T {
+	if n <= len(s) {
+		clear(s[n:])
+		return s[:n]
+	}
+	return slices.Grow(s[:0], n)[:n]
+}
+
+// repairStrings replaces malformed UTF-8, which is not looked for earlier so
+// that a body needs no pass of its own.
+func (d *Document) repairStrings() {
+	repair := func(s *string) {
+		if !utf8.ValidString(*s) {
+			*s = strings.Map(func(r rune) rune { return r }, *s)
+		}
+	}
+	repair(&d.Title)
+	for i := range d.Anchors {
+		repair(&d.Anchors[i])
+	}
+	for i := range d.Links {
+		repair(&d.Links[i].Ref)
+		repair(&d.Links[i].Text)
+	}
+}
+
+// A locator turns rising offsets into lines and columns, in one pass over the
+// text. A line ends at LF, CRLF or a lone CR.
+type locator struct {
+	text         []byte
+	hasLoneCR    bool
+	ascii        bool
+	offset       int
+	line, column int
+}
+
+func newLocator(text []byte) locator {
+	return locator{text: text, hasLoneCR: hasLoneCR(text), ascii: isASCII(text), line: 1, column: 1}
+}
+
+func hasLoneCR(text []byte) bool {
+	for {
+		i := bytes.IndexByte(text, '\r')
+		if i < 0 {
+			return false
+		}
+		if i+1 == len(text) || text[i+1] != '\n' {
+			return true
+		}
+		text = text[i+2:]
+	}
+}
+
+func (l *locator) advance(offset int) (line, column int32) {
+	offset = min(offset, len(l.text))
+	passed := l.text[l.offset:offset]
+	if l.hasLoneCR {
+		lineStart := 0
+		for i, c := range passed {
+			next := l.offset + i + 1
+			if c == '\n' || c == '\r' && (next == len(l.text) || l.text[next] != '\n') {
+				l.line, l.column, lineStart = l.line+1, 1, i+1
+			}
+		}
+		passed = passed[lineStart:]
+	} else if n := bytes.Count(passed, []byte{'\n'}); n > 0 {
+		l.line, l.column = l.line+n, 1
+		passed = passed[lastLineFeed(passed)+1:]
+	}
+	if l.ascii {
+		l.column += len(passed)
+	} else {
+		l.column += countCharacters(passed)
+	}
+	l.offset = offset
+	return int32(l.line), int32(l.column)
+}

@@ -1,0 +1,233 @@
+package links
+
+import (
+	"bytes"
+	"iter"
+	"regexp"
+	"unicode"
+)
+
+// A table's separator is found from its rows, because a file's name says
+// little: spreadsheets write ";" in half the world and call it CSV.
+
+func readCSV(b *builder, body []byte, charset string) error {
+	b.readTable(decodeText(body, charset), ',')
+	return nil
+}
+
+func readTSV(b *builder, body []byte, charset string) error {
+	b.readTable(decodeText(body, charset), '\t')
+	return nil
+}
+
+func (b *builder) readTable(text []byte, usual byte) {
+	b.source = text
+	separator, ok := declaredSeparator(text)
+	if !ok {
+		separator = guessSeparator(text, usual)
+	}
+	for c := range cells(text, separator) {
+		value := bytes.TrimLeftFunc(text[c.start:c.end], unicode.IsSpace)
+		start := c.end - len(value)
+		value = bytes.TrimSpace(value)
+		if !isOneURL(value) {
+			b.scanTextPart(text, start, c.end)
+			continue
+		}
+		if c.quoted {
+			value = bytes.ReplaceAll(value, []byte(`""`), []byte(`"`))
+		}
+		b.addBare(value, start)
+	}
+}
+
+// declaredSeparator reads the "sep=;" line that Excel understands.
+func declaredSeparator(text []byte) (byte, bool) {
+	end, _ := lineEnd(text, 0)
+	line := bytes.Trim(text[:end], `"`)
+	if len(line) > len("sep=") && hasPrefixFold(line, "sep=") {
+		return line[len("sep=")], true
+	}
+	return 0, false
+}
+
+// startsWithURL returns the end of the URL that s starts with, or 0.
+func startsWithURL(s []byte) int {
+	at := len(schemeOf(s[:min(len(s), 16)]))
+	if hasPrefixFold(s, "www.") {
+		at = len("www")
+	}
+	if at > 0 {
+		if start, end := bareURL(s, at); start == 0 {
+			return end
+		}
+	}
+	return 0
+}
+
+// spacedFileURL matches a URL with spaces in its path, as document stores export
+// them, and not a URL that a remark follows.
+var spacedFileURL = regexp.MustCompile(`^\w+://[^\s/]+/(?:[^\s?#<>]*/)?[\pL\pN_-]+ [\pL\pN ()/&+_.-]*[\pL\pN)]\.[a-zA-Z]\w{1,3}$`)
+
+// isOneURL reports a cell that holds a URL and nothing else. It is taken as it
+// is, since its last character cannot belong to a sentence.
+func isOneURL(value []byte) bool {
+	end := startsWithURL(value)
+	if end == 0 || bytes.ContainsAny(value, " \t\r\n<>") && !spacedFileURL.Match(value) {
+		return false
+	}
+	return !bytes.Contains(value[end:], []byte("://")) && !bytes.ContainsFunc(value[end:], func(r rune) bool { return r > 0x7f && endsURL(r) })
+}
+
+type cell struct {
+	start, end      int // inside any quotes
+	quoted, endsRow bool
+}
+
+// cells splits a table by RFC 4180. A quote that does not enclose a whole cell
+// is an ordinary character, so a stray one cannot swallow the rows below it.
+func cells(text []byte, separator byte) iter.Seq[cell] {
+	ends := func(i int) bool { return i == len(text) || text[i] == separator || text[i] == '\n' || text[i] == '\r' }
+	pad := func(i int) int {
+		for !ends(i) && text[i] == ' ' {
+			i++
+		}
+		return i
+	}
+	return func(yield func(cell) bool) {
+		for i := 0; i <= len(text); i++ {
+			c := cell{start: i}
+			if open := pad(i); open < len(text) && text[open] == '"' {
+				if end := closingQuote(text, open); end < len(text) && ends(pad(end+1)) {
+					c, i = cell{start: open + 1, end: end, quoted: true}, pad(end+1)
+				}
+			}
+			if !c.quoted {
+				for !ends(i) {
+					i++
+				}
+				c.end = i
+			}
+			c.endsRow = i == len(text) || text[i] != separator
+			if !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+func closingQuote(text []byte, open int) int {
+	i := indexFrom(text, open+1, `"`)
+	for hasPrefix(text[i:], `""`) {
+		i = indexFrom(text, i+2, `"`)
+	}
+	return i
+}
+
+// noSeparator reads a table of one column, in which a comma needs no quotes.
+const noSeparator = 0
+
+func guessSeparator(text []byte, usual byte) byte {
+	sample := text[:min(len(text), indexFrom(text, 0, "://")+256<<10)]
+	best, bestScore := byte(noSeparator), 0
+	for _, candidate := range []byte{usual, '\t', ',', ';', '|'} {
+		if score := measureTable(sample, candidate).score(candidate == usual); score > bestScore {
+			best, bestScore = candidate, score
+		}
+	}
+	return best
+}
+
+// isTable reports text in which every row with a URL has as many cells as the
+// header, and some cell starts with one. The last row may be cut short.
+func isTable(head []byte) bool {
+	head = head[:bytes.LastIndexAny(head, "\r\n")+1]
+	shape := measureTable(head, guessSeparator(head, ','))
+	return shape.leading > 0 && shape.widths[shape.header] == shape.rows
+}
+
+// A tableShape is how the rows that hold URLs look under one separator. Title
+// rows, notes and empty rows hold none, and so do not count.
+type tableShape struct {
+	rows, split int         // rows with a URL, and those with several cells
+	widths      map[int]int // rows by their number of cells
+	header      int         // cells in the row above the first URL, or 0
+	leading     int         // cells that start with a URL
+	// proof counts separators that cannot be a part of a URL: they stand before
+	// one or beside a quote, or they are tabs.
+	proof int
+	// misfits counts cells that look like two glued together.
+	misfits int
+}
+
+// gluedCells matches a semicolon that is neither prose nor a URL's ";name=value".
+var gluedCells = regexp.MustCompile(`;(?:[^\s=;][^=;]*)?(?:;|$)`)
+
+func measureTable(text []byte, separator byte) tableShape {
+	shape := tableShape{widths: map[int]int{}}
+	width, hasURL, blank, proved := 0, false, true, false
+	for c := range cells(text, separator) {
+		value := bytes.TrimSpace(text[c.start:c.end])
+		width++
+		blank = blank && len(value) == 0
+		at := bytes.Index(value, []byte("://"))
+		if starts := startsWithURL(value) > 0; starts || at >= 0 {
+			hasURL = true
+			proved = proved || starts && width > 1 || separator == '\t'
+			if starts {
+				shape.leading++
+			} else if !c.quoted && bytes.ContainsAny(value[:at], ",;|\t\"") {
+				shape.misfits++
+			}
+		}
+		proved = proved || c.quoted
+		if !c.quoted && bytes.IndexByte(value, ';') >= 0 && gluedCells.Match(value) {
+			shape.misfits++
+		}
+		if !c.endsRow {
+			continue
+		}
+		if hasURL {
+			shape.addRow(width, proved)
+		} else if !blank && shape.rows == 0 {
+			shape.header = width
+		}
+		width, hasURL, blank, proved = 0, false, true, false
+	}
+	return shape
+}
+
+func (s *tableShape) addRow(width int, proved bool) {
+	s.rows++
+	if width > 1 {
+		s.split++
+		s.widths[width]++
+		if proved {
+			s.proof++
+		}
+	}
+}
+
+// score is higher the better a separator explains the table, and 0 if it is
+// more likely to be a character in the URLs.
+func (s tableShape) score(usual bool) int {
+	regular := 0
+	for _, rows := range s.widths {
+		regular = max(regular, rows)
+	}
+	inHeader := s.widths[s.header] > 0
+	switch {
+	case s.split == 0:
+		return 0
+	case s.proof > 0 || inHeader:
+	case usual && (s.header != 1 || s.split == s.rows):
+	case s.split == s.rows && s.header != 1, regular == s.rows && s.rows > 1:
+	default:
+		return 0
+	}
+	score := 2*regular + s.proof - s.misfits
+	if inHeader {
+		score += s.widths[s.header]
+	}
+	return max(score, 1)
+}

@@ -1,0 +1,144 @@
+package links
+
+import (
+	"bytes"
+	"iter"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/wend/wend/weburl"
+)
+
+// syntaxes holds, for each format, a sample cut into the pieces that mean something in it.
+var syntaxes = map[string][]string{
+	"text/html": slices.Concat(markupPieces, []string{
+		"<svg>", "<desc>", "<g fill=url(a)>", "</svg>", "<template>", "</template>", "<base href=b/>", "<meta charset=sjis>", "\x83", "?",
+		"<img alt=a srcset='", ",", "(", "<p style='", "url(", "<iframe srcdoc='", "&lt;", "<meta http-equiv=refresh content='0;", "\r",
+	}),
+	"application/xhtml+xml": slices.Concat(markupPieces, []string{"<svg>", "<s:image href='a'", "<?xml-stylesheet ", "?>", "url(a)", "</svg>"}),
+	"text/css":              {`@charset "sjis";`, "@import", " ", `"`, "a", "'", ";", "url(", `\`, "41", "\n", ")", "/*", "*/", "image-set(", "\xff"},
+	"text/markdown": {
+		"---\n", "title: a\n", "# ", "a", "\n", "\r", "![", "[", "](", ")", "]", "[a]: ", "<", ">", "> ", "- ", "\t", " ", "|", "|-|\n", `\`, "`", "*", "_",
+		"http://", "www.", "a@b.c", "&amp;", "<a href=x>", "</a>", "<h1>", "</h1>", "[^a]: ", "<script>", "</script>", "é", "\x00", `"`, "{#a}",
+	},
+	"text/plain": {"<", "URL:", "http://", "a", ".", "(", ")", "\n", "> ", ">", " ", "www.", "mailto:", "@", "news:", "*", "&gt", ";", "。", "\xff", "'"},
+	"text/csv":   {"sep=", ";", "\n", "url", ",", `"`, "http://a/", " ", "b.pdf", "\t", "\r", "www.a", "|", "\u00a0", "\x00"},
+	"application/mbox": {
+		"From a\n", "Subject: =?latin1?q?a?=", " ", "\n", "Content-Type: multipart/mixed; boundary=a\n", "\n\n", "--a\n", "Content-Location: b/\n",
+		"Content-Type: text/html; charset=utf-16\n", "Content-Type: text/plain; format=flowed; delsp=yes\n", "Content-Type: message/rfc822\n",
+		"Content-Transfer-Encoding: base64\n", "Content-Transfer-Encoding: quoted-printable\n", "http://a/", "=", "E9", "\xe9", "<a href=x>", "--a--\n",
+	},
+	bookmarksType: {"[", "{", `"url"`, ":", `"a"`, ",", `"name":"é"`, "}", "]", "1"},
+	"application/xml": {
+		"<rss>", "<urlset>", "<item xml:base='a/'>", "<title>", "a", "</title>", "<link>", "&amp;", "</link>", "<link href='b'/>", "<description>",
+		"<![CDATA[", "<a href=c>", "]]>", "</description>", "<content type='xhtml'>", "</content>", "</item>", "<outline text='", "</", ">", "<!--",
+	},
+	"application/gzip":        {gzipped(sitemap), gzipped("http://a/"), "\x1f\x8b", "<"},
+	"text/gemini":             {"#", "a", "\n", "=>", " ", "b", "\r", "```", "\xff"},
+	"application/gopher-menu": {"1", "a", "\t", "/", "\th\t70", "\r\n", "h", "URL:", "8", "+", "!", ".", "\n", "\xff", "[", "iT\tTITLE"},
+	"text/x-ftp-listing":      {"total 1\n", "lrwxrwxrwx 1 0 0 3 Jan  1  2020 ", "a", " -> ", "/", "\r", "\n", "type=dir; ", "\xff", "+/,\t"},
+	"text/x-wend-listing":     {"a", "\t", "\xff", "\n", "\r"},
+}
+
+// jumbles yields n texts, each of some pieces in a seeded random order.
+func jumbles(pieces []string, n int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		random := rand.New(rand.NewPCG(1, 2))
+		for range n {
+			var text strings.Builder
+			for range 1 + random.IntN(20) {
+				text.WriteString(pieces[random.IntN(len(pieces))])
+			}
+			if !yield(text.String()) {
+				return
+			}
+		}
+	}
+}
+
+// checkPromises asserts what the package promises for any input.
+func checkPromises(t *testing.T, body, mediaType string) {
+	defer func() {
+		if t.Failed() {
+			t.Fatalf("in %s %q", mediaType, body)
+		}
+	}()
+	input, from := []byte(body), weburl.MustParse("gopher://h/1/a")
+	fresh, _ := Parse(input, from, mediaType)
+	if string(input) != body {
+		t.Error("the body was changed")
+	}
+	previous := Link{Line: 1, Column: 1}
+	for _, l := range fresh.Links {
+		if l.Line < previous.Line || l.Line == previous.Line && l.Column < previous.Column || l.Column < 1 {
+			t.Errorf("%+v comes after %+v", l, previous)
+		}
+		if !utf8.ValidString(l.Ref) || !utf8.ValidString(l.Text) || strings.ContainsAny(l.Text, "\t\r\n") || utf8.RuneCountInString(l.Text) > maxText+utf8.UTFMax {
+			t.Errorf("malformed strings in %+v", l)
+		}
+		previous = l
+	}
+	var reused Document
+	_ = reused.Parse([]byte("<title>t</title><a id=a href=b>c"), testBase, "text/html")
+	_ = reused.Parse(input, from, mediaType)
+	if !slices.Equal(reused.Links, fresh.Links) || !slices.Equal(reused.Anchors, fresh.Anchors) || reused.Title != fresh.Title {
+		t.Errorf("a reused Document holds %+v, a fresh one %+v", reused, fresh)
+	}
+}
+
+func TestJumbles(t *testing.T) {
+	for mediaType, pieces := range syntaxes {
+		for body := range jumbles(pieces, 1000) {
+			checkPromises(t, body, mediaType)
+		}
+	}
+}
+
+func fuzzFormat(f *testing.F, mediaType string) {
+	f.Add(strings.Join(syntaxes[mediaType], ""))
+	for body := range jumbles(syntaxes[mediaType], 20) {
+		f.Add(body)
+	}
+	f.Fuzz(func(t *testing.T, body string) { checkPromises(t, body, mediaType) })
+}
+
+func FuzzHTML(f *testing.F)       { fuzzFormat(f, "text/html") }
+func FuzzXHTML(f *testing.F)      { fuzzFormat(f, "application/xhtml+xml") }
+func FuzzCSS(f *testing.F)        { fuzzFormat(f, "text/css") }
+func FuzzMarkdown(f *testing.F)   { fuzzFormat(f, "text/markdown") }
+func FuzzText(f *testing.F)       { fuzzFormat(f, "text/plain") }
+func FuzzCSV(f *testing.F)        { fuzzFormat(f, "text/csv") }
+func FuzzMail(f *testing.F)       { fuzzFormat(f, "application/mbox") }
+func FuzzBookmarks(f *testing.F)  { fuzzFormat(f, bookmarksType) }
+func FuzzFeed(f *testing.F)       { fuzzFormat(f, "application/xml") }
+func FuzzGzip(f *testing.F)       { fuzzFormat(f, "application/gzip") }
+func FuzzGemtext(f *testing.F)    { fuzzFormat(f, "text/gemini") }
+func FuzzGopherMenu(f *testing.F) { fuzzFormat(f, "application/gopher-menu") }
+func FuzzFTPListing(f *testing.F) { fuzzFormat(f, "text/x-ftp-listing") }
+func FuzzListing(f *testing.F)    { fuzzFormat(f, "text/x-wend-listing") }
+
+func FuzzDetect(f *testing.F) {
+	for _, pieces := range syntaxes {
+		f.Add("", []byte(strings.Join(pieces, "")))
+	}
+	f.Fuzz(func(t *testing.T, name string, head []byte) {
+		if mediaType := Detect(name, head); mediaType != "" && !Supported(mediaType) {
+			t.Errorf("%s is detected but not supported", mediaType)
+		}
+	})
+}
+
+// TestWordAtATime compares the helpers that read eight bytes at once with plain ones.
+func TestWordAtATime(t *testing.T) {
+	for text := range jumbles([]string{"a", "abcdefgh", "!", "~", "\x7f", " ", "\n", "\v", "é", "€"}, 5000) {
+		s := []byte(text)
+		ascii := utf8.RuneCount(s) == len(s)
+		if isASCII(s) != ascii || countCharacters(s) != utf8.RuneCount(s) || lastLineFeed(s) != bytes.LastIndexByte(s, '\n') ||
+			isOneWord(s) != (ascii && !bytes.ContainsAny(s, " \n\v")) {
+			t.Fatalf("wrong on %q", s)
+		}
+	}
+}

@@ -1,0 +1,348 @@
+package links
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/wend/wend/internal/ascii"
+	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/weburl"
+)
+
+// shellText is how many characters of text show that a page is not a shell.
+const shellText = 80
+
+// An htmlReader walks the tags of HTML, XHTML or SVG. It builds no tree, and
+// keeps only the state that decides what is markup and what is a link's text.
+// It reads a page as a browser does that runs no scripts.
+type htmlReader struct {
+	*builder
+	src []byte
+	tag tag
+	xml bool
+	// inMarkdown is set for the HTML within Markdown, where prose can mention
+	// <title> or <script> and go on. noMoreEnds says that no </script> is left.
+	inMarkdown, noMoreEnds bool
+
+	// foreign holds the open SVG and MathML elements, innermost last.
+	foreign   []foreignElement
+	templates int // depth within inert templates
+	noscript  bool
+
+	// open is one more than the index of the link whose text is being read.
+	open      int
+	openLabel span // its title or aria-label in src, for when it has no text
+
+	ownBase                     weburl.URL
+	sawBase, sawTitle, noFollow bool
+	sawRefresh, sawScript       bool
+	// substance counts towards shellText.
+	substance int
+	// declared is the encoding that a meta element names. While tentative, an
+	// encoding other than UTF-8 stops the reader.
+	declared  encoding.Encoding
+	tentative bool
+}
+
+func readHTML(b *builder, body []byte, charset string) error {
+	enc, body := outerEncoding(body, charset)
+	if hasPrefixFold(body[skipSpace(body, 0):], "<!doctype netscape-bookmark") && (enc == nil || enc == unicode.UTF8) {
+		// Exports always claim UTF-8, even after an editor has saved them otherwise.
+		enc, body = unicode.UTF8, textenc.Decode(body)
+	}
+	if enc == nil {
+		// Most pages turn out to be UTF-8, so read first and start again if not.
+		from := b.base
+		r := htmlReader{builder: b, src: body, tentative: true}
+		r.readPage()
+		if enc = r.declared; enc == nil {
+			enc = xmlEncoding(body)
+		}
+		if enc == unicode.UTF8 || enc == nil && utf8.Valid(body) {
+			return nil
+		}
+		if enc == nil || enc == charmap.XUserDefined {
+			enc = charmap.Windows1252
+		}
+		b.restart(from)
+	}
+	b.queryEncoding = queryEncodingFor(enc)
+	r := htmlReader{builder: b, src: decode(body, enc)}
+	r.readPage()
+	return nil
+}
+
+func readXHTML(b *builder, body []byte, charset string) error {
+	r := htmlReader{builder: b, src: decodeXML(body, charset), xml: true}
+	r.readPage()
+	return nil
+}
+
+func readSVG(b *builder, body []byte, charset string) error {
+	err := readXHTML(b, body, charset)
+	// Fragments such as #svgView(...) name no element.
+	b.hasAnchors, b.shell = false, false
+	return err
+}
+
+func (r *htmlReader) readPage() {
+	r.source, r.hasAnchors = r.src, true
+	r.read()
+	if !r.ownBase.IsZero() {
+		r.base = r.ownBase
+	}
+	r.shell = r.sawScript && r.substance < shellText
+}
+
+func (r *htmlReader) read() {
+	src, first := r.src, len(r.links)
+	for i := 0; i < len(src); {
+		if src[i] != '<' {
+			n := firstMatch(matching(wordAt(src, i), '<')) // most text between tags is short
+			if n == 8 {
+				if n = bytes.IndexByte(src[i:], '<'); n < 0 {
+					n = len(src) - i
+				}
+			}
+			if r.open != 0 || r.substance < shellText {
+				r.text(src[i:i+n], true)
+			}
+			i += n
+		}
+		switch rest := src[i:]; {
+		case len(rest) < 3:
+			r.text(rest, true)
+			i = len(src)
+		case ascii.IsLetter(rest[1]):
+			if i = r.tag.scan(src, i+1); i < 0 {
+				i = len(src)
+			} else if t := &r.tag; t.present != 0 || t.element >= elemA || r.open != 0 || r.foreign != nil || r.xml {
+				i = r.startTag(i)
+			}
+		case rest[1] == '/' && ascii.IsLetter(rest[2]):
+			if end := bareTagEnd(src, i+2); end > 0 && !r.awaitsEndTag() {
+				i = end
+			} else if i = r.tag.scan(src, i+2); i < 0 {
+				i = len(src)
+			} else {
+				r.endTag()
+			}
+		default:
+			i = r.otherMarkup(i)
+		}
+	}
+	r.closeLink()
+	if r.noFollow {
+		for i := first; i < len(r.links); i++ {
+			if l := &r.links[i]; l.kind == Anchor || l.kind == Meta {
+				l.noFollow = true
+			}
+		}
+	}
+}
+
+// otherMarkup passes whatever starts with "<" at src[i] and is not a tag.
+func (r *htmlReader) otherMarkup(i int) int {
+	src := r.src
+	switch rest := src[i:]; {
+	case hasPrefix(rest, "<!--"):
+		return skipComment(src, i+len("<!--"))
+	case hasPrefix(rest, "<![CDATA[") && (r.xml || r.foreign != nil):
+		start := i + len("<![CDATA[")
+		end := indexFrom(src, start, "]]>")
+		r.text(src[start:end], false)
+		return skipPast(src, end, "]]>")
+	case hasPrefix(rest, "<?") && r.xml:
+		end := skipPast(src, i+2, "?>")
+		if hasPrefix(rest, "<?xml-stylesheet") && r.tag.scan(src[:end], i+2) > 0 {
+			r.link(attrHref, Embed)
+		}
+		return end
+	case rest[1] == '!' || rest[1] == '?' || rest[1] == '/':
+		return skipPast(src, i+2, ">")
+	}
+	r.text(src[i:i+1], false)
+	return i + 1
+}
+
+// text takes in the text between tags.
+func (r *htmlReader) text(s []byte, escaped bool) {
+	if r.templates > 0 {
+		return
+	}
+	if r.substance < shellText && !r.noscript {
+		r.substance += len(trimSpace(s))
+	}
+	if r.open != 0 {
+		r.appendLinkText(s, escaped, false)
+	}
+}
+
+func (r *htmlReader) appendLinkText(s []byte, escaped, inAttribute bool) {
+	if len(r.anchorText) >= maxText {
+		return
+	}
+	if escaped && bytes.IndexByte(s, '&') >= 0 {
+		s = appendUnescaped(r.spare(len(s)), s, inAttribute)
+	}
+	r.anchorText = appendCollapsed(r.anchorText, 0, s, maxText)
+}
+
+// closeLink ends the open a element, and gives its link the text.
+func (r *htmlReader) closeLink() {
+	if r.open == 0 {
+		return
+	}
+	if len(r.anchorText) == 0 {
+		r.appendLinkText(r.src[r.openLabel.start:r.openLabel.end], true, true)
+	}
+	r.links[r.open-1].text = r.store(trimSpaceRight(r.anchorText))
+	r.open, r.anchorText = 0, r.anchorText[:0]
+}
+
+// separateWords keeps the texts of two blocks in one link apart.
+func (r *htmlReader) separateWords() {
+	if e := r.tag.element; r.open != 0 && (e == elemBlock || e == elemSection || e == elemBackground) {
+		r.appendLinkText([]byte{' '}, false, false)
+	}
+}
+
+// startTag acts on the start tag that ends at offset i, and returns where
+// markup goes on.
+func (r *htmlReader) startTag(i int) int {
+	t := &r.tag
+	if r.xml {
+		r.dropPrefix()
+	}
+	r.separateWords()
+	foreign := (r.foreign != nil || t.element == elemSVG || t.element == elemMath) && r.enterForeign()
+	if foreign && r.templates == 0 {
+		r.paintLinks(spanOf(int(t.name.end), i))
+	}
+	if r.templates == 0 && t.present != 0 {
+		r.attributes(foreign)
+		if r.tentative && r.declared != nil && r.declared != unicode.UTF8 {
+			return len(r.src)
+		}
+	} else if t.element == elemA && r.templates == 0 {
+		r.closeLink()
+	}
+	if t.selfClosing && (foreign || r.xml) {
+		if t.element == elemA {
+			r.closeLink()
+		}
+		r.sawScript = r.sawScript || t.element == elemScript
+		return i
+	}
+	return r.content(i, foreign)
+}
+
+// content passes an element's content, if that is not markup.
+func (r *htmlReader) content(i int, foreign bool) int {
+	t, src := &r.tag, r.src
+	name := src[t.name.start:t.name.end]
+	plainHTML := !foreign && !r.xml
+	if r.inMarkdown {
+		if t.element != elemScript || r.noMoreEnds {
+			return i
+		}
+		if r.noMoreEnds = scriptEnd(src, i) == len(src); r.noMoreEnds {
+			return i
+		}
+	}
+	switch t.element {
+	case elemScript:
+		if kind := r.value(attrType); !bytes.HasSuffix(kind, []byte("json")) {
+			r.sawScript = true
+		}
+		if plainHTML {
+			return scriptEnd(src, i)
+		}
+		return r.xmlTextEnd(i, name)
+	case elemStyle:
+		end := 0
+		if plainHTML {
+			end = rawTextEnd(src, i, name)
+		} else {
+			end = r.xmlTextEnd(i, name)
+		}
+		if r.templates == 0 {
+			r.embedded(spanOf(i, end), !plainHTML && indexFrom(src[:end], i, "<![CDATA[") == end, (*builder).scanCSS)
+		}
+		return end
+	case elemTitle:
+		// The title of a picture within a page is only a tooltip.
+		if foreign && (!r.xml || len(r.foreign) > 2) {
+			return i
+		}
+		end := rawTextEnd(src, i, name)
+		if !r.sawTitle && r.templates == 0 {
+			r.sawTitle, r.title = true, r.storeEscapedText(src[i:end], false, maxTitle)
+		}
+		return end
+	case elemRawText, elemIframe:
+		if plainHTML {
+			return rawTextEnd(src, i, name)
+		}
+	case elemPlaintext:
+		if plainHTML {
+			return len(src)
+		}
+	case elemTemplate:
+		if !foreign && (r.templates > 0 || !t.has(attrShadowRootMode)) {
+			r.templates++
+		}
+	case elemNoscript:
+		r.noscript = true
+	}
+	return i
+}
+
+// xmlTextEnd is rawTextEnd where a CDATA section can hide the end tag.
+func (r *htmlReader) xmlTextEnd(i int, name []byte) int {
+	for src := r.src; ; i++ {
+		i = indexFrom(src, i, "<")
+		switch rest := src[i:]; {
+		case len(rest) == 0, hasPrefix(rest, "</") && startsName(rest[2:], name):
+			return i
+		case hasPrefix(rest, "<![CDATA["):
+			i = skipPast(src, i, "]]>") - 1
+		}
+	}
+}
+
+// awaitsEndTag reports whether an end tag could change anything.
+func (r *htmlReader) awaitsEndTag() bool {
+	return r.open != 0 || r.foreign != nil || r.templates > 0 || r.noscript
+}
+
+func (r *htmlReader) endTag() {
+	if r.xml {
+		r.dropPrefix()
+	}
+	r.separateWords()
+	if r.foreign != nil {
+		r.leaveForeign()
+	}
+	switch r.tag.element {
+	case elemA:
+		if r.templates == 0 {
+			r.closeLink()
+		}
+	case elemTemplate:
+		r.templates = max(r.templates-1, 0)
+	case elemNoscript:
+		r.noscript = false
+	}
+}
+
+// dropPrefix reads an XML name such as svg:image by its local part.
+func (r *htmlReader) dropPrefix() {
+	if _, local, ok := bytes.Cut(r.src[r.tag.name.start:r.tag.name.end], []byte{':'}); ok {
+		r.tag.element = elementNames.lookup(local)
+	}
+}

@@ -1,0 +1,322 @@
+package links
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/wend/wend/internal/ascii"
+)
+
+// attributes adds the anchors and links of the current start tag.
+func (r *htmlReader) attributes(foreign bool) {
+	t := &r.tag
+	if t.has(attrID) {
+		r.addAnchor(r.storeValue(r.value(attrID)))
+	}
+	if t.has(attrStyle) {
+		r.embedded(t.values[attrStyle], true, (*builder).scanCSS)
+	}
+	href := attrHref
+	if !t.has(attrHref) && (foreign || r.xml) {
+		href = attrXlinkHref
+	}
+	switch {
+	case t.element == elemA:
+		r.anchorElement(href, foreign)
+	case foreign:
+		r.link(href, Embed)
+	case t.element > elemA:
+		r.elementLinks()
+	}
+}
+
+func (r *htmlReader) anchorElement(href attribute, foreign bool) {
+	t := &r.tag
+	r.closeLink()
+	if t.has(attrName) && !foreign {
+		r.addAnchor(r.storeValue(r.value(attrName)))
+	}
+	if !t.has(href) {
+		return
+	}
+	if before := len(r.links); r.hyperlink(href) != &r.discard {
+		r.open, r.openLabel = before+1, span{}
+		if t.has(attrAriaLabel) {
+			r.openLabel = t.values[attrAriaLabel]
+		} else if t.has(attrTitle) {
+			r.openLabel = t.values[attrTitle]
+		}
+	}
+	r.pings()
+}
+
+// hyperlink adds the link of an a or area element, which may be empty.
+func (r *htmlReader) hyperlink(href attribute) *found {
+	l := r.addValue(r.tag.values[href], Anchor)
+	if r.tag.has(attrRel) {
+		l.noFollow = hasToken(r.value(attrRel), "nofollow")
+	}
+	if r.substance < shellText && !r.noscript && !hasPrefix(r.value(href), "#") {
+		r.substance = shellText
+	}
+	return l
+}
+
+func (r *htmlReader) pings() {
+	if r.tag.has(attrPing) {
+		r.embedded(r.tag.values[attrPing], true, (*builder).scanPings)
+	}
+}
+
+// elementLinks holds the URL attributes of every HTML element but a.
+func (r *htmlReader) elementLinks() {
+	t := &r.tag
+	switch t.element {
+	case elemArea:
+		if t.has(attrHref) {
+			first := len(r.links)
+			r.hyperlink(attrHref)
+			r.label(first, attrAlt)
+			r.pings()
+		}
+	case elemImg, elemImage:
+		first := len(r.links)
+		r.link(attrSrc, Embed)
+		r.srcset(attrSrcset)
+		r.link(attrLongdesc, Meta)
+		r.label(first, attrAlt)
+		if r.open != 0 && t.has(attrAlt) {
+			r.appendLinkText([]byte{' '}, false, false)
+			r.appendLinkText(r.value(attrAlt), true, true)
+			r.appendLinkText([]byte{' '}, false, false)
+		}
+	case elemLink:
+		r.linkElement()
+	case elemScript, elemEmbed:
+		r.link(attrSrc, Embed)
+	case elemFrame, elemIframe:
+		r.frameElement()
+	case elemMedia:
+		r.link(attrSrc, Embed)
+		r.link(attrPoster, Embed)
+		r.srcset(attrSrcset)
+	case elemObject:
+		r.link(attrData, Embed)
+	case elemForm:
+		r.link(attrAction, Meta).noFetch = true
+	case elemInput:
+		if first := len(r.links); equalFold(r.value(attrType), "image") {
+			r.link(attrSrc, Embed)
+			r.label(first, attrAlt)
+		}
+		r.link(attrFormaction, Meta).noFetch = true
+	case elemButton:
+		r.link(attrFormaction, Meta).noFetch = true
+	case elemCite:
+		r.link(attrCite, Meta)
+	case elemBackground:
+		r.link(attrBackground, Embed)
+	case elemHTML:
+		r.link(attrManifest, Meta)
+	case elemBase:
+		r.baseElement()
+	case elemMeta:
+		r.metaElement()
+	}
+}
+
+func (r *htmlReader) linkElement() {
+	rel, kind := r.value(attrRel), Meta
+	loaded := hasToken(rel, "stylesheet", "icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon",
+		"manifest", "preload", "modulepreload")
+	if loaded {
+		kind = Embed
+	}
+	first := len(r.links)
+	l := r.link(attrHref, kind)
+	l.noFollow = hasToken(rel, "nofollow")
+	// A pingback or webmention endpoint takes only POST, like a ping.
+	l.noFetch = !loaded && hasToken(rel, "preconnect", "dns-prefetch", "pingback", "webmention")
+	r.srcset(attrImageSrcset)
+	r.label(first, attrTitle)
+}
+
+func (r *htmlReader) frameElement() {
+	first := len(r.links)
+	r.link(attrSrc, Embed)
+	r.link(attrLongdesc, Meta)
+	r.label(first, attrTitle)
+	if r.tag.element == elemIframe && r.tag.has(attrSrcdoc) {
+		r.embedded(r.tag.values[attrSrcdoc], true, func(b *builder, page []byte) {
+			_ = b.readPart(readHTML, page, "utf-8", cmp.Or(r.ownBase, b.base)) // reading HTML never fails
+		})
+	}
+	if len(r.links) > first && !r.noscript {
+		r.substance = shellText
+	}
+}
+
+// baseElement applies the first base element that has an href, even a bad one.
+func (r *htmlReader) baseElement() {
+	if r.sawBase || !r.tag.has(attrHref) {
+		return
+	}
+	r.sawBase = true
+	u, err := r.base.Resolve(string(appendUnescaped(nil, r.value(attrHref), true)))
+	if err == nil && u.Scheme() != "data" && u.Scheme() != "javascript" {
+		r.ownBase = u
+	}
+}
+
+func (r *htmlReader) metaElement() {
+	content, pragma := r.value(attrContent), trimSpace(r.value(attrHTTPEquiv))
+	if r.tentative && r.declared == nil {
+		if r.tag.has(attrCharset) {
+			r.declared = declaredEncoding(r.value(attrCharset))
+		} else if equalFold(pragma, "content-type") {
+			r.declared = declaredEncoding(parameterValue(content, "charset"))
+		}
+	}
+	if hasToken(r.value(attrName), "robots", "wend") && hasToken(content, "nofollow", "none") {
+		r.noFollow = true
+	}
+	if equalFold(pragma, "refresh") && !r.sawRefresh && len(content) > 0 {
+		first := len(r.links)
+		r.embedded(r.tag.values[attrContent], true, (*builder).scanRefresh)
+		if r.sawRefresh = len(r.links) > first; r.sawRefresh && !r.noscript {
+			r.substance = shellText
+		}
+	}
+}
+
+// value returns an attribute's value as it is written, or nil.
+func (r *htmlReader) value(a attribute) []byte {
+	if !r.tag.has(a) {
+		return nil
+	}
+	return r.src[r.tag.values[a].start:r.tag.values[a].end]
+}
+
+// link adds an attribute's URL, unless it is absent or blank.
+func (r *htmlReader) link(a attribute, kind Kind) *found {
+	if len(trimSpace(r.value(a))) == 0 {
+		return &r.discard
+	}
+	return r.addValue(r.tag.values[a], kind)
+}
+
+func (r *htmlReader) addValue(value span, kind Kind) *found {
+	offset := skipSpace(r.src[:value.end], int(value.start))
+	ref := r.storeValue(trimSpaceRight(r.src[offset:value.end]))
+	return r.addTail(int(ref.start), offset, kind)
+}
+
+// storeValue stores an attribute's value, decoded.
+func (b *builder) storeValue(s []byte) span {
+	start := len(b.arena)
+	if bytes.IndexByte(s, 0) >= 0 {
+		s = bytes.ReplaceAll(s, []byte{0}, []byte("\ufffd"))
+	}
+	b.arena = appendUnescaped(b.arena, s, true)
+	return spanOf(start, len(b.arena))
+}
+
+// storeEscapedText is storeText for text with character references.
+func (b *builder) storeEscapedText(s []byte, inAttribute bool, limit int) span {
+	// Collapsing never lengthens a text, so it can be done where it lies.
+	return b.storeText(appendUnescaped(b.spare(len(s)), s, inAttribute), limit)
+}
+
+// label makes an attribute the text of the links from first on.
+func (r *htmlReader) label(first int, a attribute) {
+	if first < len(r.links) && r.tag.has(a) {
+		r.setText(first, r.storeEscapedText(r.value(a), true, maxText))
+	}
+}
+
+func (b *builder) setText(first int, text span) {
+	for i := first; i < len(b.links); i++ {
+		b.links[i].text = text
+	}
+}
+
+// embedded runs the scanner of another syntax over a part of the page.
+func (r *htmlReader) embedded(part span, escaped bool, scan func(*builder, []byte)) {
+	first, text := len(r.links), r.src[part.start:part.end]
+	if !escaped || !slices.Contains(text, '&') {
+		scan(r.builder, text)
+		r.relocate(first, func(offset int) int { return int(part.start) + offset })
+		return
+	}
+	var m offsetMap
+	scan(r.builder, appendUnescapedMapped(nil, text, int(part.start), true, &m))
+	r.relocate(first, m.source)
+}
+
+func (r *htmlReader) srcset(a attribute) {
+	if r.tag.has(a) {
+		r.embedded(r.tag.values[a], true, (*builder).scanSrcset)
+	}
+}
+
+// scanSrcset follows "parse a srcset attribute": a URL runs to white space, so
+// it may hold commas, and descriptors run to a comma outside parentheses.
+func (b *builder) scanSrcset(s []byte) {
+	for i := 0; i < len(s); {
+		if isSpace(s[i]) || s[i] == ',' {
+			i++
+			continue
+		}
+		start := i
+		for i < len(s) && !isSpace(s[i]) {
+			i++
+		}
+		b.add(bytes.TrimRight(s[start:i], ","), start, Embed)
+		if s[i-1] == ',' {
+			continue
+		}
+		for ; i < len(s) && s[i] != ','; i++ {
+			if s[i] == '(' {
+				i = indexFrom(s, i, ")")
+			}
+		}
+	}
+}
+
+func (b *builder) scanPings(s []byte) {
+	for i := skipSpace(s, 0); i < len(s); i = skipSpace(s, i) {
+		start := i
+		for i < len(s) && !isSpace(s[i]) {
+			i++
+		}
+		b.add(s[start:i], start, Meta).noFetch = true
+	}
+}
+
+// scanRefresh follows the "shared declarative refresh steps".
+func (b *builder) scanRefresh(s []byte) {
+	i := skipSpace(s, 0)
+	start := i
+	for i < len(s) && (ascii.IsDigit(s[i]) || s[i] == '.') {
+		i++
+	}
+	if i == start || i == len(s) || s[i] != ';' && s[i] != ',' && !isSpace(s[i]) {
+		return
+	}
+	if i = skipSpace(s, i); i < len(s) && (s[i] == ';' || s[i] == ',') {
+		i = skipSpace(s, i+1)
+	}
+	if hasPrefixFold(s[i:], "url") {
+		if j := skipSpace(s, i+len("url")); j < len(s) && s[j] == '=' {
+			i = skipSpace(s, j+1)
+		}
+	}
+	if i < len(s) && (s[i] == '"' || s[i] == '\'') {
+		s = s[:indexFrom(s, i+1, string(s[i]))]
+		i = skipSpace(s, i+1)
+	}
+	if ref := trimSpaceRight(s[i:]); len(ref) > 0 {
+		b.add(ref, i, Redirect)
+	}
+}

@@ -1,0 +1,249 @@
+package links
+
+import "strings"
+
+// An element stands for the tag names that the reader treats alike.
+type element uint8
+
+const (
+	elemOther   element = iota
+	elemInline          // ends SVG and MathML content
+	elemBlock           // ends SVG and MathML content, and separates words
+	elemSection         // separates words
+
+	// Only the elements from here on have rules of their own.
+	elemA
+	elemArea
+	elemBase
+	elemButton
+	elemBackground // body and the parts of a table
+	elemCite       // blockquote, q, ins, del
+	elemEmbed
+	elemForm
+	elemFrame
+	elemHTML
+	elemIframe
+	elemImage
+	elemImg
+	elemInput
+	elemLink
+	elemMath
+	elemMathText // holds HTML within MathML
+	elemMedia    // audio, video, source, track
+	elemMeta
+	elemNoscript
+	elemObject
+	elemPlaintext
+	elemRawText // holds text that looks like markup
+	elemScript
+	elemStyle
+	elemSVG
+	elemSVGText // holds HTML within SVG
+	elemTemplate
+	elemTitle
+)
+
+// An attribute is an attribute name that the reader needs.
+type attribute uint8
+
+const (
+	attrOther attribute = iota
+	attrAction
+	attrAlt
+	attrAriaLabel
+	attrBackground
+	attrCharset
+	attrCite
+	attrContent
+	attrData
+	attrFormaction
+	attrHref
+	attrHTTPEquiv
+	attrID
+	attrImageSrcset
+	attrLongdesc
+	attrManifest
+	attrName
+	attrPing
+	attrPoster
+	attrRel
+	attrShadowRootMode
+	attrSrc
+	attrSrcdoc
+	attrSrcset
+	attrStyle
+	attrTitle
+	attrType
+	attrXlinkHref
+	attributeLimit = 32 // the bits of tag.present
+)
+
+var elementNames = newNameTable(map[element][]string{
+	elemInline: {
+		"b", "big", "code", "em", "i", "nobr", "ruby", "s", "small", "span", "strong", "strike", "sub", "sup", "tt", "u", "var",
+	},
+	elemBlock: {
+		"br", "center", "dd", "div", "dl", "dt", "h1", "h2", "h3", "h4", "h5", "h6", "head", "hr", "li", "listing", "menu",
+		"ol", "p", "pre", "ul",
+	},
+	elemSection:    {"article", "aside", "figcaption", "figure", "footer", "header", "main", "nav", "section"},
+	elemA:          {"a"},
+	elemArea:       {"area"},
+	elemBase:       {"base"},
+	elemButton:     {"button"},
+	elemBackground: {"body", "table", "thead", "tbody", "tfoot", "tr", "td", "th"},
+	elemCite:       {"blockquote", "q", "ins", "del"},
+	elemEmbed:      {"embed"},
+	elemForm:       {"form"},
+	elemFrame:      {"frame"},
+	elemHTML:       {"html"},
+	elemIframe:     {"iframe"},
+	elemImage:      {"image"},
+	elemImg:        {"img"},
+	elemInput:      {"input"},
+	elemLink:       {"link"},
+	elemMath:       {"math"},
+	elemMathText:   {"mi", "mo", "mn", "ms", "mtext", "annotation-xml"},
+	elemMedia:      {"audio", "video", "source", "track"},
+	elemMeta:       {"meta"},
+	elemNoscript:   {"noscript"},
+	elemObject:     {"object"},
+	elemPlaintext:  {"plaintext"},
+	elemRawText:    {"noembed", "noframes", "textarea", "xmp"},
+	elemScript:     {"script"},
+	elemStyle:      {"style"},
+	elemSVG:        {"svg"},
+	elemSVGText:    {"foreignobject", "desc"},
+	elemTemplate:   {"template"},
+	elemTitle:      {"title"},
+})
+
+var attributeNames = newNameTable(map[attribute][]string{
+	attrAction:         {"action"},
+	attrAlt:            {"alt"},
+	attrAriaLabel:      {"aria-label"},
+	attrBackground:     {"background"},
+	attrCharset:        {"charset"},
+	attrCite:           {"cite"},
+	attrContent:        {"content"},
+	attrData:           {"data"},
+	attrFormaction:     {"formaction"},
+	attrHref:           {"href"},
+	attrHTTPEquiv:      {"http-equiv"},
+	attrID:             {"id"},
+	attrImageSrcset:    {"imagesrcset"},
+	attrLongdesc:       {"longdesc"},
+	attrManifest:       {"manifest"},
+	attrName:           {"name"},
+	attrPing:           {"ping"},
+	attrPoster:         {"poster"},
+	attrRel:            {"rel"},
+	attrShadowRootMode: {"shadowrootmode"},
+	attrSrc:            {"src"},
+	attrSrcdoc:         {"srcdoc"},
+	attrSrcset:         {"srcset"},
+	attrStyle:          {"style"},
+	attrTitle:          {"title"},
+	attrType:           {"type"},
+	attrXlinkHref:      {"xlink:href"},
+})
+
+// A nameTable finds a name in any letter case. Nearly all names in a page are
+// shorter than eight bytes, and those are hashed as one word.
+type nameTable[T ~uint8] struct {
+	keys   [nameSlots]uint64
+	values [nameSlots]T
+	long   [longestName + 1][]longName[T] // by length
+}
+
+type longName[T any] struct {
+	name  string
+	value T
+}
+
+const (
+	nameSlots   = 1024
+	longestName = len("annotation-xml")
+)
+
+func nameSlot(key uint64) uint64 { return key * 0x9e3779b97f4a7c15 >> 54 }
+
+// nameKey packs a name of fewer than eight bytes, in lower case.
+func nameKey(name []byte) (key uint64) {
+	for i, c := range name {
+		key |= uint64(max(toLower(c), 1)) << (8 * i) // a NUL must not pass for padding
+	}
+	return key
+}
+
+// leadingLetters counts the letters at src[i:] and packs them as nameKey does,
+// with no branch that depends on their number. It takes any byte with bit 6 for
+// a letter, since no other becomes one in lower case. It returns a count of 0
+// for eight or more, and near the end of src.
+func leadingLetters(src []byte, i int) (key uint64, count int) {
+	w := wordAt(src, i)
+	count = firstMatch(^w&(lowBits*0x40)) % 8
+	return (w | lowBits*0x20) & (1<<(8*count&63) - 1), count
+}
+
+func newNameTable[T ~uint8](names map[T][]string) *nameTable[T] {
+	t := new(nameTable[T])
+	for value, list := range names {
+		for _, name := range list {
+			if len(name) >= 8 {
+				t.long[len(name)] = append(t.long[len(name)], longName[T]{name, value})
+				continue
+			}
+			key := nameKey([]byte(name))
+			slot := nameSlot(key)
+			for t.keys[slot] != 0 {
+				slot = (slot + 1) % nameSlots
+			}
+			t.keys[slot], t.values[slot] = key, value
+		}
+	}
+	return t
+}
+
+// short returns the value of the name with the given key, or zero.
+func (t *nameTable[T]) short(key uint64) T {
+	slot := nameSlot(key)
+	for t.keys[slot] != key && t.keys[slot] != 0 {
+		slot = (slot + 1) % nameSlots
+	}
+	return t.values[slot]
+}
+
+// lookup returns the value of a name, or zero.
+func (t *nameTable[T]) lookup(name []byte) T {
+	if len(name) < 8 {
+		return t.short(nameKey(name))
+	}
+	if len(name) <= longestName {
+		for _, long := range t.long[len(name)] {
+			if equalFold(name, long.name) {
+				return long.value
+			}
+		}
+	}
+	return 0
+}
+
+var (
+	inTagName       = allBytesBut(" \t\n\f\r/>")
+	inAttributeName = allBytesBut(" \t\n\f\r/>=")
+)
+
+func allBytesBut(terminators string) (table [256]bool) {
+	for c := range table {
+		table[c] = strings.IndexByte(terminators, byte(c)) < 0
+	}
+	return table
+}
+
+func nameEnd(src []byte, i int, inName *[256]bool) int {
+	for i < len(src) && inName[src[i]] {
+		i++
+	}
+	return i
+}

@@ -1,0 +1,134 @@
+// Package links finds the links, anchors and title in a document's bytes.
+//
+// It reads HTML, XHTML, SVG and CSS as a browser does, and also Markdown, plain
+// text, mail, CSV, bookmark exports, gopher menus, gemtext, sitemaps, feeds and
+// directory listings. Start with [Parse]; [Detect] names a file's media type.
+// The package does no I/O, and its time is linear in the size of the document.
+package links
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/wend/wend/internal/mediatype"
+	"github.com/wend/wend/weburl"
+)
+
+// MaxLinks is the most links, and the most anchors, that a Document holds.
+const MaxLinks = 500_000
+
+// maxBody keeps every offset, line and column within 32 bits, even after
+// decoding has tripled the size.
+const maxBody = 512 << 20
+
+// ErrUnsupported is the cause when a media type is not one that can be read.
+var ErrUnsupported = errors.New("unsupported media type")
+
+// A Kind says what a document does with a link.
+type Kind uint8
+
+// The kinds of link.
+const (
+	Anchor   Kind = iota // a person follows it
+	Embed                // the document loads it
+	Meta                 // it describes the document or the site
+	Redirect             // the document sends its reader there
+)
+
+// String returns "anchor", "embed", "meta" or "redirect".
+func (k Kind) String() string {
+	switch k {
+	case Anchor:
+		return "anchor"
+	case Embed:
+		return "embed"
+	case Meta:
+		return "meta"
+	case Redirect:
+		return "redirect"
+	}
+	return "Kind(" + strconv.Itoa(int(k)) + ")"
+}
+
+// A Link is one occurrence of a URL in a document.
+type Link struct {
+	// Ref is the reference with the format's own escapes decoded, ready for
+	// Base.Resolve. It need not be a valid URL.
+	Ref string
+	// Text is the link's text, or an image's alternative text: valid UTF-8,
+	// with white space collapsed, cut at about 200 bytes.
+	Text string
+	// Line and Column place the first character of the URL, counting
+	// characters from 1.
+	Line, Column int32
+	Kind         Kind
+	// NoFollow is set by rel="nofollow" and by a robots meta element.
+	NoFollow bool
+	// NoFetch marks what a crawler must not request: form actions, pings and
+	// connection hints.
+	NoFetch bool
+}
+
+// A Document is what was found in one body. The zero value is empty and ready
+// for [Document.Parse]. It must not be parsed into concurrently.
+//
+// All the strings of one parse share one allocation. Clone a string that is to
+// be kept for long, so that it does not keep the others alive.
+type Document struct {
+	// Base is the URL that references are resolved against.
+	Base  weburl.URL
+	Title string
+	// Anchors are the names that a fragment can point at. They may repeat.
+	Anchors []string
+	// Links are in document order.
+	Links []Link
+	// HasAnchors reports that fragments can be judged by Anchors, as they can
+	// for HTML, XHTML and Markdown.
+	HasAnchors bool
+	// Shell reports an HTML page with scripts and next to no text or links.
+	Shell bool
+	// Truncated reports that links are missing: there were more than MaxLinks,
+	// a gzip file expands past 64 MiB, or markup is too deep or too tangled.
+	Truncated bool
+
+	scratch *builder
+}
+
+// Parse reads a document that came from the given URL, which may be the zero
+// URL. The content type may carry a charset.
+//
+// Formats that have error recovery, such as HTML, never fail. For the others,
+// the Document holds what was found before the error; it is never nil.
+func Parse(body []byte, from weburl.URL, contentType string) (*Document, error) {
+	d := new(Document)
+	err := d.Parse(body, from, contentType)
+	d.scratch = nil
+	return d, err
+}
+
+// Parse is like the function [Parse], but replaces the contents of d and reuses
+// its slices. Strings never alias body, and stay valid after the next parse.
+func (d *Document) Parse(body []byte, from weburl.URL, contentType string) error {
+	b := d.scratch
+	if b == nil {
+		b = new(builder)
+	}
+	b.reset(from)
+	mediaType, charset := mediatype.Split(contentType)
+	var err error
+	switch read := readerFor(mediaType); {
+	case read == nil:
+		err = fmt.Errorf("%w %q", ErrUnsupported, cmp.Or(mediaType, contentType))
+	case len(body) > maxBody:
+		err = fmt.Errorf("document is larger than %d MiB", maxBody>>20)
+	case foreignFormat(body) != "" && mediaType != "text/html" && !strings.HasSuffix(mediaType, "gzip"):
+		err = fmt.Errorf("%s, not text; save it as CSV or plain text", foreignFormat(body))
+	default:
+		err = read(b, body, charset)
+	}
+	b.finish(d)
+	return err
+}
