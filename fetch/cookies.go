@@ -1,0 +1,178 @@
+package fetch
+
+import (
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/wend/wend/internal/guard"
+	"github.com/wend/wend/weburl"
+)
+
+// A site's oldest cookies make way for new ones, and when the jar is full,
+// other sites' do. RFC 6265, section 6.1 asks for less.
+const (
+	maxCookieBytes  = 4096
+	maxSiteCookies  = 180
+	maxJarBytes     = 8 << 20
+	cookieOverhead  = 128 // roughly what a cookie takes beyond its text
+	maxCookieMaxAge = 400 * 24 * 60 * 60
+)
+
+// A cookieJar follows RFC 6265. Unlike net/http's, it is bounded, and gives
+// values back exactly as they came.
+type cookieJar struct {
+	mu    sync.RWMutex
+	sites map[string][]cookie // by registrable domain; oldest first
+	bytes int
+}
+
+type cookie struct {
+	name, pair       string // pair is name=value
+	domain, path     string
+	hostOnly, secure bool
+	expires          time.Time // zero for as long as the Client lasts
+}
+
+func (c cookie) size() int { return len(c.pair) + len(c.domain) + len(c.path) + cookieOverhead }
+
+func (c cookie) expired(now time.Time) bool { return !c.expires.IsZero() && !c.expires.After(now) }
+
+func isAddress(host string) bool {
+	_, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return err == nil
+}
+
+// siteOf returns the widest domain for which a host may set cookies.
+func siteOf(host string) string {
+	if site, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil && !isAddress(host) {
+		return site
+	}
+	return host
+}
+
+func inDomain(host, domain string) bool {
+	rest, ok := strings.CutSuffix(host, domain)
+	return ok && (rest == "" || strings.HasSuffix(rest, "."))
+}
+
+func inPath(path, prefix string) bool {
+	rest, ok := strings.CutPrefix(path, prefix)
+	return ok && (rest == "" || rest[0] == '/' || strings.HasSuffix(prefix, "/"))
+}
+
+// isSecureOrigin counts loopback as secure, as browsers and curl do.
+func isSecureOrigin(u weburl.URL) bool {
+	host := u.Hostname()
+	return u.Scheme() == "https" || guard.IsLocalhost(host) || host == "127.0.0.1" || host == "[::1]"
+}
+
+// parseCookie reads a Set-Cookie field that came from u.
+func parseCookie(u weburl.URL, site, line string, now time.Time) (c cookie, ok bool) {
+	pair, attributes, _ := strings.Cut(line, ";")
+	name, value, named := strings.Cut(pair, "=")
+	if c.pair = strings.TrimSpace(pair); named {
+		c.name = strings.Clone(strings.TrimSpace(name))
+		c.pair = c.name + "=" + strings.TrimSpace(value)
+	}
+	// net/http is trusted with the attributes only: it rejects values that browsers keep.
+	parsed, err := http.ParseSetCookie("n=v;" + attributes)
+	if err != nil || c.pair == "" || len(c.pair) > maxCookieBytes || !httpguts.ValidHeaderFieldValue(c.pair) {
+		return c, false
+	}
+	c.domain = strings.ToLower(strings.TrimPrefix(parsed.Domain, "."))
+	if c.domain == "" {
+		c.domain, c.hostOnly = u.Hostname(), true
+	}
+	if c.path = parsed.Path; !strings.HasPrefix(c.path, "/") {
+		c.path = u.Path()[:max(strings.LastIndexByte(u.Path(), '/'), 1)]
+	}
+	c.secure, c.expires = parsed.Secure, parsed.Expires
+	if c.expires.IsZero() { // ParseSetCookie does not know the older forms of a date
+		c.expires, _ = http.ParseTime(parsed.RawExpires)
+	}
+	if parsed.MaxAge != 0 {
+		c.expires = now.Add(time.Duration(min(parsed.MaxAge, maxCookieMaxAge)) * time.Second)
+	}
+	// Parts of a header or a URL would keep the whole of it in memory.
+	c.pair, c.domain, c.path = strings.Clone(c.pair), strings.Clone(c.domain), strings.Clone(c.path)
+	return c, inDomain(u.Hostname(), c.domain) && inDomain(c.domain, site) &&
+		len(c.path) <= maxCookieBytes && (!c.secure || isSecureOrigin(u))
+}
+
+func (j *cookieJar) store(u weburl.URL, lines []string, now time.Time) {
+	site := strings.Clone(siteOf(u.Hostname()))
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	cookies := j.remove(site)
+	for _, line := range lines {
+		c, ok := parseCookie(u, site, line, now)
+		if !ok {
+			continue
+		}
+		i := slices.IndexFunc(cookies, func(old cookie) bool {
+			return old.name == c.name && old.domain == c.domain && old.path == c.path
+		})
+		if i >= 0 {
+			cookies[i] = c
+		} else {
+			cookies = append(cookies, c)
+		}
+	}
+	cookies = slices.DeleteFunc(cookies, func(c cookie) bool { return c.expired(now) })
+	if len(cookies) == 0 {
+		return
+	}
+	cookies = slices.Clone(cookies[max(len(cookies)-maxSiteCookies, 0):])
+	for _, c := range cookies {
+		j.bytes += c.size()
+	}
+	for other := range j.sites {
+		if j.bytes <= maxJarBytes {
+			break
+		}
+		j.remove(other)
+	}
+	if j.sites == nil {
+		j.sites = map[string][]cookie{}
+	}
+	j.sites[site] = cookies
+}
+
+func (j *cookieJar) remove(site string) []cookie {
+	cookies := j.sites[site]
+	delete(j.sites, site)
+	for _, c := range cookies {
+		j.bytes -= c.size()
+	}
+	return cookies
+}
+
+// header returns the value of the Cookie field for u, or "".
+func (j *cookieJar) header(u weburl.URL) string {
+	j.mu.RLock()
+	defer j.mu.RUnlock()
+	if len(j.sites) == 0 {
+		return ""
+	}
+	host, now := u.Hostname(), time.Now()
+	var matches []cookie
+	for _, c := range j.sites[siteOf(host)] {
+		if (host == c.domain || !c.hostOnly && inDomain(host, c.domain)) && inPath(u.Path(), c.path) &&
+			!c.expired(now) && (!c.secure || isSecureOrigin(u)) {
+			matches = append(matches, c)
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b cookie) int { return len(b.path) - len(a.path) })
+	pairs := make([]string, len(matches))
+	for i, c := range matches {
+		pairs[i] = c.pair
+	}
+	return strings.Join(pairs, "; ")
+}

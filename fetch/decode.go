@@ -1,0 +1,226 @@
+package fetch
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	acceptedCodings = "gzip, deflate, br, zstd"
+
+	// maxCodings bounds the decoders that one response can stack.
+	maxCodings = 2
+
+	// maxZstdWindow is the limit of RFC 9659. Brotli's format has its own, of 16 MiB.
+	maxZstdWindow = 8 << 20
+)
+
+// A coding is a content coding that can be undone.
+type coding uint8
+
+const (
+	gzipCoding coding = iota
+	deflateCoding
+	brotliCoding
+	zstdCoding
+	codingCount
+)
+
+func (c coding) String() string { return [...]string{"gzip", "deflate", "brotli", "zstd"}[c] }
+
+// contentCodings returns the codings in the order in which they were applied.
+// Like browsers, it ignores other words, such as "none" and "utf-8".
+func contentCodings(header http.Header) (codings []coding) {
+	for _, field := range header["Content-Encoding"] {
+		for name := range strings.SplitSeq(strings.ToLower(field), ",") {
+			switch strings.TrimSpace(name) {
+			case "gzip", "x-gzip":
+				codings = append(codings, gzipCoding)
+			case "deflate":
+				codings = append(codings, deflateCoding)
+			case "br":
+				codings = append(codings, brotliCoding)
+			case "zstd":
+				codings = append(codings, zstdCoding)
+			}
+		}
+	}
+	return codings
+}
+
+// decode makes resp.Body undo the content codings, asked for or not.
+func (c *Client) decode(resp *Response, req Request) error {
+	codings := contentCodings(resp.Header)
+	if len(codings) > maxCodings {
+		return failure(ErrProtocol, "more than %d content codings", maxCodings)
+	}
+	// Some servers describe a stored .gz file as a coding of what it holds.
+	if req.Uncompressed && len(codings) > 0 && codings[0] == gzipCoding {
+		if ext := strings.ToLower(path.Ext(resp.URL.Path())); ext == ".gz" || ext == ".tgz" || ext == ".svgz" {
+			codings, resp.MediaType, resp.Charset = codings[1:], "application/gzip", ""
+		}
+	}
+	for _, coding := range slices.Backward(codings) {
+		resp.Body = &decodedBody{pool: &c.decoders[coding], coding: coding, source: watchedReader{body: resp.Body}}
+		resp.Size = -1
+	}
+	return nil
+}
+
+// decoderPools holds idle *decoder values, whose windows are costly to allocate.
+type decoderPools [codingCount]sync.Pool
+
+// A decoder is used for one coding only, and so has only some of its parts.
+type decoder struct {
+	input  *bufio.Reader
+	gzip   *gzip.Reader
+	zlib   io.ReadCloser
+	flate  io.ReadCloser
+	brotli *brotli.Reader
+	zstd   *zstd.Decoder
+}
+
+// start returns the decoded form of d.input. An empty input is an empty body.
+func (d *decoder) start(c coding) (r io.Reader, err error) {
+	head, err := d.input.Peek(2)
+	if len(head) == 0 {
+		return nil, err
+	}
+	switch {
+	case c == gzipCoding:
+		if d.gzip == nil {
+			d.gzip = new(gzip.Reader)
+		}
+		return gzipMembers{d}, d.nextGzipMember()
+	case c == deflateCoding && isZlibHeader(head):
+		if d.zlib == nil {
+			d.zlib, err = zlib.NewReader(d.input)
+			return d.zlib, err
+		}
+		return d.zlib, d.zlib.(zlib.Resetter).Reset(d.input, nil)
+	case c == deflateCoding: // without zlib's wrapper, against RFC 9110 but common
+		if d.flate == nil {
+			d.flate = flate.NewReader(nil)
+		}
+		return d.flate, d.flate.(flate.Resetter).Reset(d.input, nil)
+	case c == brotliCoding:
+		if d.brotli == nil {
+			d.brotli = new(brotli.Reader)
+		}
+		return d.brotli, d.brotli.Reset(d.input)
+	}
+	if d.zstd == nil {
+		// With a concurrency of 1 it starts no goroutine, and needs no closing.
+		d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+		if err != nil {
+			return nil, err
+		}
+	}
+	return d.zstd, d.zstd.Reset(d.input)
+}
+
+// isZlibHeader applies RFC 1950, section 2.2.
+func isZlibHeader(b []byte) bool {
+	return len(b) == 2 && b[0]&0x0f == 8 && b[0]>>4 <= 7 && (int(b[0])<<8|int(b[1]))%31 == 0
+}
+
+func (d *decoder) nextGzipMember() error {
+	err := d.gzip.Reset(d.input)
+	d.gzip.Multistream(false)
+	if errors.Is(err, io.EOF) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+// gzipMembers reads one gzip member after another and, like browsers and
+// gzip(1), ignores other bytes after the last.
+type gzipMembers struct{ *decoder }
+
+func (g gzipMembers) Read(p []byte) (int, error) {
+	for {
+		n, err := g.gzip.Read(p)
+		if !errors.Is(err, io.EOF) {
+			return n, err
+		}
+		if magic, _ := g.input.Peek(2); string(magic) != "\x1f\x8b" {
+			return n, io.EOF
+		}
+		if err := g.nextGzipMember(); n > 0 || err != nil {
+			return n, err
+		}
+	}
+}
+
+// A watchedReader remembers why a body failed, whatever a decoder makes of it.
+type watchedReader struct {
+	body io.ReadCloser
+	err  error
+}
+
+func (w *watchedReader) Read(p []byte) (int, error) {
+	n, err := w.body.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		w.err = err
+	}
+	return n, err
+}
+
+// A decodedBody takes a decoder at its first read, since many bodies are
+// closed unread.
+type decodedBody struct {
+	pool    *sync.Pool
+	coding  coding
+	source  watchedReader
+	decoder *decoder
+	output  io.Reader
+	err     error
+}
+
+func (b *decodedBody) Read(p []byte) (n int, err error) {
+	if b.err != nil {
+		return 0, b.err
+	}
+	if b.decoder == nil {
+		if b.decoder, _ = b.pool.Get().(*decoder); b.decoder == nil {
+			b.decoder = &decoder{input: bufio.NewReaderSize(nil, 32<<10)}
+		}
+		b.decoder.input.Reset(&b.source)
+		b.output, err = b.decoder.start(b.coding)
+	}
+	if err == nil {
+		n, err = b.output.Read(p)
+	}
+	switch {
+	case err == nil:
+	case b.source.err != nil:
+		b.err = b.source.err
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		b.err = err
+	default:
+		b.err = &reason{ErrProtocol, "invalid " + b.coding.String() + " data", err}
+	}
+	return n, b.err
+}
+
+func (b *decodedBody) Close() error {
+	// A decoder that stopped halfway is not trusted to start afresh.
+	if b.decoder != nil && errors.Is(b.err, io.EOF) {
+		b.decoder.input.Reset(nil)
+		b.pool.Put(b.decoder)
+	}
+	b.decoder, b.err = nil, io.ErrClosedPipe
+	return b.source.body.Close()
+}

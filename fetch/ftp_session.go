@@ -1,0 +1,107 @@
+package fetch
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"time"
+
+	"github.com/wend/wend/internal/wire/ftp"
+)
+
+// settleWait is how long a server has to get over an abandoned transfer, before
+// a new connection is the better bet.
+const settleWait = time.Second
+
+// An ftpSession is a control connection, and the transfer that is under way on it.
+type ftpSession struct {
+	sessionConn
+	control *ftp.Conn
+	client  *Client
+	host    string
+	tls     *tls.Config
+
+	ctx        context.Context // of the request in hand
+	unbindData func() bool
+	broken     bool
+}
+
+func (c *Client) loginFTP(ctx context.Context, conn net.Conn, way route, security ftp.Security) (*ftpSession, error) {
+	s := &ftpSession{client: c, host: way.hostname, ctx: ctx}
+	var err error
+	s.control, err = ftp.Login(conn, ftp.Config{
+		User: way.login.user, Password: way.login.password,
+		Security: security, StartTLS: s.startTLS, DialData: s.dialData,
+	})
+	if errors.Is(err, ftp.ErrNoTLS) {
+		return nil, failure(ErrTLS, "%w", err)
+	} else if err != nil {
+		return nil, err
+	}
+	s.sessionConn = sessionConn{conn, s.control.Quit}
+	return s, nil
+}
+
+func (s *ftpSession) startTLS(conn net.Conn) (net.Conn, error) {
+	if s.tls == nil {
+		// A data connection proves whose it is by resuming the control connection's TLS session.
+		s.tls = s.client.tlsConfig(s.host)
+		s.tls.ClientSessionCache, s.tls.NextProtos = tls.NewLRUClientSessionCache(1), nil
+	}
+	return startTLS(s.ctx, conn, s.tls)
+}
+
+func (s *ftpSession) dialData(port int) (net.Conn, error) {
+	host, allow := s.host, s.client.Allow
+	// The name may have several addresses, and only this one expects us.
+	if server, ok := s.RemoteAddr().(*net.TCPAddr); ok && s.client.Dial == nil {
+		host, allow = server.IP.String(), nil
+	}
+	conn, err := s.client.dialAllowed(s.ctx, "tcp", host, port, allow)
+	if err != nil {
+		return nil, failure(ErrProtocol, "no data connection: %s", err.Error())
+	}
+	s.releaseData()
+	s.unbindData = bind(s.ctx, conn)
+	return conn, nil
+}
+
+func (s *ftpSession) releaseData() {
+	if s.unbindData != nil {
+		s.unbindData()
+		s.unbindData = nil
+	}
+}
+
+func (s *ftpSession) reusable() bool { return !s.broken }
+
+func (s *ftpSession) resume() bool {
+	if s.control.Settled() {
+		return true
+	}
+	return s.SetDeadline(time.Now().Add(settleWait)) == nil && s.control.Settle() == nil && s.SetDeadline(time.Time{}) == nil
+}
+
+// An ftpBody is a transfer, whose failure ends its session.
+type ftpBody struct {
+	*ftp.Transfer
+	session *ftpSession
+}
+
+func (b ftpBody) Read(p []byte) (int, error) {
+	n, err := b.Transfer.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		b.session.broken = true
+		if isA[*ftp.BrokenOff](err) {
+			err = failure(ErrTruncated, "%w", err)
+		}
+	}
+	return n, err
+}
+
+func (b ftpBody) Close() error {
+	b.session.releaseData()
+	return b.Transfer.Close()
+}

@@ -1,0 +1,153 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wend/wend/internal/wire/http1"
+)
+
+// A sharedConn is an HTTP/2 connection, which carries many requests at once.
+// The pool's lock guards users, idleSince and retired.
+type sharedConn struct {
+	way       route
+	conn      net.Conn
+	client    *http.ClientConn
+	users     int
+	idleSince time.Time
+	retired   bool // it takes no requests, and closes with its last user
+}
+
+// firstRoundTripHTTP2 shares a new connection only once it has answered, so
+// that a failure is the request's own, and not a farewell that others caused.
+func (c *Client) firstRoundTripHTTP2(ctx context.Context, way route, conn net.Conn, req httpRequest) (http1.Head, io.ReadCloser, error) {
+	// The connection is read all the time, so each request watches for silence itself.
+	allowSilence(conn)
+	transport := &http.Transport{
+		DialTLSContext:         func(context.Context, string, string) (net.Conn, error) { return conn, nil },
+		ForceAttemptHTTP2:      true,
+		DisableCompression:     true,
+		MaxResponseHeaderBytes: http1.MaxHead,
+		HTTP2:                  &http.HTTP2Config{WriteByteTimeout: c.Timeout, SendPingTimeout: maxIdleTime / 2},
+	}
+	client, err := transport.NewClientConn(ctx, "https", way.hostname+":"+strconv.Itoa(way.port))
+	if err != nil {
+		hangUp(conn)
+		return http1.Head{}, nil, err
+	}
+	shared := &sharedConn{way: way, conn: conn, client: client, users: 1, retired: true}
+	head, body, err := c.roundTripHTTP2(ctx, shared, req)
+	if err == nil {
+		c.pool.share(shared)
+	}
+	return head, body, err
+}
+
+func (s *sharedConn) close() {
+	hangUp(s.conn)
+	s.client.Close()
+}
+
+func (c *Client) roundTripHTTP2(ctx context.Context, shared *sharedConn, req httpRequest) (http1.Head, io.ReadCloser, error) {
+	body := &http2Body{client: c, shared: shared}
+	body.ctx, body.cancel = context.WithCancelCause(ctx)
+	if c.Timeout > 0 {
+		body.watchdog = time.AfterFunc(c.Timeout, func() { body.cancel(os.ErrDeadlineExceeded) })
+	}
+	resp, err := shared.client.RoundTrip(newHTTP2Request(body.ctx, shared.way, req))
+	if body.watchdog != nil {
+		body.watchdog.Stop()
+	}
+	if err != nil {
+		err = body.explain(err)
+		body.Close()
+		return http1.Head{}, nil, err
+	}
+	body.stream = resp.Body
+	return http1.Head{Proto: "HTTP/2", Code: resp.StatusCode, Header: resp.Header, Length: resp.ContentLength}, body, nil
+}
+
+func newHTTP2Request(ctx context.Context, way route, req httpRequest) *http.Request {
+	host := way.hostname
+	header := http.Header{"User-Agent": nil} // nil keeps Go's own out
+	for _, f := range req.fields {
+		switch name := http.CanonicalHeaderKey(f.Name); name {
+		case "Host":
+			host = f.Value
+		case "Connection", "Transfer-Encoding", "Upgrade": // RFC 9113, section 8.2.2
+		default:
+			header[name] = append(header[name], f.Value)
+		}
+	}
+	// Only an opaque URL reaches the wire without being escaped anew.
+	target := &url.URL{Scheme: "https", Host: host, Opaque: "//" + host + req.target}
+	return (&http.Request{Method: req.method, URL: target, Host: host, Header: header}).WithContext(ctx)
+}
+
+// An http2Body is one stream, with a watchdog that runs while it is waited for.
+type http2Body struct {
+	client   *Client
+	shared   *sharedConn
+	stream   io.ReadCloser
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
+	watchdog *time.Timer
+}
+
+func (b *http2Body) Read(p []byte) (int, error) {
+	if b.watchdog != nil {
+		b.watchdog.Reset(b.client.Timeout)
+		defer b.watchdog.Stop()
+	}
+	n, err := b.stream.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = b.explain(err)
+	}
+	return n, err
+}
+
+// explain replaces errors whose texts hold stream numbers.
+func (b *http2Body) explain(err error) error {
+	if b.ctx.Err() != nil {
+		return context.Cause(b.ctx)
+	}
+	if reset, ok := errors.AsType[streamError](err); ok {
+		const protocolError = 1
+		if reset.Code == protocolError {
+			return &reason{ErrProtocol, "invalid HTTP/2 response", err}
+		}
+		return &reason{ErrTruncated, reset.Error(), err}
+	}
+	if strings.Contains(err.Error(), "GOAWAY") { // net/http does not export its type
+		return &reason{ErrTruncated, "HTTP/2 connection ended by the server", err}
+	}
+	return err
+}
+
+// A streamError has the fields into which net/http's own converts itself.
+type streamError struct {
+	StreamID uint32
+	Code     uint32
+	Cause    error
+}
+
+func (e streamError) Error() string {
+	return "HTTP/2 stream reset with code " + strconv.FormatUint(uint64(e.Code), 10)
+}
+
+func (b *http2Body) Close() error {
+	b.cancel(nil)
+	if b.stream != nil {
+		b.stream.Close()
+	}
+	b.client.pool.leave(b.shared)
+	return nil
+}

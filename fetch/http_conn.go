@@ -1,0 +1,186 @@
+package fetch
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/wend/wend/internal/wire/http1"
+	"github.com/wend/wend/scheme"
+	"github.com/wend/wend/weburl"
+)
+
+// A body that is closed early is skipped if its end is this near, because a
+// new connection would cost more.
+const (
+	maxSkipBytes = 32 << 10
+	maxSkipWait  = 2 * time.Millisecond
+)
+
+// A route says which requests can share a connection.
+type route struct {
+	proxy    weburl.URL
+	hostname string // empty if the proxy is given whole URLs
+	port     int
+	secure   bool
+	login    sessionLogin // zero for HTTP
+}
+
+func routeTo(u, via weburl.URL) route {
+	secure := u.Scheme() == "https"
+	if !via.IsZero() && !secure && !isSOCKS(via) {
+		return route{proxy: via}
+	}
+	return route{proxy: via, hostname: u.Hostname(), port: scheme.Port(u), secure: secure}
+}
+
+func (r route) isGateway() bool { return r.hostname == "" }
+
+// roundTrip sends a request, on a connection that is open already if there is
+// one. A server may have closed that at any time, so its failure counts for
+// nothing: every request is safe to repeat.
+func (c *Client) roundTrip(ctx context.Context, way route, req httpRequest) (head http1.Head, body io.ReadCloser, err error) {
+	if conn, shared := c.pool.take(way); conn != nil || shared != nil {
+		if shared != nil {
+			head, body, err = c.roundTripHTTP2(ctx, shared, req)
+		} else {
+			head, body, err = c.roundTripHTTP1(ctx, way, conn, req)
+		}
+		switch {
+		case err == nil && head.Code == http.StatusRequestTimeout: // a farewell, sent while it was idle
+			body.Close()
+		case err == nil || ctx.Err() != nil || isTimeout(err):
+			return head, body, err
+		}
+	}
+	conn, err := c.connect(ctx, way)
+	if err != nil {
+		return http1.Head{}, nil, err
+	}
+	if secure, ok := conn.(*tls.Conn); ok && secure.ConnectionState().NegotiatedProtocol == "h2" {
+		return c.firstRoundTripHTTP2(ctx, way, conn, req)
+	}
+	return c.roundTripHTTP1(ctx, way, conn, req)
+}
+
+func (c *Client) connect(ctx context.Context, way route) (conn net.Conn, err error) {
+	switch {
+	case way.isGateway():
+		return c.dialProxy(ctx, way.proxy)
+	case way.proxy.IsZero():
+		conn, err = c.dial(ctx, "tcp", way.hostname, way.port)
+	default:
+		conn, err = c.tunnel(ctx, way.proxy, way.hostname, way.port)
+	}
+	if err != nil || !way.secure {
+		return conn, err
+	}
+	return c.handshake(ctx, conn, way.hostname, "h2", "http/1.1")
+}
+
+// handshake is startTLS with the client's configuration, offering the protocols.
+func (c *Client) handshake(ctx context.Context, conn net.Conn, hostname string, protocols ...string) (net.Conn, error) {
+	config := c.tlsConfig(hostname)
+	if config.NextProtos == nil || len(protocols) == 1 {
+		config.NextProtos = protocols
+	}
+	return startTLS(ctx, conn, config)
+}
+
+// startTLS shakes hands on conn, or closes it.
+func startTLS(ctx context.Context, conn net.Conn, config *tls.Config) (net.Conn, error) {
+	secure := tls.Client(conn, config)
+	err := secure.HandshakeContext(ctx)
+	if err == nil {
+		return secure, nil
+	}
+	hangUp(conn)
+	if _, described := tlsText(err); described || isTimeout(err) {
+		return nil, err
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, &reason{ErrTLS, "connection closed during the TLS handshake", err}
+	}
+	return nil, &reason{ErrTLS, "TLS: " + shortText(err), err}
+}
+
+// An exchange holds the buffers for one HTTP/1 request and its response, so
+// that an idle connection needs none.
+type exchange struct {
+	request []byte
+	reader  http1.Reader
+}
+
+// roundTripHTTP1 runs wholly on the caller's goroutine.
+func (c *Client) roundTripHTTP1(ctx context.Context, way route, conn net.Conn, req httpRequest) (http1.Head, io.ReadCloser, error) {
+	x, ok := c.exchanges.Get().(*exchange)
+	if !ok {
+		x = new(exchange)
+	}
+	x.reader.Reset(conn)
+	x.request = http1.AppendRequest(x.request[:0], req.method, req.target, req.fields)
+	body := &http1Body{client: c, way: way, conn: conn, exchange: x, unbind: bind(ctx, conn)}
+
+	var head http1.Head
+	_, err := conn.Write(x.request)
+	if err == nil {
+		head, err = x.reader.ReadHead(req.method)
+	}
+	if err != nil {
+		body.release(false)
+		return head, nil, err
+	}
+	if x.reader.Finished() {
+		body.release(x.reader.Reusable())
+		return head, http.NoBody, nil
+	}
+	return head, body, nil
+}
+
+// An http1Body gives its connection back as soon as its end is read.
+type http1Body struct {
+	client   *Client
+	way      route
+	conn     net.Conn
+	unbind   func() bool
+	exchange *exchange // nil once released
+	err      error
+}
+
+func (b *http1Body) Read(p []byte) (n int, err error) {
+	if b.exchange == nil {
+		return 0, b.err
+	}
+	if n, b.err = b.exchange.reader.Read(p); b.err != nil {
+		b.release(b.exchange.reader.Reusable())
+	}
+	return n, b.err
+}
+
+func (b *http1Body) Close() error {
+	if b.exchange == nil {
+		return nil
+	}
+	reader, waited := &b.exchange.reader, false
+	reader.Skip(maxSkipBytes, func() {
+		waited = true
+		_ = b.conn.SetReadDeadline(time.Now().Add(maxSkipWait)) // if it is closed, the read fails too
+	})
+	b.err = net.ErrClosed
+	b.release(reader.Reusable() && (!waited || b.conn.SetReadDeadline(time.Time{}) == nil))
+	return nil
+}
+
+func (b *http1Body) release(reusable bool) {
+	if b.unbind() && reusable {
+		b.client.pool.put(b.way, b.conn)
+	} else {
+		hangUp(b.conn)
+	}
+	b.client.exchanges.Put(b.exchange)
+	b.exchange = nil
+}

@@ -1,0 +1,169 @@
+package fetch
+
+import (
+	"net"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	maxIdleConns = 512 // for each version of HTTP
+	maxIdleTime  = 30 * time.Second
+)
+
+// A connPool keeps HTTP connections and sessions between requests. An idle HTTP/1
+// connection has no goroutine and no timer of its own.
+type connPool struct {
+	mu        sync.Mutex
+	idle      map[route][]idleConn // oldest first
+	idleCount int
+	shared    map[route]*sharedConn
+	sweeper   *time.Timer // nil when not running
+}
+
+type idleConn struct {
+	net.Conn
+	since time.Time
+}
+
+// take returns an HTTP/1 connection, which is then the caller's, or an HTTP/2
+// connection, which the caller must leave, or neither.
+func (p *connPool) take(way route) (net.Conn, *sharedConn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if conns := p.idle[way]; len(conns) > 0 {
+		last := len(conns) - 1
+		conn := conns[last].Conn
+		conns[last] = idleConn{}
+		p.idle[way] = conns[:last]
+		p.idleCount--
+		return conn, nil
+	}
+	s := p.shared[way]
+	if s == nil || s.client.Reserve() != nil {
+		return nil, nil
+	}
+	s.users++
+	return nil, s
+}
+
+// put keeps an HTTP/1 connection, at the expense of the oldest if need be.
+func (p *connPool) put(way route, conn net.Conn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.idle == nil {
+		p.idle = map[route][]idleConn{}
+	}
+	now := time.Now()
+	if p.idleCount >= maxIdleConns {
+		oldest := now
+		for _, conns := range p.idle {
+			if len(conns) > 0 && conns[0].since.Before(oldest) {
+				oldest = conns[0].since
+			}
+		}
+		p.closeIdle(oldest)
+	}
+	p.idle[way] = append(p.idle[way], idleConn{conn, now})
+	p.idleCount++
+	p.sweepLater()
+}
+
+// share makes an HTTP/2 connection the one that later requests take.
+func (p *connPool) share(s *sharedConn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.shared == nil {
+		p.shared = map[route]*sharedConn{}
+	}
+	if spent := p.shared[s.way]; spent != nil {
+		p.retire(spent)
+	}
+	if len(p.shared) >= maxIdleConns {
+		var oldest *sharedConn
+		for _, other := range p.shared {
+			if other.users == 0 && (oldest == nil || other.idleSince.Before(oldest.idleSince)) {
+				oldest = other
+			}
+		}
+		if oldest != nil {
+			p.retire(oldest)
+		}
+	}
+	p.shared[s.way], s.retired = s, false
+	p.sweepLater()
+}
+
+func (p *connPool) leave(s *sharedConn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s.users--
+	s.idleSince = time.Now()
+	if s.retired && s.users == 0 {
+		s.close()
+	}
+}
+
+func (p *connPool) retire(s *sharedConn) {
+	delete(p.shared, s.way)
+	s.retired = true
+	if s.users == 0 {
+		s.close()
+	}
+}
+
+// closeIdle closes the HTTP/1 connections that were idle at a time.
+func (p *connPool) closeIdle(at time.Time) {
+	for way, conns := range p.idle {
+		old := 0
+		for ; old < len(conns) && !conns[old].since.After(at); old++ {
+			hangUp(conns[old].Conn)
+		}
+		p.idleCount -= old
+		if old == len(conns) {
+			delete(p.idle, way)
+		} else if old > 0 {
+			p.idle[way] = slices.Delete(conns, 0, old)
+		}
+	}
+}
+
+func (p *connPool) sweepLater() {
+	if p.sweeper == nil {
+		p.sweeper = time.AfterFunc(maxIdleTime/4, p.sweep)
+	}
+}
+
+func (p *connPool) sweep() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	cutoff := time.Now().Add(-maxIdleTime)
+	p.closeIdle(cutoff)
+	for _, s := range p.shared {
+		if s.users == 0 && s.idleSince.Before(cutoff) {
+			p.retire(s)
+		}
+	}
+	p.stopSweeper()
+	if len(p.idle)+len(p.shared) > 0 {
+		p.sweepLater()
+	}
+}
+
+func (p *connPool) stopSweeper() {
+	if p.sweeper != nil {
+		p.sweeper.Stop()
+		p.sweeper = nil
+	}
+}
+
+func (p *connPool) close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closeIdle(time.Now())
+	for _, s := range p.shared {
+		p.retire(s)
+	}
+	p.stopSweeper()
+}
