@@ -1,0 +1,56 @@
+package store
+
+import (
+	"fmt"
+	"iter"
+)
+
+// This file holds the small things that the engines share.
+
+// RefetchRank plus its Seq is the rank of a page that is fetched again. That
+// puts it ahead of all others, where a spent MaxPages cannot hold it up. Every
+// other rank is above half of RefetchRank.
+const RefetchRank int64 = -1 << 62
+
+// SeedDepth is the depth that a target has as one of a batch's Seeds.
+func (t *Target) SeedDepth() int {
+	if t.Role&Start != 0 {
+		return 0
+	}
+	return Unlinked
+}
+
+// Pack returns the edge as one number, as it is stored.
+func (e Edge) Pack() int64 { return int64(e.Target)<<4 | int64(e.Kinds) }
+
+// UnpackEdge reverses Edge.Pack.
+func UnpackEdge(n int64) Edge { return Edge{Target: ID(n >> 4), Kinds: Kinds(n & 15)} }
+
+// CheckFormat returns ErrNewer if the format that an engine found is above the
+// one that it writes.
+func CheckFormat(found, written int) error {
+	if found > written {
+		return fmt.Errorf("%w (format %d; this one reads up to %d)", ErrNewer, found, written)
+	}
+	return nil
+}
+
+// Collect returns all the items, or the first error.
+func Collect[T any](items iter.Seq2[T, error]) ([]T, error) {
+	var all []T
+	for item, err := range items {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, item)
+	}
+	return all, nil
+}
+
+// FirstPage returns the first of the pages, or ErrNotFound.
+func FirstPage(pages iter.Seq2[Page, error]) (Page, error) {
+	for p, err := range pages {
+		return p, err
+	}
+	return Page{}, ErrNotFound
+}

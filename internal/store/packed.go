@@ -1,0 +1,217 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// A page's links are stored as one JSON object, which SQL views unpack. Its keys
+// are the targets' IDs, and each value is an array of occurrences:
+//
+//	{"17":[[kind,line,column,"text","fragment","written"],…],…}
+//
+// Kind has noFollowBit added for a nofollow link. The last two items are left out
+// when empty. Writing a row per link instead takes five times as long.
+const noFollowBit = 4
+
+// AppendOccurrence appends a link, less its target, as a JSON array.
+func AppendOccurrence(dst []byte, l *Link) []byte {
+	kind := byte(l.Kind)
+	if l.NoFollow {
+		kind |= noFollowBit
+	}
+	dst = append(dst, '[', '0'+kind, ',')
+	dst = append(strconv.AppendUint(dst, uint64(l.Line), 10), ',')
+	dst = append(strconv.AppendUint(dst, uint64(l.Column), 10), ',')
+	dst = AppendString(dst, l.Text)
+	if l.Fragment != "" || l.Written != "" {
+		dst = AppendString(append(dst, ','), l.Fragment)
+	}
+	if l.Written != "" {
+		dst = AppendString(append(dst, ','), l.Written)
+	}
+	return append(dst, ']')
+}
+
+// AppendLinks appends the object of a page's links. ids[i] is the ID of targets[i].
+func AppendLinks(dst []byte, targets []Target, ids []ID) []byte {
+	dst = append(dst, '{')
+	for i := range targets {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = strconv.AppendInt(append(dst, '"'), int64(ids[i]), 10)
+		dst = append(append(dst, '"', ':'), targets[i].Occurrences...)
+	}
+	return append(dst, '}')
+}
+
+var needsCare = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c < ' ' || c == '"' || c == '\\' || c >= utf8.RuneSelf
+	}
+	return table
+}()
+
+// AppendString appends s as a JSON string that both engines accept: NUL and
+// bytes that are not UTF-8 become U+FFFD.
+func AppendString(dst []byte, s string) []byte {
+	dst = append(dst, '"')
+	plain := 0
+	for plain < len(s) && !needsCare[s[plain]] {
+		plain++
+	}
+	dst = append(dst, s[:plain]...)
+	for _, r := range s[plain:] {
+		switch {
+		case r == '"' || r == '\\':
+			dst = append(dst, '\\', byte(r))
+		case r == 0:
+			dst = utf8.AppendRune(dst, utf8.RuneError)
+		case r < ' ':
+			dst = append(dst, '\\', 'u', '0', '0', byte('0'+r>>4), "0123456789abcdef"[r&15])
+		default:
+			dst = utf8.AppendRune(dst, r)
+		}
+	}
+	return append(dst, '"')
+}
+
+// Text returns s as both engines can store it: UTF-8 without NUL.
+func Text(s string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+var errDamaged = errors.New("a page's stored links are damaged")
+
+// Unpack reads what AppendLinks wrote, and a JSON array of anchors. Either may
+// be empty. The strings that it returns share memory with its arguments.
+func Unpack(source ID, links, anchors string) (Content, error) {
+	c := Content{Source: source}
+	r := unpacker{rest: links}
+	if links != "" {
+		c.Links = make([]Link, 0, strings.Count(links, "]"))
+		r.list('{', '}', func() {
+			target, err := strconv.ParseInt(r.text(), 10, 64)
+			r.failed = r.failed || err != nil
+			r.expect(':')
+			r.list('[', ']', func() { c.Links = append(c.Links, r.link(ID(target))) })
+		})
+		sortByPosition(c.Links)
+	}
+	if r.rest = anchors; anchors != "" {
+		r.list('[', ']', func() { c.Anchors = append(c.Anchors, r.text()) })
+	}
+	if r.failed {
+		return Content{}, errDamaged
+	}
+	return c, nil
+}
+
+// sortByPosition is a stable sort by line and column. It sorts small keys and
+// moves each link once, as links are large and full of pointers.
+func sortByPosition(links []Link) {
+	type key struct {
+		position uint64
+		from     int
+	}
+	keys := make([]key, len(links))
+	for i := range links {
+		keys[i] = key{uint64(links[i].Line)<<32 | uint64(links[i].Column), i}
+	}
+	slices.SortFunc(keys, func(a, b key) int {
+		if a.position != b.position {
+			return cmp.Compare(a.position, b.position)
+		}
+		return a.from - b.from
+	})
+	for start := range keys {
+		first, at := links[start], start
+		for keys[at].from != start {
+			next := keys[at].from
+			links[at], keys[at].from, at = links[next], at, next
+		}
+		links[at], keys[at].from = first, at
+	}
+}
+
+// An unpacker reads the JSON that this file writes, and no other. It is here
+// because encoding/json would take most of a link check's time.
+type unpacker struct {
+	rest   string
+	failed bool
+}
+
+func (r *unpacker) take(c byte) bool {
+	if r.failed || r.rest == "" || r.rest[0] != c {
+		return false
+	}
+	r.rest = r.rest[1:]
+	return true
+}
+
+func (r *unpacker) expect(c byte) { r.failed = !r.take(c) }
+
+func (r *unpacker) list(opener, closer byte, item func()) {
+	if r.expect(opener); r.take(closer) {
+		return
+	}
+	for item(); r.take(','); {
+		item()
+	}
+	r.expect(closer)
+}
+
+func (r *unpacker) link(target ID) Link {
+	r.expect('[')
+	kind := r.number()
+	l := Link{Target: target, Kind: Kind(kind & 3), NoFollow: kind&noFollowBit != 0}
+	l.Line, l.Column, l.Text = r.number(), r.number(), r.text()
+	if r.take(',') {
+		l.Fragment = r.text()
+	}
+	if r.take(',') {
+		l.Written = r.text()
+	}
+	r.expect(']')
+	return l
+}
+
+// number reads a number and the comma after it.
+func (r *unpacker) number() (n int) {
+	for r.rest != "" && r.rest[0]-'0' < 10 {
+		n = n*10 + int(r.rest[0]-'0')
+		r.rest = r.rest[1:]
+	}
+	r.expect(',')
+	return n
+}
+
+func (r *unpacker) text() string {
+	quoted := r.rest
+	if r.expect('"'); r.failed {
+		return ""
+	}
+	escaped := false
+	for i := 1; i < len(quoted); i++ {
+		switch quoted[i] {
+		case '\\':
+			escaped = true
+			i++
+		case '"':
+			r.rest = quoted[i+1:]
+			if !escaped {
+				return quoted[1:i]
+			}
+			s, err := strconv.Unquote(quoted[:i+1])
+			r.failed = err != nil
+			return s
+		}
+	}
+	r.failed = true
+	return ""
+}

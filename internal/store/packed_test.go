@@ -1,0 +1,34 @@
+package store
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func FuzzPackedLinks(f *testing.F) {
+	f.Add("plain", "", "", uint16(1))
+	f.Add("\"\\\n\x00\xffé\u2028", "a%20b", "www.example.org", uint16(7))
+	f.Add(`{"1":[[0,1,1,"x"]]}`, `["a"]`, "", uint16(0))
+	f.Fuzz(func(t *testing.T, text, fragment, written string, n uint16) {
+		_, _ = Unpack(1, text, fragment) // must not panic on damage
+
+		in := Link{Target: -5, Kind: Kind(n & 3), NoFollow: n&4 != 0, Line: int(n), Column: 3, Text: text, Fragment: fragment, Written: written}
+		occurrences := append(AppendOccurrence([]byte{'['}, &in), ']')
+		packed := AppendLinks(nil, []Target{{Occurrences: occurrences}}, []ID{in.Target})
+		got, err := Unpack(1, string(packed), "["+string(AppendString(nil, text))+"]")
+		if err != nil {
+			t.Fatalf("%s: %v", packed, err)
+		}
+		stored := func(s string) string { return strings.ReplaceAll(string([]rune(s)), "\x00", "\uFFFD") }
+		in.Text, in.Fragment, in.Written = stored(text), stored(fragment), stored(written)
+		if want := (Content{1, []Link{in}, []string{in.Text}}); !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+		var plain map[string][][]any
+		if err := json.Unmarshal(packed, &plain); err != nil || plain["-5"][0][3] != in.Text {
+			t.Errorf("encoding/json reads %s as %v, %v", packed, plain, err)
+		}
+	})
+}

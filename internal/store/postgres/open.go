@@ -1,0 +1,170 @@
+// Package postgres keeps a crawl in PostgreSQL 14 or later, where any number of
+// workers share it. They coordinate through the database alone.
+//
+// A worker leases whole hosts. Its row in wend_workers is the fence: each of its
+// transactions locks that row before it looks at its leases, and whoever takes
+// the leases of a dead worker locks the row too. So a late commit either comes
+// wholly before the takeover, or finds its hosts gone.
+package postgres
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wend/wend/internal/store"
+)
+
+const formatVersion = 1
+
+//go:embed schema.sql
+var schema string
+
+// DB is an open crawl. It is a store.Writer if it came from OpenWriter.
+type DB struct {
+	config *pgx.ConnConfig
+	conn   *pgx.Conn
+	schema string
+	// setup is run on each new connection. A reader has none, and never
+	// reconnects, since its snapshot would be gone.
+	setup       string
+	reconnected time.Time
+	retrying    bool    // a call to retry is under way
+	worker      *worker // between Begin and End
+}
+
+// OpenReader opens a snapshot of an existing crawl.
+func OpenReader(ctx context.Context, name string) (*DB, error) {
+	return open(ctx, name, func(db *DB) error {
+		err := db.exec(ctx, db.searchPath()+`SET jit = off; SET idle_in_transaction_session_timeout = 0;
+			BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`)
+		if err != nil {
+			return err
+		}
+		begun, err := db.hasTables(ctx)
+		if begun && err == nil {
+			err = db.conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM wend_crawl)").Scan(&begun)
+		}
+		if !begun && err == nil {
+			return store.ErrNoCrawl
+		}
+		return err
+	})
+}
+
+// writerSettings make the server drop a worker that freezes, or is cut off,
+// while it holds locks. They also keep the planner to indexes: it would
+// otherwise plan scans while the tables are new and small, and keep those plans.
+const writerSettings = `SET idle_in_transaction_session_timeout = '5s'; SET tcp_user_timeout = '10s';
+	SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 1; SET default_transaction_isolation = 'read committed';
+	SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
+	SET plan_cache_mode = force_generic_plan; SET jit = off`
+
+// OpenWriter opens a crawl for writing. It creates the schema and the tables if
+// they are missing, but not the database.
+func OpenWriter(ctx context.Context, name string) (*DB, error) {
+	return open(ctx, name, func(db *DB) error {
+		db.setup = db.searchPath() + writerSettings
+		if err := db.exec(ctx, db.setup); err != nil {
+			return err
+		}
+		return db.transaction(ctx, lockCreation, func() error { return db.create(ctx) })
+	})
+}
+
+func open(ctx context.Context, name string, prepare func(*DB) error) (*DB, error) {
+	config, err := parseURL(name)
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{config: config}
+	if db.conn, err = connect(ctx, config); err != nil {
+		return nil, err
+	}
+	if err = db.findSchema(ctx); err == nil {
+		err = prepare(db)
+	}
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// findSchema chooses the first schema on the search path, even if it does not
+// exist: going on to the next would open another crawl.
+func (db *DB) findSchema(ctx context.Context) error {
+	var version int
+	var encoding string
+	err := db.conn.QueryRow(ctx, `SELECT current_setting('server_version_num')::integer / 10000, current_setting('server_encoding'),
+			CASE WHEN first IN ('"$user"', '$user') THEN coalesce(current_schema(), 'public')
+			     WHEN first LIKE '"%' THEN (parse_ident(first))[1] ELSE lower(first) END
+		FROM coalesce(substring(current_setting('search_path') FROM '(?:"[^"]+")+|[^\s,"]+'), 'public') first`,
+	).Scan(&version, &encoding, &db.schema)
+	switch {
+	case err != nil:
+		return err
+	case version < 14:
+		return fmt.Errorf("the server is PostgreSQL %d, and wend needs 14 or later", version)
+	case encoding != "UTF8" && encoding != "SQL_ASCII":
+		return fmt.Errorf("its encoding is %s, and wend needs UTF8", encoding)
+	}
+	return nil
+}
+
+func (db *DB) searchPath() string {
+	return "SET search_path = " + pgx.Identifier{db.schema}.Sanitize() + ";"
+}
+
+// hasTables reports whether the schema has wend's tables. It fails if they are
+// of a newer format, or if something else has a view's name.
+func (db *DB) hasTables(ctx context.Context) (bool, error) {
+	var ours bool
+	var taken string
+	err := db.conn.QueryRow(ctx, `SELECT count(*) FILTER (WHERE relname = 'wend_format') > 0, coalesce(min(relname), '')
+		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+		WHERE nspname = $1 AND relname IN ('wend_format', 'pages', 'links', 'edges')`, db.schema).Scan(&ours, &taken)
+	if err != nil || taken == "" {
+		return false, err
+	}
+	if !ours {
+		return false, fmt.Errorf("%w: the schema %q has a %q of its own; ?search_path=NAME chooses another", store.ErrForeign, db.schema, taken)
+	}
+	var version int
+	table := pgx.Identifier{db.schema, "wend_format"}.Sanitize() // so that a refusal names the schema
+	if err := db.conn.QueryRow(ctx, "SELECT version FROM "+table).Scan(&version); err != nil {
+		return false, err
+	}
+	return true, store.CheckFormat(version, formatVersion)
+}
+
+func (db *DB) create(ctx context.Context) error {
+	if exists, err := db.hasTables(ctx); exists || err != nil {
+		return err
+	}
+	// IF NOT EXISTS would need the right to create a schema even where there is one.
+	var missing bool
+	err := db.conn.QueryRow(ctx, "SELECT NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = $1)", db.schema).Scan(&missing)
+	if err == nil && missing {
+		err = db.exec(ctx, "CREATE SCHEMA "+pgx.Identifier{db.schema}.Sanitize())
+	}
+	if err == nil {
+		err = db.exec(ctx, fmt.Sprintf("%s%s INSERT INTO wend_format VALUES (%d)", db.searchPath(), schema, formatVersion))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot create tables in the schema %q: %w", db.schema, err)
+	}
+	return nil
+}
+
+// Close closes the connection. Leases that End has not given up run out by themselves.
+func (db *DB) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = db.conn.Close(ctx) // only the farewell can fail
+	<-db.conn.PgConn().CleanupDone()
+	return nil
+}

@@ -1,0 +1,137 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"iter"
+	"time"
+
+	"github.com/wend/wend/internal/store"
+)
+
+// Info implements store.Reader.
+func (db *DB) Info(ctx context.Context) (store.Info, error) {
+	var info store.Info
+	var started, updated int64
+	plan := &info.Plan
+	found, err := db.row("SELECT settings, depth_first, max_pages, max_depth, fetched, refreshing, started, updated FROM crawl", nil,
+		&plan.Settings, &plan.DepthFirst, &plan.MaxPages, &plan.MaxDepth, &info.Fetched, &info.Refreshing, &started, &updated)
+	if err != nil {
+		return info, err
+	}
+	if !found {
+		return info, store.ErrNoCrawl
+	}
+	info.Started, info.Updated = time.UnixMilli(started), time.UnixMilli(updated)
+	// Sums in one pass need no sorting, which GROUP BY would.
+	s := &info.States
+	_, err = db.row(`SELECT coalesce(sum(link_count), 0), count(*) FILTER (WHERE state = 0), count(*) FILTER (WHERE state = 1),
+		count(*) FILTER (WHERE state = 2), count(*) FILTER (WHERE state = 3), count(*) FILTER (WHERE state = 4),
+		count(*) FILTER (WHERE state = 5), count(*) FILTER (WHERE state = 6) FROM urls`, nil,
+		&info.Links, &s[0], &s[1], &s[2], &s[3], &s[4], &s[5], &s[6])
+	if err == nil {
+		err = ctx.Err()
+	}
+	return info, err
+}
+
+const selectPages = `SELECT id, url, spelling, host, state, code, reason, role, depth, coalesce(seq, 0),
+	media_type, size, title, redirect, coalesce(fetched_at, 0), hash, etag, last_modified, traits FROM urls `
+
+func scanPage(rows *sql.Rows) (store.Page, error) {
+	var p store.Page
+	// Scanning into int64 spares database/sql a conversion through text.
+	var id, state, code, role, depth, seq, fetchedAt, hash, traits int64
+	err := rows.Scan(&id, &p.URL, &p.Spelling, &p.Host, &state, &code, &p.Reason, &role, &depth, &seq,
+		&p.MediaType, &p.Size, &p.Title, &p.Redirect, &fetchedAt, &hash, &p.ETag, &p.LastModified, &traits)
+	p.ID, p.State, p.Code, p.Role = store.ID(id), store.State(state), int(code), store.Role(role)
+	p.Depth, p.Seq, p.Hash, p.Traits = int(depth), int(seq), uint64(hash), store.Traits(traits)
+	if fetchedAt != 0 {
+		p.FetchedAt = time.UnixMilli(fetchedAt)
+	}
+	return p, err
+}
+
+// Pages implements store.Reader.
+func (db *DB) Pages(ctx context.Context, states ...store.State) iter.Seq2[store.Page, error] {
+	wanted := 0
+	for _, s := range states {
+		wanted |= 1 << s
+	}
+	if wanted == 0 {
+		return each(ctx, db, scanPage, selectPages+"ORDER BY url")
+	}
+	if wanted&(1<<store.OK|1<<store.Pending|1<<store.Skipped) == 0 {
+		// These are few, so a scan and a sort beat visiting every row in URL order.
+		return each(ctx, db, scanPage, selectPages+"WHERE (1 << state) & ? ORDER BY +url", wanted)
+	}
+	return each(ctx, db, scanPage, selectPages+"WHERE (1 << state) & ? ORDER BY url", wanted)
+}
+
+// Page implements store.Reader.
+func (db *DB) Page(ctx context.Context, url string) (store.Page, error) {
+	return store.FirstPage(each(ctx, db, scanPage, selectPages+"WHERE url = ?", url))
+}
+
+// PageByID implements store.Reader.
+func (db *DB) PageByID(ctx context.Context, id store.ID) (store.Page, error) {
+	return store.FirstPage(each(ctx, db, scanPage, selectPages+"WHERE id = ?", int64(id)))
+}
+
+// Edges implements store.Reader.
+func (db *DB) Edges(ctx context.Context) iter.Seq2[store.Edges, error] {
+	return db.edges(ctx, "")
+}
+
+func (db *DB) edges(ctx context.Context, where string, args ...any) iter.Seq2[store.Edges, error] {
+	var edges store.Edges
+	scan := func(rows *sql.Rows) (store.Edges, error) {
+		var id int64
+		var list string
+		err := rows.Scan(&id, &list)
+		edges.Source, edges.Targets = store.ID(id), edges.Targets[:0]
+		var n int64
+		for i := 1; i < len(list); i++ {
+			if digit := list[i] - '0'; digit < 10 {
+				n = n*10 + int64(digit)
+				continue
+			}
+			edges.Targets = append(edges.Targets, store.UnpackEdge(n))
+			n = 0
+		}
+		return edges, err
+	}
+	return each(ctx, db, scan, "SELECT id, targets FROM targets "+where, args...)
+}
+
+const whereListed = "WHERE id IN (SELECT value FROM json_each(?))"
+
+// Contents implements store.Reader.
+func (db *DB) Contents(ctx context.Context, ids ...store.ID) iter.Seq2[store.Content, error] {
+	scan := func(rows *sql.Rows) (store.Content, error) {
+		var id int64
+		var links, anchors string
+		if err := rows.Scan(&id, &anchors, &links); err != nil {
+			return store.Content{}, err
+		}
+		return store.Unpack(store.ID(id), links, anchors)
+	}
+	const query = "SELECT id, anchors, links FROM contents "
+	if len(ids) == 0 {
+		return each(ctx, db, scan, query)
+	}
+	return each(ctx, db, scan, query+whereListed, idList(ids))
+}
+
+// Previous implements store.Reader.
+func (db *DB) Previous(ctx context.Context) iter.Seq2[store.Page, error] {
+	return each(ctx, db, func(rows *sql.Rows) (p store.Page, err error) {
+		var hash int64
+		err = rows.Scan(&p.URL, &p.State, &p.Code, &p.Redirect, &hash)
+		p.Hash = uint64(hash)
+		return p, err
+	}, "SELECT url, state, code, redirect, hash FROM previous ORDER BY url")
+}
+
+// Workers implements store.Reader.
+func (db *DB) Workers(context.Context) ([]store.Worker, error) { return nil, nil }

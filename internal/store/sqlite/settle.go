@@ -1,0 +1,72 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"iter"
+
+	"github.com/wend/wend/internal/store"
+)
+
+// Settle implements store.Writer.
+func (db *DB) Settle(ctx context.Context) error {
+	db.run.known.Reset(false) // makes room for the walk
+	nodes := each(ctx, db, func(rows *sql.Rows) (store.Node, error) {
+		var id, depth, role, redirects int64
+		err := rows.Scan(&id, &depth, &role, &redirects)
+		return store.Node{ID: store.ID(id), Depth: int(depth), Role: store.Role(role), Redirects: redirects != 0}, err
+	}, "SELECT id, depth, role, redirect != '' FROM urls")
+	changed, dropped, err := store.LeastDepths(nodes, func(ids []store.ID) iter.Seq2[store.Edges, error] {
+		return db.edges(ctx, whereListed, idList(ids))
+	})
+	if err != nil {
+		return err
+	}
+	return db.rewrite(ctx, func() error {
+		for _, n := range changed {
+			err := db.exec("UPDATE urls SET depth = ?1, queued = state = 0 AND ?1 <= ?2 WHERE id = ?3", n.Depth, db.run.plan.MaxDepth, int64(n.ID))
+			if err != nil {
+				return err
+			}
+		}
+		if err := db.drop(dropped); err != nil {
+			return err
+		}
+		return db.exec("UPDATE crawl SET refreshing = 0 WHERE refreshing AND NOT EXISTS (SELECT 1 FROM urls WHERE queued)")
+	})
+}
+
+func (db *DB) drop(ids []store.ID) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	list := idList(ids)
+	for _, table := range []string{"urls", "targets", "contents"} {
+		if err := db.exec("DELETE FROM "+table+" "+whereListed, list); err != nil {
+			return err
+		}
+	}
+	return db.exec("UPDATE crawl SET fetched = (SELECT count(seq) FROM urls)")
+}
+
+// Refresh implements store.Writer.
+func (db *DB) Refresh(ctx context.Context) error {
+	return db.rewrite(ctx, func() error {
+		begun, err := db.change("UPDATE crawl SET refreshing = 1, fetched = 0, last_seq = 0 WHERE NOT refreshing OR max_pages BETWEEN 1 AND fetched")
+		if begun == 0 {
+			return err
+		}
+		for _, statement := range []string{
+			"DELETE FROM previous",
+			"INSERT INTO previous SELECT url, state, code, redirect, hash FROM urls ORDER BY url",
+			"DELETE FROM hosts WHERE name NOT IN (SELECT host FROM urls WHERE role & 3)",
+			"UPDATE urls SET role = role & ~4, seq = NULL WHERE role & 4 OR seq IS NOT NULL",
+		} {
+			if err := db.exec(statement); err != nil {
+				return err
+			}
+		}
+		return db.exec(`UPDATE urls SET state = 0, reason = '', queued = depth <= ?, rank = iif(rank < ?, id, rank)
+			WHERE state != 6 AND host != ''`, db.run.plan.MaxDepth, store.RefetchRank/2)
+	})
+}
