@@ -1,0 +1,106 @@
+package crawl
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"net/netip"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/guard"
+	"github.com/wend/wend/weburl"
+)
+
+// newClient returns the crawl's own client, with the settings of the user's.
+func newClient(ctx context.Context, lent *fetch.Client, r *rules) *fetch.Client {
+	c := new(fetch.Client)
+	if lent != nil {
+		// A Client cannot be copied whole: its other fields hold connections.
+		from, to := reflect.ValueOf(lent).Elem(), reflect.ValueOf(c).Elem()
+		for i := range to.NumField() {
+			if to.Field(i).CanSet() {
+				to.Field(i).Set(from.Field(i))
+			}
+		}
+	}
+	c.UserAgent, c.Login = r.UserAgent, r.passwords.loginWith(c.Login)
+	if !r.AllowPrivate {
+		allow, open := c.Allow, openRanges(ctx, c, r)
+		c.Allow = func(addr netip.Addr) bool { return open[guard.RangeOf(addr)].Load() && (allow == nil || allow(addr)) }
+	}
+	return c
+}
+
+// openRanges opens the ranges in which the hosts that the user named lie.
+func openRanges(ctx context.Context, c *fetch.Client, r *rules) *[guard.LinkLocal + 1]atomic.Bool {
+	named := slices.Clone(r.starts)
+	for _, m := range r.remaps {
+		named = append(named, m.To)
+	}
+	names := map[string]bool{}
+	for _, u := range named {
+		if u.Host() == "" && u.Scheme() == "news" {
+			server := strings.TrimSpace(cmp.Or(c.NewsServer, os.Getenv("NNTPSERVER")))
+			if !strings.Contains(server, "://") {
+				server = "news://" + server
+			}
+			u, _ = weburl.Parse(server)
+		}
+		if u.Hostname() != "" {
+			names[u.Hostname()] = true
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, r.Timeout.Duration)
+	defer cancel()
+	var open [guard.LinkLocal + 1]atomic.Bool
+	var lookups errgroup.Group
+	lookups.SetLimit(32)
+	for name := range names {
+		lookups.Go(func() error {
+			// A name that also has a public address could be a stranger's way in.
+			if ranges := rangesOf(ctx, c, name); !slices.Contains(ranges, guard.Public) {
+				for _, in := range ranges {
+					open[in].Store(in != guard.LinkLocal)
+				}
+			}
+			return nil
+		})
+	}
+	_ = lookups.Wait() // a name that does not resolve opens nothing
+	open[guard.Public].Store(true)
+	return &open
+}
+
+func rangesOf(ctx context.Context, c *fetch.Client, hostname string) (ranges []guard.Range) {
+	if in, ok := literalRange(hostname); ok {
+		return []guard.Range{in}
+	}
+	var addrs []netip.Addr
+	if c.LookupHost != nil {
+		addrs, _ = c.LookupHost(ctx, hostname)
+	} else {
+		addrs, _ = net.DefaultResolver.LookupNetIP(ctx, "ip", hostname)
+	}
+	for _, addr := range addrs {
+		ranges = append(ranges, guard.RangeOf(addr))
+	}
+	return ranges
+}
+
+// literalRange classes a host whose name alone says where it is.
+func literalRange(hostname string) (guard.Range, bool) {
+	if addr, err := netip.ParseAddr(strings.Trim(hostname, "[]")); err == nil {
+		return guard.RangeOf(addr), true
+	}
+	if guard.IsLocalhost(hostname) {
+		return guard.Loopback, true
+	}
+	return guard.Public, false
+}

@@ -1,0 +1,125 @@
+package crawl
+
+import (
+	"regexp"
+	"time"
+
+	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/weburl"
+)
+
+// A Config says what to crawl and how. Its zero value follows everything under
+// the starts' folders, breadth first and politely.
+//
+// A crawl's settings are stored with it. Those that shape the graph cannot
+// change later; limits can.
+type Config struct {
+	// Client lends its settings, such as headers and TLS, to the crawl's own
+	// client. It may be nil.
+	Client *fetch.Client
+
+	Order Order
+	Scope Scope
+	Query Query
+
+	// If Include is not empty, a URL must match one of its patterns, and it must
+	// match none of Exclude's. If Schemes is not empty, it must have one of
+	// those. Starts are exempt.
+	Include, Exclude []*regexp.Regexp
+	Schemes          []string
+
+	// CheckExternal tries each link that leaves the scope once, without
+	// following it. CheckOwnHost does so on the hosts of the starts only.
+	CheckExternal, CheckOwnHost bool
+	// NoFollow obeys rel="nofollow", which is otherwise only recorded.
+	NoFollow bool
+	// Sitemap adds the sitemaps of the starts' sites as starts.
+	Sitemap bool
+	// Refresh revisits the stored crawl with conditional requests, and drops
+	// what is no longer linked. Scope, Include, Exclude and Schemes may change.
+	Refresh bool
+
+	// MaxPages limits fetched URLs in the whole crawl, MaxDepth the clicks from
+	// a start, and MaxTime this run. What they leave stays pending. Zero, or nil
+	// for MaxDepth, is no limit.
+	MaxPages int
+	MaxDepth *int
+	MaxTime  time.Duration
+
+	// Concurrency (default 64) and PerHost (4) limit requests in flight, and
+	// Delay is the pause between a host's requests. If all three are zero, a host
+	// that is not on loopback is also paced by its response time.
+	Concurrency, PerHost int
+	Delay                time.Duration
+
+	Timeout time.Duration // for a whole request; default 30 s
+	Retries *int          // further tries after a failure; default 2
+	MaxBody int64         // most decoded bytes parsed; default 32 MiB
+
+	// These end endless sites. What they cut off is Unverified.
+	MaxURLLength int // bytes in a URL; default 4096
+	MaxRepeats   int // times that one segment stands in a path; default 4
+	MaxVariants  int // queries fetched for one path; default 20,000
+	MaxChain     int // clicks from a start; default 5,000
+
+	IgnoreRobots bool
+	// AllowPrivate opens loopback, private and link-local addresses. Without it,
+	// the first two are open only if a start is there.
+	AllowPrivate bool
+
+	// Root is the folder against which local documents' "/" links resolve. The
+	// default is the folder that is crawled.
+	Root string
+	// Remap rewrites links, by the first entry that matches.
+	Remap []Remap
+	// SkipFile keeps a file or folder inside a crawled folder from being read.
+	// Links to it are still confirmed. It is called concurrently.
+	SkipFile func(path string, dir bool) bool
+	// Vouch says that a URL outside the scope is known to be good. It is then
+	// recorded as OK without a request.
+	Vouch func(url string) bool
+	// Documents gives the content of starts that cannot be retrieved, such as
+	// standard input.
+	Documents map[weburl.URL][]byte
+
+	// OnPage is called for each page once its outcome is committed, and
+	// OnProgress some times a second. Both run on the goroutine that called Run,
+	// and must not use the DB. The page has no Seq, and Depth may yet fall.
+	OnPage     func(Page)
+	OnProgress func(Progress)
+}
+
+// An Order says where a page's new links join the queue. It is exact when
+// Concurrency is 1.
+type Order string
+
+// The orders. The default is BreadthFirst.
+const (
+	BreadthFirst Order = "bfs"
+	DepthFirst   Order = "dfs"
+)
+
+// A Scope says which URLs are followed. A start's redirect moves its scope.
+type Scope string
+
+// The scopes. The default is ScopePrefix.
+const (
+	ScopePrefix Scope = "prefix" // under a start's folder, http and https alike
+	ScopeHost   Scope = "host"   // a start's host name, on any scheme and port
+	ScopeDomain Scope = "domain" // a start's registrable domain
+	ScopeAll    Scope = "all"
+)
+
+// A Query says what becomes of URLs that have a query.
+type Query string
+
+// The treatments of a query. The default is QueryKeep.
+const (
+	QueryKeep  Query = "keep"
+	QuerySkip  Query = "skip"  // recorded, but not fetched
+	QueryStrip Query = "strip" // fetched without it
+)
+
+// A Remap replaces the prefix From of a link with To. If To is a local folder,
+// its documents are read as though they were served at From.
+type Remap struct{ From, To weburl.URL }

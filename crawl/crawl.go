@@ -1,0 +1,133 @@
+// Package crawl follows links, over any protocol, into a graph in a database.
+//
+// [Open] a database, [DB.Run] a crawl into it, and read it with [DB.Pages] and
+// [DB.Links]. A URL stays pending until its page is committed, so after any
+// crash the same Run goes on where it stopped, and nothing is lost or stored
+// twice. Several processes can Run one crawl in a PostgreSQL database.
+package crawl
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/store/engine"
+	"github.com/wend/wend/weburl"
+)
+
+// Errors that Open and Run can wrap. The database is then left as it was.
+var (
+	ErrBusy        = store.ErrBusy    // another process writes to the SQLite file
+	ErrForeign     = store.ErrForeign // the file is not a wend database
+	ErrNewer       = store.ErrNewer   // its format is newer than this package
+	ErrOtherCrawl  = errors.New("the database holds another crawl")
+	ErrCredentials = errors.New("the crawl was started with a password or headers, which are never stored")
+)
+
+// ErrNotFound is the cause when a URL is not in the crawl.
+var ErrNotFound = store.ErrNotFound
+
+// A DB is a crawl's database. It is for one goroutine at a time.
+type DB struct {
+	name   string
+	reader store.Reader
+}
+
+// Open opens a crawl for running and reading, and creates it if need be. The
+// name is the path of a SQLite file, which is locked until Close, or a
+// postgres:// URL.
+func Open(ctx context.Context, name string) (*DB, error) {
+	w, err := engine.OpenWriter(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return &DB{engine.Display(name), w}, nil
+}
+
+// OpenSnapshot opens a crawl as it is now, for reading only. The crawl may be
+// running.
+func OpenSnapshot(ctx context.Context, name string) (*DB, error) {
+	r, err := engine.OpenReader(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return &DB{engine.Display(name), struct{ store.Reader }{r}}, nil
+}
+
+// Close releases the database.
+func (db *DB) Close() error { return db.reader.Close() }
+
+// Run crawls from the starts until nothing is left or a limit is met. A file
+// URL may name a folder, which is crawled as a site. With no starts, Run goes on
+// with the stored crawl, whose settings stand in for those that cfg leaves zero.
+//
+// A failed fetch is a recorded result and no error. If ctx ends, Run commits
+// what it has finished and returns the Stats with ctx's error.
+func (db *DB) Run(ctx context.Context, cfg Config, starts ...weburl.URL) (Stats, error) {
+	w, ok := db.reader.(store.Writer)
+	if !ok {
+		return Stats{}, fmt.Errorf("%s is open for reading only", db.name)
+	}
+	given, err := newSettings(&cfg, starts)
+	if err != nil {
+		return Stats{}, err
+	}
+	stats, err := runCrawl(ctx, w, &cfg, given, starts)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", db.name, err)
+	}
+	return stats, err
+}
+
+// Pages yields every start and link target, by URL in byte order.
+func (db *DB) Pages(ctx context.Context) iter.Seq2[Page, error] {
+	return func(yield func(Page, error) bool) {
+		for p, err := range db.reader.Pages(ctx) {
+			if !yield(newPage(&p), err) {
+				return
+			}
+		}
+	}
+}
+
+// Links returns the links on a page, by line and column. The URL is a Page's.
+func (db *DB) Links(ctx context.Context, url string) ([]Link, error) {
+	source, err := db.reader.Page(ctx, url)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", url, err)
+	}
+	var found []Link
+	targets := map[store.ID]string{}
+	for content, err := range db.reader.Contents(ctx, source.ID) {
+		if err != nil {
+			return nil, err
+		}
+		for _, l := range content.Links {
+			if targets[l.Target] == "" {
+				target, err := db.reader.PageByID(ctx, l.Target)
+				if err != nil {
+					return nil, err
+				}
+				targets[l.Target] = target.URL
+			}
+			found = append(found, newLink(&l, targets[l.Target]))
+		}
+	}
+	return found, nil
+}
+
+// Starts returns the URLs that the stored crawl was started from.
+func (db *DB) Starts(ctx context.Context) ([]weburl.URL, error) {
+	info, err := db.reader.Info(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", db.name, err)
+	}
+	var stored struct{ Starts []weburl.URL }
+	if err := json.Unmarshal([]byte(info.Plan.Settings), &stored); err != nil {
+		return nil, fmt.Errorf("%s: the stored settings are damaged: %w", db.name, err)
+	}
+	return stored.Starts, nil
+}

@@ -1,0 +1,248 @@
+package crawl
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/links"
+	"github.com/wend/wend/weburl"
+)
+
+// manyLinks is where a page counts as large: its buffers are sized ahead, and not kept.
+const manyLinks = 4096
+
+// An extractor turns a document's links into the targets that the store keeps.
+// It is reused from page to page, and judges each distinct reference once.
+type extractor struct {
+	byRef, byURL map[string]int32
+	distinct     []store.Target
+	groups       []group // of each of those
+	next         []int32 // for each link, the next in its group, or 0
+	packed       []byte
+
+	rules      *rules
+	from       *source
+	base, root weburl.URL
+}
+
+// A group is the list of a target's occurrences.
+type group struct {
+	first, last      int32
+	end              int32 // of its JSON, in packed
+	wanted, noFollow bool  // some occurrence may be fetched; some is nofollow
+}
+
+// targets returns the distinct targets of a document's links, in document order.
+func (x *extractor) targets(r *rules, from *source, doc *links.Document) []store.Target {
+	x.begin(r, from, doc)
+	for i := range doc.Links {
+		l := &doc.Links[i]
+		ref, _ := splitFragment(l.Ref)
+		at, known := x.byRef[ref]
+		if !known {
+			at = x.judge(ref, int32(i))
+			x.byRef[ref] = at
+		}
+		g := &x.groups[at]
+		if g.first != int32(i) {
+			x.next[g.last], g.last = int32(i), int32(i)
+		}
+		x.distinct[at].Kinds |= 1 << l.Kind
+		unfollowed := l.NoFollow && r.NoFollow
+		g.wanted, g.noFollow = g.wanted || !l.NoFetch && !unfollowed, g.noFollow || unfollowed
+	}
+	return x.pack(doc.Links)
+}
+
+func (x *extractor) begin(r *rules, from *source, doc *links.Document) {
+	// Clearing a map takes as long as it once was large.
+	const largeMap = 1024
+	if x.byRef == nil || len(x.byRef) > largeMap {
+		x.byRef, x.byURL = map[string]int32{}, map[string]int32{}
+	}
+	clear(x.byRef)
+	clear(x.byURL)
+	x.distinct, x.groups, x.packed = x.distinct[:0], x.groups[:0], x.packed[:0]
+	x.next = append(x.next[:0], make([]int32, len(doc.Links))...)
+	x.rules, x.from, x.base, x.root = r, from, doc.Base.WithoutFragment(), weburl.URL{}
+	if isLocal(x.base) && isLocal(from.url) {
+		x.root = r.local.rootFor(from.url, from.built)
+		// A base element's "/docs/" has been resolved against the disk's root.
+		inside, above := strings.HasPrefix(x.base.String(), x.root.String()), strings.HasPrefix(x.root.String(), x.base.String())
+		if x.base != from.url && !inside && (!above || x.base.Path() == "/") {
+			x.base, _ = x.root.Resolve("." + x.base.Path())
+		}
+	}
+}
+
+// judge returns the group of a reference that is first seen in the given link.
+func (x *extractor) judge(ref string, link int32) int32 {
+	var t store.Target
+	if u, err := x.resolve(ref); err != nil {
+		t = invalidTarget(ref, err)
+	} else {
+		t = x.rules.target(x.from, u.WithoutFragment())
+	}
+	at, known := x.byURL[t.URL]
+	if !known {
+		at = int32(len(x.groups))
+		x.byURL[t.URL] = at
+		if n := len(x.distinct); n == cap(x.distinct) && n >= manyLinks {
+			// Growing in small steps would leave five times as much garbage.
+			expected := int(int64(n) * int64(len(x.next)-int(link)) / int64(link))
+			x.distinct = slices.Grow(x.distinct, expected)
+		}
+		x.distinct, x.groups = append(x.distinct, t), append(x.groups, group{first: link, last: link})
+	}
+	return at
+}
+
+func (x *extractor) resolve(ref string) (weburl.URL, error) {
+	if ref == "" && !x.base.IsZero() {
+		return x.base, nil
+	}
+	if !x.root.IsZero() {
+		switch trimmed := strings.ReplaceAll(strings.TrimSpace(ref), `\`, "/"); {
+		case strings.HasPrefix(trimmed, "//"):
+			return weburl.Parse("https:" + trimmed)
+		case strings.HasPrefix(trimmed, "/"):
+			// Resolving twice keeps ".." from climbing out of the root.
+			top, err := weburl.Parse("http://root" + trimmed)
+			if err != nil {
+				return top, err
+			}
+			return x.root.Resolve("." + top.Path())
+		}
+	}
+	return x.base.Resolve(ref)
+}
+
+var plainInFragment = func() (table [256]bool) {
+	for c := byte('!'); c <= '~'; c++ {
+		table[c] = !strings.ContainsRune("\"<>`", rune(c))
+	}
+	return table
+}()
+
+// splitFragment returns what resolves to a reference's target, and its fragment.
+func splitFragment(ref string) (target, fragment string) {
+	at := strings.IndexByte(ref, '#')
+	switch {
+	case at < 0:
+		return ref, ""
+	case at > 0 && ref[at-1] <= ' ':
+		return ref[:at+1], ref[at+1:] // or the parser would trim the space
+	}
+	return ref[:at], ref[at+1:]
+}
+
+// escapeFragment spells a fragment as a URL does.
+func escapeFragment(fragment string) string {
+	for i := range len(fragment) {
+		if !plainInFragment[fragment[i]] {
+			u, _ := weburl.Parse("a:#" + fragment) // any fragment is valid
+			return u.Fragment()
+		}
+	}
+	return fragment
+}
+
+func (x *extractor) pack(found []links.Link) []store.Target {
+	if len(found) >= manyLinks {
+		size := 0
+		for i := range found {
+			_, fragment := splitFragment(found[i].Ref)
+			size += len(`,[0,1000,1000,"",""]`) + len(found[i].Text) + len(fragment)
+		}
+		x.packed = slices.Grow(x.packed, size)
+	}
+	for i := range x.groups {
+		g := &x.groups[i]
+		slip := looksLikeSlip(found[g.first].Ref)
+		for at, opener := g.first, byte('['); at > 0 || opener == '['; at, opener = x.next[at], ',' {
+			l := &found[at]
+			_, fragment := splitFragment(l.Ref)
+			link := store.Link{
+				Kind: store.Kind(l.Kind), NoFollow: l.NoFollow, Line: int(l.Line), Column: int(l.Column),
+				Text: maskPassword(l.Text), Fragment: escapeFragment(fragment),
+			}
+			if slip && looksLikeSlip(l.Ref) {
+				link.Written = l.Ref
+			}
+			x.packed = store.AppendOccurrence(append(x.packed, opener), &link)
+		}
+		x.packed = append(x.packed, ']')
+		g.end = int32(len(x.packed))
+	}
+	targets, packed, start := handOver(&x.distinct), handOver(&x.packed), int32(0)
+	for i, g := range x.groups {
+		t := &targets[i]
+		t.Occurrences, start = packed[start:g.end], g.end
+		// A wider scope would fetch what is skipped for its URL alone.
+		if !g.wanted && (t.State != store.Skipped || dependsOnScope(t.Reason)) {
+			t.Host, t.State, t.Role, t.Reason = "", store.Skipped, 0, "form action, ping or hint"
+			if g.noFollow {
+				t.Reason = "nofollow"
+			}
+		}
+	}
+	return targets
+}
+
+// handOver returns a buffer's contents for keeping: a copy, unless it is too
+// large to be worth reusing.
+func handOver[T any](buffer *[]T) []T {
+	const large = 1 << 16
+	if kept := *buffer; len(kept) >= large {
+		*buffer = nil
+		return kept
+	}
+	return slices.Clone(*buffer)
+}
+
+// looksLikeSlip reports whether a relative reference may be a host name or a
+// mail address whose scheme was forgotten.
+func looksLikeSlip(ref string) bool {
+	if ref == "" || ref[0] == '.' || ref[0] == '/' {
+		return false
+	}
+	first := ref
+	if end := strings.IndexAny(ref, "/?#:"); end >= 0 {
+		if ref[end] == ':' {
+			return false
+		}
+		first = ref[:end]
+	}
+	dot := strings.LastIndexByte(first, '.')
+	if dot < 0 {
+		return false
+	}
+	switch strings.ToLower(first[dot+1:]) {
+	case "com", "org", "net", "edu", "gov", "io", "dev", "info", "uk", "de", "fr", "eu":
+		return true
+	}
+	return strings.HasPrefix(strings.ToLower(first), "www.") || strings.IndexByte(first, '@') > 0
+}
+
+// leadsDown reports whether a document has a relative link into a subfolder.
+func leadsDown(doc *links.Document) bool {
+	return slices.ContainsFunc(doc.Links, func(l links.Link) bool {
+		ref := strings.TrimPrefix(l.Ref, "./")
+		end := strings.IndexAny(ref, "/?#:")
+		return end > 0 && ref[end] == '/' && ref[:end] != ".."
+	})
+}
+
+func (x *extractor) anchors(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	list := x.packed[:0]
+	for _, name := range names {
+		list = store.AppendString(append(list, ','), name)
+	}
+	list[0] = '['
+	x.packed = append(list, ']')
+	return string(x.packed)
+}

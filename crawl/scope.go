@@ -1,0 +1,110 @@
+package crawl
+
+import (
+	"net/netip"
+	"strings"
+
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/wend/wend/weburl"
+)
+
+// maxRedirects is the Fetch standard's limit.
+const maxRedirects = 20
+
+// A scope knows which remote URLs are followed. It is immutable.
+type scope struct {
+	kind     Scope
+	folders  map[server][]string // of the starts, where their redirects have led
+	sites    map[string]bool     // those starts' host names, or their domains
+	ownHosts map[string]bool     // the names of every start, and of each hop after it
+}
+
+// A server is a host and port under a protocol, whether secured or not.
+type server struct{ protocol, host string }
+
+// newScope takes normalized starts, and their redirects by source.
+func newScope(kind Scope, starts []weburl.URL, moves map[string]string) *scope {
+	s := &scope{kind: kind, folders: map[server][]string{}, sites: map[string]bool{}, ownHosts: map[string]bool{}}
+	for _, u := range starts {
+		if isLocal(u) {
+			continue
+		}
+		for range maxRedirects {
+			s.ownHosts[u.Hostname()] = true
+			next, err := weburl.Parse(moves[u.String()])
+			if err != nil {
+				break
+			}
+			u = next
+		}
+		at := serverOf(u)
+		s.folders[at] = append(s.folders[at], folderOf(u))
+		s.sites[s.siteOf(u.Hostname())] = true
+	}
+	return s
+}
+
+func (s *scope) contains(u weburl.URL) bool {
+	switch s.kind {
+	case ScopeAll:
+		return true
+	case ScopeHost, ScopeDomain:
+		return s.sites[s.siteOf(u.Hostname())]
+	}
+	at := serverOf(u)
+	path := scopedPath(at, u)
+	for _, folder := range s.folders[at] {
+		// A folder's name without its slash counts, since it redirects there.
+		if strings.HasPrefix(path, folder) || path == strings.TrimSuffix(folder, "/") {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *scope) siteOf(hostname string) string {
+	if s.kind != ScopeDomain {
+		return hostname
+	}
+	if _, err := netip.ParseAddr(strings.Trim(hostname, "[]")); err == nil {
+		return hostname
+	}
+	if domain, err := publicsuffix.EffectiveTLDPlusOne(strings.TrimSuffix(hostname, ".")); err == nil {
+		return domain
+	}
+	return hostname
+}
+
+func serverOf(u weburl.URL) server {
+	protocol := u.Scheme()
+	switch protocol {
+	case "https", "ftps", "gophers":
+		protocol = protocol[:len(protocol)-1]
+	case "nntp":
+		protocol = "news"
+	}
+	return server{protocol, u.Host()}
+}
+
+// scopedPath is the path, or for Gopher the selector without its item type and
+// without the slash that servers put before it or not as they please.
+func scopedPath(at server, u weburl.URL) string {
+	path := u.Path()
+	if at.protocol == "gopher" {
+		return strings.TrimPrefix(path[min(len(path), len("/1")):], "/")
+	}
+	return path
+}
+
+func folderOf(u weburl.URL) string {
+	at := serverOf(u)
+	path := scopedPath(at, u)
+	switch {
+	case at.protocol == "news":
+		return "" // articles are named apart from their groups
+	case at.protocol == "gopher" && strings.HasPrefix(u.Path(), "/1") && path != "":
+		return strings.TrimSuffix(path, "/") + "/"
+	}
+	return path[:strings.LastIndexByte(path, '/')+1]
+}
