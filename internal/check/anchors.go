@@ -1,0 +1,55 @@
+package check
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/weburl"
+)
+
+// codeHostFragment matches what code hosts resolve by script: lines, and a README.
+var codeHostFragment = regexp.MustCompile(`^(?:L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|readme)$`)
+
+// anchorName returns the part of a fragment that names an element, which is
+// what comes before a text directive.
+func anchorName(fragment string) string {
+	name, _, _ := strings.Cut(fragment, ":~:")
+	return name
+}
+
+// lacking returns the page on which a browser would look for a fragment in vain,
+// or nil if it would find it or there is no telling. A page that refreshes to
+// another stands for that one too, as such stubs pass the fragment on by script.
+func (s *site) lacking(p *page, fragment string) *page {
+	name := anchorName(fragment)
+	if name == "" || name[0] == '/' || name[0] == '!' { // the last two are routes for scripts
+		return nil
+	}
+	for range mostHops {
+		if p.state != store.OK || p.traits&store.HasAnchors == 0 || s.finds(p, name) {
+			return nil
+		}
+		if p.next == nil {
+			break
+		}
+		p = land(p.next, "").page
+	}
+	return p
+}
+
+// finds follows HTML's "select the indicated part".
+func (s *site) finds(p *page, name string) bool {
+	has := func(name string) bool { return s.hasKey(s.anchorKey(p, name)) }
+	decoded := weburl.Unescape(name)
+	if has(name) || has(decoded) || strings.EqualFold(decoded, "top") {
+		return true
+	}
+	// GitHub and its like give every anchor of a document this prefix, and take
+	// a fragment with or without it.
+	const prefix = "user-content-"
+	if !p.own {
+		return has(prefix+decoded) || codeHostFragment.MatchString(decoded)
+	}
+	return p.markdown && (has(strings.TrimPrefix(decoded, prefix)) || codeHostFragment.MatchString(decoded))
+}

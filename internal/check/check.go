@@ -1,0 +1,120 @@
+// Package check judges the links of a crawl and writes the findings.
+//
+// [Judge] turns a crawl into a [Result], a [Baseline] sets aside what an earlier
+// report held, and a [Writer] spells the rest for people or programs. [Ignore]
+// and [Cache] tell the crawl what not to request.
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// A Verdict says how bad a problem is.
+type Verdict string
+
+// The verdicts.
+const (
+	Broken     Verdict = "broken"
+	Unverified Verdict = "unverified" // no verdict could be had
+	Warning    Verdict = "warning"
+)
+
+func verdicts() []Verdict { return []Verdict{Broken, Unverified, Warning} }
+
+// rank is lower for the worse verdict.
+func (v Verdict) rank() int { return slices.Index(verdicts(), v) }
+
+// A Kind says what a problem is about.
+type Kind string
+
+// The kinds.
+const (
+	KindTarget   Kind = "target"   // the target does not work, or cannot be judged
+	KindAnchor   Kind = "anchor"   // the target lacks the fragment's anchor
+	KindRedirect Kind = "redirect" // the target has moved for good
+	KindSlip     Kind = "slip"     // the link lacks its scheme
+	KindInput    Kind = "input"    // an input yields nothing to check
+)
+
+// A Problem is one bad target, and every place that links to it.
+type Problem struct {
+	// URL is the target as requested, with its fragment if the anchor is missing.
+	URL     string  `json:"url"`
+	Verdict Verdict `json:"verdict"`
+	Kind    Kind    `json:"kind"`
+	Reason  string  `json:"reason"`
+	Code    int     `json:"code,omitempty"`
+	// Suggestion is the URL that was probably meant.
+	Suggestion string `json:"suggestion,omitempty"`
+	// Group is the folder or host whose failure explains this problem and others.
+	Group   string   `json:"group,omitempty"`
+	Sources []Source `json:"sources"`
+
+	missing bool // the server or the disk says that there is no such thing
+}
+
+// A Source is a place that holds a link.
+type Source struct {
+	URL    string `json:"url"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+	Text   string `json:"text"`
+}
+
+// A Result is all that a check found. Its JSON form is the json report.
+type Result struct {
+	Summary  Summary   `json:"summary"`
+	Problems []Problem `json:"problems"`
+	// Known are the problems that the baseline holds. They fail nothing.
+	Known []Problem `json:"known,omitempty"`
+
+	inputFailed bool
+}
+
+// A Summary counts what was checked and found.
+type Summary struct {
+	// Directory and Inputs let a baseline be used in another place.
+	Directory string   `json:"directory"`
+	Inputs    []string `json:"inputs"`
+
+	Pages   int `json:"pages"`   // documents whose links were read
+	Links   int `json:"links"`   // occurrences in them
+	Checked int `json:"checked"` // distinct URLs that were tried
+	Skipped int `json:"skipped"` // URLs out of scope, ignored, or with nothing to retrieve
+	Pending int `json:"pending"` // URLs that a limit left untried
+
+	Broken     int `json:"broken"`
+	Unverified int `json:"unverified"`
+	Warnings   int `json:"warnings"`
+	Known      int `json:"known"`
+}
+
+// Failed reports whether the answer is no: a link is broken, an input could not
+// be retrieved, or none held a link. If strict, what was not judged fails too.
+func (r *Result) Failed(strict bool) bool {
+	s := &r.Summary
+	return s.Broken > 0 || r.inputFailed || strict && s.Unverified+s.Pending > 0
+}
+
+func (r *Result) count() {
+	counts := map[Verdict]int{}
+	for _, p := range r.Problems {
+		counts[p.Verdict]++
+	}
+	s := &r.Summary
+	s.Broken, s.Unverified, s.Warnings, s.Known = counts[Broken], counts[Unverified], counts[Warning], len(r.Known)
+}
+
+func (r *Result) sort() {
+	slices.SortFunc(r.Problems, func(a, b Problem) int {
+		return cmp.Or(a.Verdict.rank()-b.Verdict.rank(), strings.Compare(a.URL, b.URL), cmp.Compare(a.Kind, b.Kind),
+			strings.Compare(a.Reason, b.Reason), strings.Compare(a.Suggestion, b.Suggestion))
+	})
+	for _, p := range r.Problems {
+		slices.SortFunc(p.Sources, func(a, b Source) int {
+			return cmp.Or(strings.Compare(a.URL, b.URL), a.Line-b.Line, a.Column-b.Column)
+		})
+	}
+}

@@ -1,0 +1,317 @@
+package check
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/scheme"
+	"github.com/wend/wend/weburl"
+)
+
+// Options say what was checked, and what is not to count.
+type Options struct {
+	// Directory is the file URL of the working directory, ending in "/".
+	Directory string
+	// Inputs are what the user named. A folder's URL ends in "/".
+	Inputs []weburl.URL
+	// Accept holds the status codes that count as working.
+	Accept Codes
+	// Ignore and Cache may be nil. Cache is given the new good verdicts.
+	Ignore *Ignore
+	Cache  *Cache
+}
+
+type judge struct {
+	*site
+	Options
+	problems map[problemKey]*finding
+	doubts   []doubt
+}
+
+// A doubt is a link to an anchor that a page yet to be read may have.
+type doubt struct {
+	source store.ID
+	anchor uint64
+}
+
+type problemKey struct {
+	target *page
+	kind   Kind
+	detail string // the fragment, or the slip as written
+}
+
+// A finding is a problem in the making.
+type finding struct {
+	Problem
+	// lacks is the page that lacks the anchor, and fragment names that.
+	lacks    *page
+	fragment string
+}
+
+// Judge finds the problems in a crawl. To suggest the file that a link meant, it
+// lists the folders in which local files are missing.
+func Judge(ctx context.Context, db store.Reader, o Options) (*Result, error) {
+	s, err := readSite(ctx, db, o.Accept)
+	if err != nil {
+		return nil, err
+	}
+	j := &judge{site: s, Options: o, problems: map[problemKey]*finding{}}
+	if err := everyContent(ctx, db, j.judgeTargets); err != nil {
+		return nil, err
+	}
+	if err := eachContent(ctx, db, j.doubtedPages(), j.judgeAnchors); err != nil {
+		return nil, err
+	}
+	r := &Result{Summary: j.summarize(), Problems: []Problem{}}
+	r.inputFailed = j.judgeInputs()
+	if err := j.suggestAnchors(ctx, db); err != nil {
+		return nil, err
+	}
+	for _, f := range j.problems {
+		if f.Kind == KindInput || !o.Ignore.Matches(f.URL) {
+			r.Problems = append(r.Problems, f.Problem)
+		}
+	}
+	r.sort()
+	r.count()
+	s.suggestTargets(r.Problems)
+	s.group(r.Problems)
+	j.fillCache()
+	return r, nil
+}
+
+// judgeTargets learns a page's anchors, and judges all of its links but for
+// their fragments.
+func (j *judge) judgeTargets(content *store.Content) error {
+	source := j.byID[content.Source]
+	if source == nil {
+		return errDangling
+	}
+	for _, name := range content.Anchors {
+		j.anchors[j.anchorKey(source, name)] = struct{}{}
+	}
+	if !source.isDocument() {
+		return nil
+	}
+	source.links = len(content.Links)
+	for i := range content.Links {
+		l := &content.Links[i]
+		target := j.byID[l.Target]
+		if target == nil {
+			return errDangling
+		}
+		if l.Kind == store.KindRedirect && source.next == nil && target != source {
+			source.next = target
+		}
+		at := land(target, l.Fragment)
+		switch {
+		case isSlip(l) && (at.page.state != store.OK || !target.local()):
+			j.slip(target, l.Written).add(source, l)
+		case at.page.failed():
+			j.failure(target, at.page).add(source, l)
+		case at.home != "":
+			j.note(problemKey{target, KindRedirect, ""}, Problem{
+				URL: target.spelling, Verdict: Warning, Reason: "moved permanently", Code: target.code, Suggestion: at.home,
+			}).add(source, l)
+		}
+		if at.fragment != "" && at.page.traits&store.HasAnchors != 0 {
+			if key := j.anchorKey(at.page, weburl.Unescape(at.fragment)); !j.hasKey(key) {
+				j.doubts = append(j.doubts, doubt{source.id, key})
+			}
+		}
+	}
+	return nil
+}
+
+// doubtedPages returns the pages that may link to a missing anchor, once all
+// anchors are known. Most pages do not, and so are read only once.
+func (j *judge) doubtedPages() (ids []store.ID) {
+	for _, d := range j.doubts {
+		if !j.hasKey(d.anchor) {
+			ids = append(ids, d.source)
+		}
+	}
+	return slices.Compact(ids)
+}
+
+func (j *judge) judgeAnchors(content *store.Content) {
+	for i := range content.Links {
+		l := &content.Links[i]
+		target := j.byID[l.Target]
+		at := land(target, l.Fragment)
+		if lacks := j.lacking(at.page, at.fragment); lacks != nil {
+			j.missingAnchor(target, l.Fragment, at, lacks).add(j.byID[content.Source], l)
+		}
+	}
+}
+
+func (f *finding) add(source *page, l *store.Link) {
+	// A link's text would keep its whole page in memory.
+	f.Sources = append(f.Sources, Source{source.url, l.Line, l.Column, strings.Clone(l.Text)})
+}
+
+// note returns the finding for a key, which is p if the key is new.
+func (j *judge) note(key problemKey, p Problem) *finding {
+	f := j.problems[key]
+	if f == nil {
+		key.detail, p.Kind, p.Sources = strings.Clone(key.detail), key.kind, []Source{}
+		f = &finding{Problem: p}
+		j.problems[key] = f
+	}
+	return f
+}
+
+// isSlip reports whether a relative link was meant as a host or a mail address.
+// The crawl marks those that may be, "logo@2x.png" among them.
+func isSlip(l *store.Link) bool {
+	if l.Written == "" || l.Kind != store.KindAnchor {
+		return false
+	}
+	host := l.Written[:strings.IndexAny(l.Written+"/", "/?#")]
+	_, registered := publicsuffix.PublicSuffix("name" + strings.ToLower(path.Ext(host)))
+	return registered || slices.Contains([]string{".example", ".test"}, path.Ext(host))
+}
+
+func (j *judge) slip(target *page, written string) *finding {
+	p := Problem{URL: target.spelling, Verdict: Warning, Reason: "a host name without its scheme", Suggestion: "https://" + written}
+	if before, _, _ := strings.Cut(written, "/"); strings.Contains(before, "@") {
+		p.Reason, p.Suggestion = `a mail address without "mailto:"`, "mailto:"+written
+	}
+	return j.note(problemKey{target, KindSlip, written}, p)
+}
+
+// failure notes that a target, which leads to end, does not work.
+func (j *judge) failure(target, end *page) *finding {
+	p := Problem{URL: target.spelling, Verdict: Unverified, Reason: end.reason, Code: end.code}
+	if end.state == store.Broken {
+		p.Verdict = Broken
+		p.missing = end == target && (end.local() && strings.HasPrefix(end.reason, "no such") ||
+			slices.Contains([]int{404, 410, 550, 51}, end.code)) // HTTP, FTP, Gemini
+	}
+	if end != target && !end.redirect {
+		p.Reason += " after a redirect to " + end.spelling
+	}
+	return j.note(problemKey{target, KindTarget, ""}, p)
+}
+
+func (j *judge) missingAnchor(target *page, written string, at landing, lacks *page) *finding {
+	written = anchorName(written)
+	p := Problem{URL: withFragment(target.spelling, written), Verdict: Broken, Reason: "no such anchor"}
+	switch {
+	case at.forced:
+		p.Verdict, p.Reason = Warning, "redirects to "+withFragment(lacks.spelling, at.fragment)+", which has no such anchor"
+	case lacks != target && !lacks.local():
+		p.Reason += " after a redirect to " + lacks.spelling
+	}
+	if p.Verdict == Broken && (!lacks.own || lacks.traits&store.Shell != 0) {
+		p.Verdict, p.Reason = Warning, p.Reason+", unless a script adds it"
+	}
+	f := j.note(problemKey{target, KindAnchor, written}, p)
+	if f.lacks == nil && !at.forced {
+		f.lacks, f.fragment = lacks, strings.Clone(written)
+	}
+	return f
+}
+
+// judgeInputs notes the inputs and a folder's documents that could not be read,
+// and the inputs without links. It reports whether that fails the check.
+func (j *judge) judgeInputs() (failed bool) {
+	for _, p := range j.pages {
+		if end := land(p, "").page; p.role&(store.Start|store.Listed) != 0 && end.failed() {
+			j.failure(p, end)
+			failed = failed || p.role&store.Start != 0 && end.links == 0 && !j.Ignore.Matches(p.url)
+		}
+	}
+	empty := 0
+	for _, input := range j.Inputs {
+		url := scheme.Normalize(input.WithoutFragment().WithoutPassword()).String()
+		under := j.under(url)
+		start := &page{url: url, spelling: url}
+		if len(under) > 0 && under[0].url == url {
+			start = under[0]
+		}
+		end := land(start, "").page
+		isFolder := isLocalFolder(url)
+		if index := j.under(url + "index.html"); isFolder && len(index) > 0 {
+			end = index[0]
+		}
+		switch {
+		case end.traits&store.Shell != 0:
+			j.note(problemKey{end, KindInput, ""}, Problem{URL: end.spelling, Verdict: Warning,
+				Reason: "an empty shell for JavaScript; links that scripts add are not checked"})
+		case end.links > 0 || end.failed() || end.state == store.Pending && end.id != 0:
+		case isFolder && slices.ContainsFunc(under, func(p *page) bool { return p.links > 0 }):
+		default:
+			j.note(problemKey{start, KindInput, ""}, Problem{URL: start.spelling, Verdict: Unverified, Reason: whyNoLinks(end)})
+			empty++
+		}
+	}
+	return failed || empty > 0 && empty == len(j.Inputs)
+}
+
+// whyNoLinks tells an input without links from one that was never read.
+func whyNoLinks(p *page) string {
+	switch {
+	case p.state != store.OK || p.traits&store.Followed != 0 || p.empty || isLocalFolder(p.url):
+		return "no links found in it"
+	case p.local():
+		return "not a format that wend reads links from; save it as CSV or plain text"
+	}
+	return "not a format that wend reads links from"
+}
+
+// under returns the pages whose URLs start with prefix.
+func (s *site) under(prefix string) []*page {
+	first, _ := slices.BinarySearchFunc(s.pages, prefix, func(p *page, url string) int { return strings.Compare(p.url, url) })
+	n, _ := slices.BinarySearchFunc(s.pages[first:], prefix, func(p *page, prefix string) int {
+		if strings.HasPrefix(p.url, prefix) {
+			return -1
+		}
+		return 1
+	})
+	return s.pages[first : first+n]
+}
+
+func (j *judge) summarize() Summary {
+	s := Summary{Directory: j.Directory, Inputs: []string{}}
+	for _, input := range j.Inputs {
+		s.Inputs = append(s.Inputs, input.WithoutPassword().String())
+	}
+	for _, p := range j.pages {
+		if s.Links += p.links; p.traits&store.Followed != 0 && p.isDocument() {
+			s.Pages++
+		}
+		switch {
+		case p.state == store.Skipped:
+			s.Skipped++
+		case p.state == store.Pending:
+			s.Pending++
+		case p.role&store.Start == 0 || !isLocalFolder(p.url):
+			s.Checked++
+		}
+	}
+	return s
+}
+
+// fillCache remembers the URLs of other hosts that were just found to work. One
+// with a warning is left out, so that the next check gives the warning again.
+func (j *judge) fillCache() {
+	if j.Cache == nil {
+		return
+	}
+	doubtful := map[*page]bool{}
+	for key, f := range j.problems {
+		doubtful[key.target], doubtful[f.lacks] = true, true
+	}
+	for _, p := range j.pages {
+		end := land(p, "").page
+		if p.fetched && !p.own && !end.own && end.state == store.OK && !j.Accept.has(end.code) && !doubtful[p] && !doubtful[end] {
+			j.Cache.add(p.url)
+		}
+	}
+}

@@ -1,0 +1,211 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"hash/maphash"
+	"net/http"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/weburl"
+)
+
+var errDangling = errors.New("the database is damaged: a link leads to a page that it does not hold")
+
+// A page is what judging needs of a store.Page.
+type page struct {
+	id       store.ID
+	url      string
+	spelling string // as requested
+	reason   string
+	code     int
+	links    int
+	state    store.State
+	role     store.Role
+	traits   store.Traits
+	own      bool // local, or on an input's host
+	fetched  bool
+	empty    bool
+	markdown bool
+	redirect bool // the server redirects
+	// next is where the server or a refresh sends the reader, if anywhere.
+	next         *page
+	nextFragment string // of a server's redirect
+}
+
+func (p *page) local() bool { return isLocal(p.url) }
+
+func isLocal(url string) bool { return strings.HasPrefix(url, "file:") }
+
+func isLocalFolder(url string) bool { return isLocal(url) && strings.HasSuffix(url, "/") }
+
+// isDocument reports whether someone wrote the page's links, and they are
+// current. A server's redirect is judged at the links that lead to it.
+func (p *page) isDocument() bool {
+	return (p.state == store.OK || p.state == store.Unverified) && !isLocalFolder(p.url)
+}
+
+// failed reports whether the page was tried, or refused, without success.
+func (p *page) failed() bool {
+	return p.state == store.Broken || p.state == store.Unverified || p.state == store.Blocked
+}
+
+// A site is a crawl's pages, and the anchors on them.
+type site struct {
+	pages []*page // by URL
+	byID  map[store.ID]*page
+	// anchors holds hashes, which take a fifth of the names' memory.
+	anchors map[uint64]struct{}
+	seed    maphash.Seed
+}
+
+func readSite(ctx context.Context, db store.Reader, accept Codes) (*site, error) {
+	s := &site{byID: map[store.ID]*page{}, anchors: map[uint64]struct{}{}, seed: maphash.MakeSeed()}
+	ownHosts := map[string]bool{}
+	for stored, err := range db.Pages(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		p := &page{
+			id: stored.ID, url: stored.URL, spelling: cmp.Or(stored.Spelling, stored.URL), reason: stored.Reason,
+			code: stored.Code, state: stored.State, role: stored.Role, traits: stored.Traits,
+			fetched: stored.Seq != 0, empty: stored.Size == 0, markdown: stored.MediaType == "text/markdown", redirect: stored.Redirect != "",
+		}
+		switch {
+		case !accept.has(p.code):
+		case p.redirect: // it is still followed, but is no warning
+			p.traits &^= store.Permanent
+		case p.failed() && p.code != http.StatusOK: // a 200 that was cut short stays in doubt
+			p.state, p.traits = store.OK, 0
+		}
+		if p.role&(store.Start|store.Moved) != 0 {
+			ownHosts[hostOf(p.url)] = true
+		}
+		s.pages, s.byID[p.id] = append(s.pages, p), p
+	}
+	for _, p := range s.pages {
+		p.own = p.local() || ownHosts[hostOf(p.url)]
+	}
+	return s, s.readRedirects(ctx, db)
+}
+
+// hostOf returns a URL's host and port, or "" if it has none.
+func hostOf(url string) string {
+	u, err := weburl.Parse(url)
+	if err != nil {
+		return ""
+	}
+	return u.Host()
+}
+
+func (s *site) anchorKey(p *page, name string) uint64 {
+	return maphash.String(s.seed, name) ^ maphash.Comparable(s.seed, p.id)
+}
+
+func (s *site) hasKey(key uint64) bool {
+	_, found := s.anchors[key]
+	return found
+}
+
+// readRedirects reads where servers redirect to.
+func (s *site) readRedirects(ctx context.Context, db store.Reader) error {
+	var ids []store.ID
+	for _, p := range s.pages {
+		if p.redirect {
+			ids = append(ids, p.id)
+		}
+	}
+	return eachContent(ctx, db, ids, func(content *store.Content) {
+		for _, l := range content.Links {
+			p := s.byID[content.Source]
+			p.next, p.nextFragment = s.byID[l.Target], l.Fragment
+		}
+	})
+}
+
+func eachContent(ctx context.Context, db store.Reader, ids []store.ID, visit func(*store.Content)) error {
+	for some := range slices.Chunk(ids, 1024) {
+		for content, err := range db.Contents(ctx, some...) {
+			if err != nil {
+				return err
+			}
+			visit(&content)
+		}
+	}
+	return nil
+}
+
+// everyContent visits what each page holds, in another goroutine than the one
+// that reads it: the two jobs take about as long.
+func everyContent(ctx context.Context, db store.Reader, visit func(*store.Content) error) error {
+	const batchWeight = 4096 // pages, links and anchors
+	batches := make(chan []store.Content, 1)
+	var visitor errgroup.Group
+	visitor.Go(func() (err error) {
+		for batch := range batches {
+			for i := 0; i < len(batch) && err == nil; i++ {
+				err = visit(&batch[i])
+			}
+		}
+		return err
+	})
+	var batch []store.Content
+	var readErr error
+	weight := 0
+	for content, err := range db.Contents(ctx) {
+		if readErr = err; err != nil {
+			break
+		}
+		batch = append(batch, content)
+		if weight += 1 + len(content.Links) + len(content.Anchors); weight >= batchWeight {
+			batches <- batch
+			batch, weight = nil, 0
+		}
+	}
+	batches <- batch
+	close(batches)
+	return cmp.Or(readErr, visitor.Wait())
+}
+
+// A landing is where a link takes its reader.
+type landing struct {
+	page     *page
+	fragment string
+	// forced is set when a redirect, not the link, gave the fragment.
+	forced bool
+	// home is the URL after the leading permanent redirects, if there are any.
+	home string
+}
+
+// mostHops is more than any crawl follows.
+const mostHops = 100
+
+// land follows a server's redirects. The fragment carries over unless a
+// Location has its own (RFC 9110, section 10.2.2).
+func land(p *page, fragment string) landing {
+	at, permanent := landing{page: p, fragment: fragment}, true
+	for range mostHops {
+		if p = at.page; p.state != store.Redirect || p.next == nil {
+			break
+		}
+		if at.page = p.next; p.nextFragment != "" {
+			at.fragment, at.forced = p.nextFragment, true
+		}
+		if permanent = permanent && p.traits&store.Permanent != 0; permanent {
+			at.home = withFragment(p.next.spelling, p.nextFragment)
+		}
+	}
+	return at
+}
+
+func withFragment(url, fragment string) string {
+	if fragment == "" {
+		return url
+	}
+	return url + "#" + fragment
+}

@@ -1,0 +1,240 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/weburl"
+)
+
+// suggestAnchors finds, for each missing anchor, the one that was probably meant.
+func (j *judge) suggestAnchors(ctx context.Context, db store.Reader) error {
+	wanted := map[store.ID][]*finding{}
+	for _, f := range j.problems {
+		if f.lacks != nil {
+			wanted[f.lacks.id] = append(wanted[f.lacks.id], f)
+		}
+	}
+	return eachContent(ctx, db, slices.Sorted(maps.Keys(wanted)), func(content *store.Content) {
+		findings := wanted[content.Source]
+		if len(findings)*len(content.Anchors) > mostComparisons {
+			return
+		}
+		anchors := newNames(content.Anchors)
+		for _, f := range findings {
+			page, _, _ := strings.Cut(f.URL, "#")
+			u, err := weburl.Parse(page)
+			if name := anchors.nearest(weburl.Unescape(f.fragment)); name != "" && err == nil {
+				f.Suggestion = u.WithFragment(name).String()
+			}
+		}
+	})
+}
+
+// mostComparisons bounds the search for near misses, on one page or among all
+// URLs, to about a second.
+const mostComparisons = 20_000_000
+
+// suggestTargets finds, for each missing target, the one that was probably meant.
+func (s *site) suggestTargets(problems []Problem) {
+	if !slices.ContainsFunc(problems, func(p Problem) bool { return p.missing }) {
+		return
+	}
+	x, slips := s.indexTargets(), map[string]string{}
+	for _, p := range problems {
+		if p.Kind == KindSlip {
+			slips[p.URL] = p.Suggestion
+		}
+	}
+	for i := range problems {
+		if p := &problems[i]; p.missing {
+			p.Suggestion = cmp.Or(slips[p.URL], x.nearest(p.URL))
+		}
+	}
+}
+
+// A targetIndex holds the URLs that work.
+type targetIndex struct {
+	byLooseURL map[string]string
+	byName     map[string][]string // by origin and last segment
+	byFolder   map[string][]string // last segments
+	folders    map[string]names    // byFolder, once it has been asked for
+	compared   int
+}
+
+func (s *site) indexTargets() *targetIndex {
+	x := &targetIndex{map[string]string{}, map[string][]string{}, map[string][]string{}, map[string]names{}, 0}
+	for _, p := range s.pages {
+		if p.state != store.OK || strings.Contains(p.url, "?") {
+			continue
+		}
+		folder, name := splitURL(p.url)
+		x.byLooseURL[looseURL(p.url)] = p.url
+		x.byName[originOf(p.url)+name] = append(x.byName[originOf(p.url)+name], p.url)
+		x.byFolder[folder] = append(x.byFolder[folder], name)
+	}
+	return x
+}
+
+// splitURL cuts a URL before its last segment, which keeps a final slash.
+func splitURL(url string) (folder, name string) {
+	url, _, _ = strings.Cut(url, "?")
+	i := strings.LastIndexByte(strings.TrimSuffix(url, "/"), '/') + 1
+	return url[:i], url[i:]
+}
+
+// originOf returns a URL up to and with the slash that starts its path, or "".
+func originOf(url string) string {
+	scheme, rest, _ := strings.Cut(url, "://")
+	if host, _, found := strings.Cut(rest, "/"); found {
+		return url[:len(scheme)+len("://")+len(host)+1]
+	}
+	return ""
+}
+
+// looseURL drops letter case, and the endings that people confuse.
+func looseURL(url string) string {
+	url = strings.ToLower(url)
+	for _, ending := range []string{".html", ".htm", ".md", "/index", "/"} {
+		url = strings.TrimSuffix(url, ending)
+	}
+	return url
+}
+
+func (x *targetIndex) nearest(url string) string {
+	folder, name := splitURL(url)
+	if folder+name != url { // the query may be what is wrong
+		return ""
+	}
+	if same := x.byLooseURL[looseURL(url)]; same != "" {
+		return same
+	}
+	if siblings := x.siblings(folder); x.compared < mostComparisons {
+		x.compared += len(siblings)
+		if near := siblings.nearestFile(name); near != "" {
+			return folder + near
+		}
+	}
+	// A file that is the only one of its name has probably moved, or the link
+	// has a "../" too few. Every folder may have an index or a README.
+	elsewhere := x.byName[originOf(url)+name]
+	if stem := looseURL(name); len(elsewhere) == 1 && stem != "index" && stem != "readme" {
+		return elsewhere[0]
+	}
+	return ""
+}
+
+// siblings returns what a folder is known to hold. On disk that includes the
+// files that no link names rightly.
+func (x *targetIndex) siblings(folder string) names {
+	if known, ok := x.folders[folder]; ok {
+		return known
+	}
+	all := x.byFolder[folder]
+	if dir, ok := localPath(folder); ok {
+		entries, _ := os.ReadDir(dir) // an unreadable folder suggests nothing
+		base := weburl.MustParse(folder)
+		for _, entry := range entries {
+			if u, err := base.Resolve("./" + weburl.Escape(entry.Name())); err == nil {
+				all = append(all, strings.TrimPrefix(u.String(), folder))
+			}
+		}
+		slices.Sort(all)
+	}
+	x.folders[folder] = newNames(slices.Compact(all))
+	return x.folders[folder]
+}
+
+// names are the candidates for a near miss.
+type names []name
+
+type name struct {
+	text   string
+	loose  []rune // its letters and digits, in lower case
+	digits string
+}
+
+func newName(text string) name {
+	n := name{text: text}
+	for _, r := range weburl.Unescape(text) {
+		if unicode.IsDigit(r) {
+			n.digits += string(r)
+		}
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			n.loose = append(n.loose, unicode.ToLower(r))
+		}
+	}
+	return n
+}
+
+func newNames(texts []string) names {
+	all := make(names, len(texts))
+	for i, text := range texts {
+		all[i] = newName(text)
+	}
+	return all
+}
+
+// nearestFile is nearest for files, whose extension is too common to count
+// towards the length, and may itself be what is wrong.
+func (all names) nearestFile(text string) string {
+	stem := strings.TrimSuffix(text, path.Ext(text))
+	if near := all.within(text, allowedEdits(newName(stem))); near != "" {
+		return near
+	}
+	for _, n := range all {
+		if stem != "" && n.text != text && strings.TrimSuffix(n.text, path.Ext(n.text)) == stem {
+			return n.text
+		}
+	}
+	return ""
+}
+
+// nearest returns the first of the names that differ least from text, or "" if
+// none is near. Letter case and punctuation are no difference, and other digits
+// too great a one: "figure-2" is no misspelling of "figure-3".
+func (all names) nearest(text string) string { return all.within(text, allowedEdits(newName(text))) }
+
+func allowedEdits(n name) int { return min(len(n.loose)/4, 2) }
+
+func (all names) within(text string, edits int) (best string) {
+	wrong := newName(text)
+	for _, n := range all {
+		if n.digits != wrong.digits || n.text == text || len(n.loose) == 0 {
+			continue
+		}
+		if strings.EqualFold(n.text, text) {
+			return n.text
+		}
+		if d := distance(wrong.loose, n.loose, edits); d <= edits {
+			best, edits = n.text, d-1
+		}
+	}
+	return best
+}
+
+// distance counts the insertions, deletions, changes and swaps of neighbours
+// that turn a into b. Any result above most stands for "too many".
+func distance(a, b []rune, most int) int {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	switch {
+	case len(a) == 0 || len(b) == 0:
+		return len(a) + len(b)
+	case most <= 0 || len(a)-len(b) > most || len(b)-len(a) > most:
+		return max(most, 0) + 1
+	}
+	d := min(distance(a[1:], b, most-1), distance(a, b[1:], most-1), distance(a[1:], b[1:], most-1))
+	if len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] {
+		d = min(d, distance(a[2:], b[2:], most-1))
+	}
+	return d + 1
+}

@@ -1,0 +1,188 @@
+package check
+
+import (
+	"bufio"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/wend/wend/internal/prose"
+	"github.com/wend/wend/internal/safetext"
+	"github.com/wend/wend/weburl"
+)
+
+// A Writer spells a result in one of the formats.
+type Writer struct {
+	Format string // one of Formats
+	// Dir is the folder from which local files are named.
+	Dir string
+	// All keeps a long text or markdown report from leaving places out.
+	All bool
+	// Colour allows terminal colours in text.
+	Colour bool
+	// Strict makes what is unverified a failure in the formats that tell.
+	Strict bool
+}
+
+// Formats lists the values of Writer.Format.
+func Formats() []string {
+	return []string{"text", "json", "csv", "markdown", "junit", "sarif", "github"}
+}
+
+// Write writes a report.
+func (w Writer) Write(to io.Writer, r *Result) error {
+	write := map[string]func(*bufio.Writer, *Result) error{
+		"text": w.text, "csv": w.csv, "markdown": w.markdown, "junit": w.junit, "sarif": w.sarif, "github": w.github,
+		"json": func(out *bufio.Writer, r *Result) error { return writeJSON(out, r) },
+	}[w.Format]
+	if write == nil {
+		return fmt.Errorf("unknown format %q", w.Format)
+	}
+	out := bufio.NewWriter(to) // it keeps its first error for Flush
+	if err := write(out, r); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func writeJSON(out io.Writer, value any) error {
+	e := json.NewEncoder(out)
+	e.SetEscapeHTML(false)
+	e.SetIndent("", "  ")
+	return e.Encode(value)
+}
+
+// localPath returns the path that a file URL names.
+func localPath(url string) (path string, ok bool) {
+	if !isLocal(url) {
+		return "", false
+	}
+	u, err := weburl.Parse(url)
+	if err == nil {
+		path, err = u.FilePath()
+	}
+	return path, err == nil
+}
+
+// name returns a URL as people know it: a local file by its path, which is
+// relative if the file is in or beside w.Dir.
+func (w Writer) name(url string) string {
+	path, local := localPath(url)
+	if !local {
+		return safetext.Line(url)
+	}
+	url, fragment, _ := strings.Cut(url, "#")
+	if relative, err := filepath.Rel(w.Dir, path); err == nil && !strings.HasPrefix(filepath.ToSlash(relative), "../../") {
+		if path = relative; strings.HasSuffix(url, "/") {
+			path += "/"
+		}
+	}
+	if fragment != "" {
+		path += "#" + weburl.Unescape(fragment)
+	}
+	return safetext.Line(filepath.ToSlash(path))
+}
+
+// place names a source as editors and terminals understand it.
+func (w Writer) place(s Source) string {
+	if s.Line == 0 {
+		return w.name(s.URL)
+	}
+	return fmt.Sprintf("%s:%d:%d", w.name(s.URL), s.Line, s.Column)
+}
+
+// advice says how to mend a problem, or nothing.
+func (w Writer) advice(p *Problem) string {
+	switch {
+	case p.Suggestion == "":
+		return ""
+	case p.Kind == KindRedirect:
+		return "link to " + w.name(p.Suggestion)
+	case p.Kind == KindAnchor:
+		_, anchor, _ := strings.Cut(p.Suggestion, "#")
+		return "did you mean #" + safetext.Line(weburl.Unescape(anchor)) + "?"
+	}
+	return "did you mean " + w.name(p.Suggestion) + "?"
+}
+
+// message says in one line what is wrong, and how to mend it.
+func (w Writer) message(p *Problem) string {
+	return join("; ", w.name(p.URL)+": "+safetext.Line(p.Reason), w.advice(p))
+}
+
+// join joins the parts that are not empty.
+func join(separator string, parts ...string) (joined string) {
+	for _, part := range parts {
+		if joined != "" && part != "" {
+			joined += separator
+		}
+		joined += part
+	}
+	return joined
+}
+
+func (w Writer) fails(p *Problem) bool {
+	return p.Verdict == Broken || w.Strict && p.Verdict == Unverified
+}
+
+// findings counts the problems in words.
+func (s *Summary) findings() string {
+	some := func(n int, what string) string {
+		if n == 0 {
+			return ""
+		}
+		return prose.Number(n) + " " + what
+	}
+	broken, warnings := some(s.Broken, "broken"), ""
+	switch {
+	case s.Links == 0 && s.Broken == 0:
+		broken = "nothing to check"
+	case s.Known > 0 && s.Broken == 0:
+		broken = "nothing newly broken"
+	case s.Broken == 0:
+		broken = "nothing broken"
+	}
+	if s.Warnings > 0 {
+		warnings = prose.Count(s.Warnings, "warning")
+	}
+	return join(", ", broken, some(s.Unverified, "unverified"), warnings, some(s.Known, "known from the baseline"))
+}
+
+// Sentence sums a check up.
+func (s *Summary) Sentence() string {
+	text := fmt.Sprintf("Read %s with %s, tried %s", prose.Count(s.Pages, "page"), prose.Count(s.Links, "link"), prose.Count(s.Checked, "URL"))
+	if s.Skipped > 0 {
+		text += ", skipped " + prose.Number(s.Skipped)
+	}
+	if text += ": " + s.findings() + "."; s.Pending > 0 {
+		text += fmt.Sprintf(" The check is incomplete: it stopped with %s untried.", prose.Count(s.Pending, "URL"))
+	}
+	return text
+}
+
+// csv writes a row for each place.
+func (w Writer) csv(out *bufio.Writer, r *Result) error {
+	number := func(n int) string { return strings.TrimPrefix(strconv.Itoa(n), "0") }
+	rows := csv.NewWriter(out)
+	_ = rows.Write([]string{"url", "verdict", "kind", "reason", "code", "suggestion", "source", "line", "column", "text"})
+	for _, p := range r.Problems {
+		sources := p.Sources
+		if len(sources) == 0 {
+			sources = []Source{{}}
+		}
+		for _, s := range sources {
+			row := []string{w.name(p.URL), string(p.Verdict), string(p.Kind), p.Reason, number(p.Code), w.name(p.Suggestion),
+				w.name(s.URL), number(s.Line), number(s.Column), s.Text}
+			for i, cell := range row {
+				row[i] = safetext.Cell(safetext.Line(cell))
+			}
+			_ = rows.Write(row) // Error reports it
+		}
+	}
+	rows.Flush()
+	return rows.Error()
+}

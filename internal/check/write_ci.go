@@ -1,0 +1,152 @@
+package check
+
+import (
+	"bufio"
+	"encoding/xml"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strings"
+)
+
+// level is a problem's severity, in the word that both SARIF and GitHub use.
+func (w Writer) level(p *Problem) string {
+	if w.fails(p) {
+		return "error"
+	}
+	return "warning"
+}
+
+// fileInDir returns the path of a local source below w.Dir, with slashes.
+func (w Writer) fileInDir(s Source) (name string, ok bool) {
+	path, local := localPath(s.URL)
+	name, err := filepath.Rel(w.Dir, path)
+	return filepath.ToSlash(name), local && err == nil && filepath.IsLocal(name)
+}
+
+// github writes workflow commands, which GitHub Actions shows as annotations.
+func (w Writer) github(out *bufio.Writer, r *Result) error {
+	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	titles := map[Verdict]string{Broken: "Broken link", Unverified: "Unverified link", Warning: "Doubtful link"}
+	for _, p := range r.Problems {
+		for _, s := range p.places() {
+			at, message := "", w.message(&p)
+			if file, ok := w.fileInDir(s); ok {
+				if at = "file=" + property.Replace(file) + ","; s.Line > 0 {
+					at += fmt.Sprintf("line=%d,col=%d,", s.Line, s.Column)
+				}
+			} else if len(p.Sources) > 0 {
+				message += " (at " + w.place(s) + ")"
+			}
+			fmt.Fprintf(out, "::%s %stitle=%s::%s\n", w.level(&p), at, titles[p.Verdict], data.Replace(message))
+		}
+	}
+	fmt.Fprintln(out, r.Summary.Sentence())
+	return nil
+}
+
+type junitSuite struct {
+	XMLName  xml.Name    `xml:"testsuite"`
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
+	Skipped  int         `xml:"skipped,attr"`
+	Cases    []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Class   string        `xml:"classname,attr"`
+	Name    string        `xml:"name,attr"`
+	Failure *junitOutcome `xml:"failure"`
+	Skipped *junitOutcome `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitOutcome struct {
+	Message string `xml:"message,attr"`
+	Places  string `xml:",chardata"`
+}
+
+// junit writes a test case for each problem, and one for the check as a whole,
+// since some readers take a report without cases for a failure.
+func (w Writer) junit(out *bufio.Writer, r *Result) error {
+	suite := junitSuite{Name: "wend check", Cases: []junitCase{{Class: "wend", Name: "summary", Output: r.Summary.Sentence()}}}
+	for _, p := range r.Problems {
+		var places []string
+		for _, s := range p.Sources {
+			places = append(places, w.place(s))
+		}
+		outcome := &junitOutcome{w.message(&p), strings.Join(places, "\n")}
+		c := junitCase{Class: "wend." + string(p.Kind), Name: w.name(p.URL)}
+		switch {
+		case w.fails(&p):
+			c.Failure = outcome
+			suite.Failures++
+		case p.Verdict == Unverified:
+			c.Skipped = outcome
+			suite.Skipped++
+		default:
+			c.Output = join("\n", outcome.Message, outcome.Places)
+		}
+		suite.Cases = append(suite.Cases, c)
+	}
+	if r.Failed(w.Strict) && suite.Failures == 0 { // no one link is to blame
+		suite.Cases[0].Failure, suite.Failures = &junitOutcome{Message: r.Summary.Sentence()}, 1
+	}
+	suite.Tests = len(suite.Cases)
+	fmt.Fprint(out, xml.Header)
+	e := xml.NewEncoder(out)
+	e.Indent("", "  ")
+	err := e.Encode(struct {
+		XMLName xml.Name `xml:"testsuites"`
+		Suite   junitSuite
+	}{Suite: suite})
+	fmt.Fprintln(out)
+	return err
+}
+
+// sarif writes SARIF 2.1.0, with a result for each place.
+func (w Writer) sarif(out *bufio.Writer, r *Result) error {
+	type object = map[string]any
+	rule := func(kind Kind, text string) object {
+		return object{"id": kind, "shortDescription": object{"text": text}}
+	}
+	results := []object{}
+	for _, p := range r.Problems {
+		for _, s := range p.places() {
+			uri := s.URL
+			if file, ok := w.fileInDir(s); ok {
+				uri = (&url.URL{Path: file}).String()
+			}
+			location := object{"artifactLocation": object{"uri": uri}}
+			if s.Line > 0 {
+				location["region"] = object{"startLine": s.Line, "startColumn": s.Column}
+			}
+			results = append(results, object{
+				"ruleId": p.Kind, "level": w.level(&p), "message": object{"text": w.message(&p)},
+				"locations": []object{{"physicalLocation": location}},
+			})
+		}
+	}
+	return writeJSON(out, object{
+		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+		"version": "2.1.0",
+		"runs": []object{{
+			"tool": object{"driver": object{
+				"name":           "wend",
+				"informationUri": "https://github.com/wend/wend",
+				"rules": []object{
+					rule(KindTarget, "A link's target does not work"),
+					rule(KindAnchor, "A link's anchor is missing"),
+					rule(KindRedirect, "A link's target has moved permanently"),
+					rule(KindSlip, "A link lacks its scheme"),
+					rule(KindInput, "An input yields no links"),
+				},
+			}},
+			"columnKind": "unicodeCodePoints",
+			"results":    results,
+		}},
+	})
+}

@@ -1,0 +1,122 @@
+package check
+
+import (
+	"bufio"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// Terminal styles.
+const (
+	bold, faint        = "1", "2"
+	red, green, yellow = "1;31", "32", "1;33"
+)
+
+func (w Writer) paint(style, text string) string {
+	if !w.Colour || text == "" {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}
+
+func (w Writer) text(out *bufio.Writer, r *Result) error {
+	items, most := w.items(r)
+	gap, cut := "", false
+	for i, it := range items {
+		if i == 0 || it.verdict != items[i-1].verdict {
+			style := yellow
+			if it.verdict == Broken {
+				style = red
+			}
+			fmt.Fprintf(out, "%s%s\n", gap, w.paint(style, it.verdict.title()))
+		}
+		if gap, cut = "\n", cut || it.rest != ""; most == 1 {
+			w.textLine(out, &it, w.site(&r.Summary))
+		} else {
+			w.textBlock(out, &it)
+		}
+	}
+	fmt.Fprintf(out, "%s%s\n", gap, w.paint(bold, r.Summary.Sentence()))
+	if cut {
+		fmt.Fprintln(out, "--all lists every place.")
+	}
+	return nil
+}
+
+func (w Writer) textBlock(out *bufio.Writer, it *item) {
+	fmt.Fprintf(out, "  %s  %s\n", w.paint(bold, it.subject), join("; ", it.reason, w.paint(green, it.advice)))
+	for _, line := range it.places {
+		fmt.Fprintf(out, "      %s\n", join("  ", line.place, w.paint(faint, line.detail), w.paint(green, line.advice)))
+	}
+	if it.rest != "" {
+		fmt.Fprintf(out, "      %s\n", it.rest)
+	}
+}
+
+// textLine fits an item on one line. The place names the site, so the subject need not.
+func (w Writer) textLine(out *bufio.Writer, it *item, site string) {
+	const column = 36
+	subject, at := it.subject, ""
+	if len(it.places) > 0 {
+		at = join(" ", "linked from", it.places[0].place, it.rest)
+		if path, found := strings.CutPrefix(subject, site); found && site != "" && path != "" {
+			subject = path
+		}
+	}
+	padding := strings.Repeat(" ", max(0, column-utf8.RuneCountInString(subject)))
+	what := join("; ", join(", ", it.reason, w.paint(faint, at)), w.paint(green, it.advice))
+	fmt.Fprintf(out, "  %s%s  %s\n", w.paint(bold, subject), padding, what)
+}
+
+// site names the root of the one site or folder that was checked, or is "".
+func (w Writer) site(s *Summary) string {
+	if len(s.Inputs) != 1 {
+		return ""
+	}
+	return w.name(rootOf(s.Inputs[0]))
+}
+
+func (w Writer) markdown(out *bufio.Writer, r *Result) error {
+	fmt.Fprintf(out, "## Link check\n\n%s\n", r.Summary.Sentence())
+	items, _ := w.items(r)
+	for i, it := range items {
+		if i == 0 || it.verdict != items[i-1].verdict {
+			fmt.Fprintf(out, "\n### %s\n\n", it.verdict.title())
+		}
+		fmt.Fprintf(out, "- %s: %s\n", codeSpan(it.subject), markdownText(join("; ", it.reason, it.advice)))
+		for _, line := range it.places {
+			fmt.Fprintf(out, "  - %s\n", join(" ", codeSpan(line.place), codeSpan(strings.Trim(line.detail, `"`)), markdownText(line.advice)))
+		}
+		if it.rest != "" {
+			fmt.Fprintf(out, "  - %s\n", it.rest)
+		}
+	}
+	return nil
+}
+
+// codeSpan quotes a line so that nothing in it is markup, a link or a mention.
+func codeSpan(text string) string {
+	if text == "" {
+		return ""
+	}
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+// markdownText quotes each word that could act as markup.
+func markdownText(text string) string {
+	words := strings.Split(text, " ")
+	for i, word := range words {
+		if bare := strings.TrimRight(word, "?;,"); strings.ContainsAny(bare, "\\`*_[]<>&~@#/$|") || strings.Contains(bare, "www.") {
+			words[i] = codeSpan(bare) + word[len(bare):]
+		}
+	}
+	return strings.Join(words, " ")
+}
