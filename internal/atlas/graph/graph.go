@@ -1,0 +1,32 @@
+// Package graph holds a site's pages and links in memory, and the weighted
+// graphs that are derived from them.
+package graph
+
+import "time"
+
+// A Graph is what a map shows. Its pages are in the byte order of their URLs, so
+// nothing in it depends on the order of the crawl.
+type Graph struct {
+	Pages  []Page
+	Links  Links
+	Faults []Fault // by page, then URL
+
+	Crawled time.Time // when the crawl last made progress
+	Pending int       // URLs that the crawl has yet to try, which are left out
+}
+
+// A Page is a place on the map.
+type Page struct {
+	URL, Title string
+	State      string // "ok", "broken" or "unverified"
+	Reason     string // why it is not ok
+	Depth      int    // clicks from a start, or -1 if none leads to it
+	Start      bool
+}
+
+// A Fault is a page's link to something broken that is no place on the map,
+// such as an image.
+type Fault struct {
+	Page        int32
+	URL, Reason string
+}

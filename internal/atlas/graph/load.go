@@ -1,0 +1,200 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/wend/wend/internal/mediatype"
+	"github.com/wend/wend/internal/store"
+)
+
+const (
+	mostHops   = 64  // redirects in a row that are followed
+	titleBatch = 500 // pages whose contents are asked for at once
+)
+
+// A loader holds every URL that was tried, in URL order, until it is known
+// which of them are places.
+type loader struct {
+	pages    []Page
+	ids      []store.ID
+	isPlace  []bool
+	index    map[store.ID]int32 // for a redirect, where it ends
+	links    [][]int32
+	failures [][2]int32 // a source, and a broken target that no anchor of it leads to
+}
+
+// Load reads a crawl's graph. Its pages are the URLs that were tried and that
+// are documents, starts, or an end of a link that a person follows. Redirects are
+// folded into their targets.
+func Load(ctx context.Context, r store.Reader) (*Graph, error) {
+	info, err := r.Info(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var l loader
+	if err := l.readPages(ctx, r, info); err != nil {
+		return nil, err
+	}
+	if err := l.readLinks(ctx, r); err != nil {
+		return nil, err
+	}
+	if err := l.borrowTitles(ctx, r); err != nil {
+		return nil, err
+	}
+	g := l.keepPlaces()
+	g.Crawled, g.Pending = info.Updated, info.States[store.Pending]
+	return g, nil
+}
+
+func (l *loader) readPages(ctx context.Context, r store.Reader, info store.Info) error {
+	expected := info.States[store.OK] + info.States[store.Broken] + info.States[store.Unverified]
+	l.pages, l.index = make([]Page, 0, expected), make(map[store.ID]int32, expected)
+	redirects := map[string]store.Page{}
+	for p, err := range r.Pages(ctx, store.OK, store.Redirect, store.Broken, store.Unverified) {
+		if err != nil {
+			return err
+		}
+		if p.State == store.Redirect {
+			redirects[p.URL] = store.Page{ID: p.ID, Redirect: p.Redirect, Role: p.Role}
+			continue
+		}
+		page := Page{URL: p.URL, Title: p.Title, State: p.State.String(), Reason: p.Reason, Depth: p.Depth}
+		page.Start = p.Role&(store.Start|store.Moved) != 0 && p.Role&store.Sitemap == 0
+		if p.Depth == store.Unlinked {
+			page.Depth = -1
+		}
+		l.index[p.ID] = int32(len(l.pages))
+		l.pages, l.ids = append(l.pages, page), append(l.ids, p.ID)
+		l.isPlace = append(l.isPlace, page.Start || p.State == store.OK && isDocument(p.MediaType))
+	}
+	for _, redirect := range redirects {
+		target := redirect.Redirect
+		for hops := 0; hops < mostHops && redirects[target].ID != 0; hops++ {
+			target = redirects[target].Redirect
+		}
+		if i, found := Find(l.pages, target); found {
+			l.index[redirect.ID] = int32(i)
+			if redirect.Role&store.Start != 0 && redirect.Role&store.Sitemap == 0 {
+				l.pages[i].Start, l.isPlace[i] = true, true
+			}
+		}
+	}
+	return nil
+}
+
+// Find returns the index of a URL among pages that are in URL order.
+func Find(pages []Page, url string) (index int, found bool) {
+	return slices.BinarySearchFunc(pages, url, func(p Page, url string) int { return strings.Compare(p.URL, url) })
+}
+
+func isDocument(mediaType string) bool {
+	switch mediaType {
+	case "text/html", "application/xhtml+xml", "text/markdown", "text/gemini", mediatype.GopherMenu:
+		return true
+	}
+	return false
+}
+
+func (l *loader) readLinks(ctx context.Context, r store.Reader) error {
+	l.links = make([][]int32, len(l.pages))
+	var targets []int32
+	for edges, err := range r.Edges(ctx) {
+		if err != nil {
+			return err
+		}
+		source, ok := l.index[edges.Source]
+		if !ok || l.ids[source] != edges.Source {
+			continue
+		}
+		targets = targets[:0]
+		for _, e := range edges.Targets {
+			switch target, ok := l.index[e.Target]; {
+			case !ok || target == source:
+			case e.Kinds.Has(store.KindAnchor) || e.Kinds.Has(store.KindRedirect): // the latter is a meta refresh
+				targets = append(targets, target)
+				l.isPlace[source], l.isPlace[target] = true, true
+			case l.pages[target].State == store.Broken.String():
+				l.failures = append(l.failures, [2]int32{source, target})
+			}
+		}
+		l.links[source] = slices.Clone(targets)
+	}
+	return nil
+}
+
+// borrowTitles gives a Gopher item or a news article, which has no title and no
+// telling URL, the words of the link to it on the page nearest to a start.
+func (l *loader) borrowTitles(ctx context.Context, r store.Reader) error {
+	lender := map[int32]int32{}
+	for source, targets := range l.links {
+		for _, target := range targets {
+			if !needsTitle(&l.pages[target]) {
+				continue
+			}
+			if other, ok := lender[target]; !ok || uint(l.pages[source].Depth) < uint(l.pages[other].Depth) {
+				lender[target] = int32(source)
+			}
+		}
+	}
+	var sources []store.ID
+	for _, source := range lender {
+		sources = append(sources, l.ids[source])
+	}
+	slices.Sort(sources)
+	for batch := range slices.Chunk(slices.Compact(sources), titleBatch) {
+		for content, err := range r.Contents(ctx, batch...) {
+			if err != nil {
+				return err
+			}
+			for _, link := range content.Links {
+				target, tried := l.index[link.Target]
+				if source, ok := lender[target]; tried && ok && l.ids[source] == content.Source && l.pages[target].Title == "" {
+					l.pages[target].Title = link.Text
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func needsTitle(p *Page) bool {
+	if p.Title != "" || p.Start {
+		return false
+	}
+	scheme, _, _ := strings.Cut(p.URL, ":")
+	return !slices.Contains([]string{"http", "https", "ftp", "ftps", "file"}, scheme)
+}
+
+func (l *loader) keepPlaces() *Graph {
+	number, count := make([]int32, len(l.pages)), int32(0)
+	for i, isPlace := range l.isPlace {
+		if isPlace {
+			number[i] = count
+			count++
+		}
+	}
+	g := &Graph{}
+	for _, f := range l.failures {
+		if source, target := f[0], f[1]; l.isPlace[source] && !slices.Contains(l.links[source], target) {
+			g.Faults = append(g.Faults, Fault{number[source], l.pages[target].URL, l.pages[target].Reason})
+		}
+	}
+	slices.SortFunc(g.Faults, func(a, b Fault) int { return cmp.Or(cmp.Compare(a.Page, b.Page), strings.Compare(a.URL, b.URL)) })
+	g.Faults = slices.Compact(g.Faults)
+
+	g.Pages = l.pages[:0]
+	for i, targets := range l.links {
+		if l.isPlace[i] {
+			for k, target := range targets {
+				targets[k] = number[target]
+			}
+			g.Pages = append(g.Pages, l.pages[i])
+			g.Links.Append(targets)
+			l.links[i] = nil
+		}
+	}
+	return g
+}

@@ -1,0 +1,82 @@
+package graph_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wend/wend/crawl"
+	"github.com/wend/wend/internal/atlas/graph"
+	"github.com/wend/wend/internal/store/engine"
+	"github.com/wend/wend/weburl"
+)
+
+func crawlAndLoad(t *testing.T, start string) *graph.Graph {
+	t.Helper()
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	name := filepath.Join(t.TempDir(), "site.db")
+	u, err := weburl.Parse(start)
+	must(err)
+	db, err := crawl.Open(t.Context(), name)
+	must(err)
+	_, err = db.Run(t.Context(), crawl.Config{}, u)
+	must(err)
+	must(db.Close())
+	reader, err := engine.OpenReader(t.Context(), name)
+	must(err)
+	defer reader.Close()
+	g, err := graph.Load(t.Context(), reader)
+	must(err)
+	return g
+}
+
+func TestLoadKeepsWhatAPersonCanVisit(t *testing.T) {
+	mux := http.NewServeMux()
+	for path, target := range map[string]string{"/{$}": "/home", "/old": "/older", "/older": "/a"} {
+		mux.Handle(path, http.RedirectHandler(target, http.StatusFound))
+	}
+	for path, body := range map[string]string{
+		"/home":    `<html><a href=old>1</a><a href=a>2</a><a href=gone>3</a><a href=home#top>4</a><a href=tel:1>5</a><img src=logo><img src=lost>`,
+		"/a":       `<html><a href=/>1</a><a href=refresh>2</a><a href=notes>3</a>`,
+		"/refresh": `<html><meta http-equiv=refresh content="0; url=home">`,
+		"/notes":   "Plain text.",
+		"/logo":    "GIF89a",
+	} {
+		mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) })
+	}
+	server := httptest.NewServer(mux)
+	defer server.Close()
+
+	g := crawlAndLoad(t, server.URL)
+	path := func(page int32) string { return strings.TrimPrefix(g.Pages[page].URL, server.URL) }
+	var got []string
+	for page, p := range g.Pages {
+		line := fmt.Sprint(path(int32(page)), " ", p.State, " start=", p.Start)
+		for _, target := range g.Links.Of(page) {
+			line += " " + path(target)
+		}
+		got = append(got, line)
+	}
+	want := []string{
+		"/a ok start=false /home /notes /refresh",
+		"/gone broken start=false",
+		"/home ok start=true /a /gone",
+		"/notes ok start=false",
+		"/refresh ok start=false /home",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q\nwant %q", got, want)
+	}
+	if len(g.Faults) != 1 || path(g.Faults[0].Page) != "/home" || g.Faults[0].URL != server.URL+"/lost" {
+		t.Errorf("the faults are %v", g.Faults)
+	}
+}

@@ -1,0 +1,178 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/wend/wend/internal/atlas/plane"
+)
+
+// An Edge leads to a node of a Weighted graph.
+type Edge struct {
+	To     int32
+	Weight float32
+}
+
+// Weighted is an undirected graph that lists each edge at both of its ends.
+type Weighted struct {
+	ends  []int
+	edges []Edge
+}
+
+// Nodes returns the number of nodes.
+func (w Weighted) Nodes() int { return len(w.ends) }
+
+// Count returns the number of edges, each counted at both ends.
+func (w Weighted) Count() int { return len(w.edges) }
+
+// Of returns a node's edges, which the caller must not change.
+func (w Weighted) Of(node int) []Edge {
+	if node == 0 {
+		return w.edges[:w.ends[0]]
+	}
+	return w.edges[w.ends[node-1]:w.ends[node]]
+}
+
+// Strength returns the total weight of a node's edges.
+func (w Weighted) Strength(node int) float32 {
+	var sum float32
+	for _, e := range w.Of(node) {
+		sum += e.Weight
+	}
+	return sum
+}
+
+// NewWeighted builds a graph of n nodes from the edges that list gives, adding
+// up those between the same two nodes and dropping loops. It calls list twice,
+// which must give the same edges both times.
+func NewWeighted(n int, list func(add func(a, b int32, weight float32))) Weighted {
+	w := Weighted{ends: make([]int, n)}
+	list(func(a, b int32, _ float32) {
+		if a != b {
+			w.ends[a]++
+			w.ends[b]++
+		}
+	})
+	total := 0
+	for node, count := range w.ends {
+		w.ends[node] = total
+		total += count
+	}
+	w.edges = make([]Edge, total)
+	list(func(a, b int32, weight float32) {
+		if a != b {
+			w.edges[w.ends[a]], w.edges[w.ends[b]] = Edge{b, weight}, Edge{a, weight}
+			w.ends[a]++
+			w.ends[b]++
+		}
+	})
+
+	tally, from, kept := NewTally(n), 0, w.edges[:0]
+	for node, end := range w.ends {
+		for _, e := range w.edges[from:end] {
+			tally.Add(e.To, e.Weight)
+		}
+		kept = append(kept, tally.Take()...)
+		from, w.ends[node] = end, len(kept)
+	}
+	w.edges = kept
+	return w
+}
+
+// Contract merges the nodes of each of count groups into one node. Edges within
+// a group are dropped.
+func (w Weighted) Contract(group []int32, count int) Weighted {
+	c := Weighted{ends: make([]int, count)}
+	tally := NewTally(count)
+	for g, members := range Members(group, count) {
+		for _, node := range members {
+			for _, e := range w.Of(int(node)) {
+				if to := group[e.To]; int(to) != g {
+					tally.Add(to, e.Weight)
+				}
+			}
+		}
+		sums := tally.Take()
+		if len(c.edges)+len(sums) > cap(c.edges) {
+			// Room for the rest at this rate; small steps would leave five times the garbage.
+			expected := (len(c.edges) + len(sums)) * (count - g) / (g + 1)
+			c.edges = slices.Grow(c.edges, max(len(sums), min(expected, 2*len(c.edges), len(w.edges)-len(c.edges))))
+		}
+		c.edges = append(c.edges, sums...)
+		c.ends[g] = len(c.edges)
+	}
+	return c
+}
+
+// Members lists, in order, the nodes of each of count groups. A node of a
+// negative group is in no list.
+func Members(group []int32, count int) [][]int32 {
+	sizes := make([]int, count)
+	for _, g := range group {
+		if g >= 0 {
+			sizes[g]++
+		}
+	}
+	lists, room := make([][]int32, count), make([]int32, len(group))
+	for g, size := range sizes {
+		lists[g], room = room[:0:size], room[size:]
+	}
+	for node, g := range group {
+		if g >= 0 {
+			lists[g] = append(lists[g], int32(node))
+		}
+	}
+	return lists
+}
+
+// Renumber rewrites groups, which are below len(group), to count from 0 in
+// order of appearance, and returns how many there are.
+func Renumber(group []int32) int {
+	numbers, count := make([]int32, len(group)), int32(0)
+	for node, g := range group {
+		if numbers[g] == 0 {
+			count++
+			numbers[g] = count
+		}
+		group[node] = numbers[g] - 1
+	}
+	return int(count)
+}
+
+// A Tally adds up weights by node, in time that depends only on how many are added.
+type Tally struct {
+	slot []int32 // one more than the node's index in sums
+	sums []Edge
+}
+
+// NewTally returns a tally for nodes below n.
+func NewTally(n int) *Tally { return &Tally{slot: make([]int32, n)} }
+
+// Add adds weight to a node's sum.
+func (t *Tally) Add(node int32, weight float32) {
+	if t.slot[node] == 0 {
+		t.sums = append(t.sums, Edge{To: node})
+		t.slot[node] = int32(len(t.sums))
+	}
+	t.sums[t.slot[node]-1].Weight += weight
+}
+
+// Take empties the tally and returns its sums in order of first appearance.
+// They are valid until the next Add.
+func (t *Tally) Take() []Edge {
+	sums := t.sums
+	for _, e := range sums {
+		t.slot[e.To] = 0
+	}
+	t.sums = t.sums[:0]
+	return sums
+}
+
+// Shuffled returns the numbers below n in a scrambled order, the same every time.
+func Shuffled(n int) []int32 {
+	order := make([]int32, n)
+	for i := range order {
+		k := plane.Hash(uint32(i), 0) % uint32(i+1)
+		order[i], order[k] = order[k], int32(i)
+	}
+	return order
+}

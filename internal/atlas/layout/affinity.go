@@ -1,0 +1,127 @@
+package layout
+
+import (
+	"slices"
+
+	"github.com/wend/wend/internal/atlas/graph"
+	"github.com/wend/wend/internal/atlas/parallel"
+	"github.com/wend/wend/internal/atlas/plane"
+)
+
+const (
+	mostPartners = 24
+	mutualWeight = 1.8 // pages that link both ways are nearly always of one section
+
+	// A download or a missing page follows the pages that link to it, and should
+	// not keep them from their other partners.
+	deadEndAppeal = 0.1
+	deadEndVoice  = 0.2
+)
+
+// affinities says how strongly each pair of pages belongs together. A link
+// counts for less the more links its ends have, so that navigation bars fade
+// without cutting the site in pieces. Each page then shares a fixed total
+// among its strongest partners.
+func affinities(out graph.Links) (affinity graph.Weighted, unlinked []int32) {
+	n := out.Pages()
+	w := newWeigher(out)
+	chosen := make([][]graph.Edge, n)
+	parallel.Chunks(n, 512, func(from, to int) {
+		var edges []graph.Edge
+		for page := from; page < to; page++ {
+			edges = w.appendPartners(edges[:0], page)
+			chosen[page] = w.choose(page, edges)
+		}
+	})
+	for page, edges := range chosen {
+		if len(edges) == 0 {
+			unlinked = append(unlinked, int32(page))
+		}
+	}
+	return graph.NewWeighted(n, func(add func(a, b int32, weight float32)) {
+		for page, edges := range chosen {
+			for _, e := range edges {
+				add(int32(page), e.To, e.Weight)
+			}
+		}
+		// Pages without any link share one island.
+		for k, page := range unlinked {
+			for salt := range uint32(3) {
+				add(page, unlinked[plane.Hash(uint32(k), salt)%uint32(len(unlinked))], 1.0/6)
+			}
+		}
+	}), unlinked
+}
+
+// A weigher gives the link from u to v the weight asSource[u] × asTarget[v].
+type weigher struct {
+	out, in            graph.Links
+	asSource, asTarget []float32
+}
+
+func newWeigher(out graph.Links) *weigher {
+	n := out.Pages()
+	w := &weigher{out, out.Reverse(), make([]float32, n), make([]float32, n)}
+	fade := func(links []int32) float32 { return 1 / plane.Sqrt(plane.Sqrt(float32(max(1, len(links))))) }
+	for page := range n {
+		w.asSource[page], w.asTarget[page] = fade(out.Of(page)), fade(w.in.Of(page))
+		if len(out.Of(page)) == 0 {
+			w.asTarget[page] *= deadEndAppeal
+		}
+	}
+	return w
+}
+
+// appendPartners appends an edge for each page that links to or from a page.
+func (w *weigher) appendPartners(edges []graph.Edge, page int) []graph.Edge {
+	for other, direction := range graph.Partners(w.out.Of(page), w.in.Of(page)) {
+		e := graph.Edge{To: other}
+		if direction&graph.Out != 0 {
+			e.Weight += w.asSource[page] * w.asTarget[other]
+		}
+		if direction&graph.In != 0 {
+			e.Weight += w.asSource[other] * w.asTarget[page]
+		}
+		if direction == graph.Both {
+			e.Weight *= mutualWeight
+		}
+		edges = append(edges, e)
+	}
+	return edges
+}
+
+// choose returns a copy of the heaviest edges, scaled to the page's total.
+func (w *weigher) choose(page int, edges []graph.Edge) []graph.Edge {
+	if len(edges) > mostPartners {
+		edges = heaviest(page, edges)
+	}
+	var sum float32
+	for _, e := range edges {
+		sum += e.Weight
+	}
+	total := float32(0.5) // the other half of a page's affinity comes from its partners' choices
+	if len(w.out.Of(page)) == 0 {
+		total *= deadEndVoice
+	}
+	edges = slices.Clone(edges)
+	for k := range edges {
+		edges[k].Weight *= total / sum
+	}
+	return edges
+}
+
+// heaviest moves the mostPartners heaviest edges to the front, in order, and returns them.
+func heaviest(page int, edges []graph.Edge) []graph.Edge {
+	heavier := func(a, b graph.Edge) bool {
+		// Ties must not go by number, which would let the order of URLs in.
+		return a.Weight > b.Weight || a.Weight == b.Weight && plane.Hash(uint32(page), uint32(a.To)) < plane.Hash(uint32(page), uint32(b.To))
+	}
+	for i, e := range edges {
+		k := min(i, mostPartners)
+		for ; k > 0 && heavier(e, edges[k-1]); k-- {
+			edges[k] = edges[k-1]
+		}
+		edges[k] = e
+	}
+	return edges[:mostPartners]
+}

@@ -1,0 +1,302 @@
+// Package naming finds short names for a site, its pages and groups of them.
+//
+// A group is named after what describes it best: a folder that holds its pages,
+// a page that heads them, or a word in their titles. Each of these stands for a
+// set of pages, and is judged by how well that set matches the group.
+package naming
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/wend/wend/internal/atlas/graph"
+	"github.com/wend/wend/internal/atlas/parallel"
+	"github.com/wend/wend/internal/prose"
+)
+
+const (
+	brokenMark = " (broken)" // ends the name of a region of missing pages
+
+	// Any page heads itself, the previous, the next and perhaps one more. That
+	// does not make it the name of a district.
+	chainLength = 4
+)
+
+// A Name is what a group of pages is called.
+type Name struct {
+	Main   string
+	Also   string // a second subject, for a group that has two
+	Folder string // the end of the folder that matches it best, if any does
+}
+
+func (n Name) String() string {
+	if n.Also == "" {
+		return n.Main
+	}
+	return n.Main + " & " + n.Also
+}
+
+// Lines breaks a name for writing on a map.
+func (n Name) Lines() []string {
+	if n.Also == "" {
+		return wrap(n.Main, 19)
+	}
+	return append(wrap(n.Main, 26), wrap("& "+n.Also, 26)...)
+}
+
+// wrap breaks text that is longer than some characters in two, at the space
+// nearest to its middle.
+func wrap(s string, most int) []string {
+	cut := 0
+	for i, r := range s {
+		if r == ' ' && i > 2 && max(i, len(s)-i) < max(cut, len(s)-cut) {
+			cut = i
+		}
+	}
+	if cut == 0 || utf8.RuneCountInString(s) <= most {
+		return []string{s}
+	}
+	return []string{s[:cut], s[cut+1:]}
+}
+
+// A Namer names the parts of one site. It is safe for concurrent use.
+type Namer struct {
+	Site   string   // the name of the whole
+	Labels []string // a short name for each page
+
+	sites       map[string]string // the names of hosts, by origin, where they are known
+	gists       []string          // the labels, before they were shortened
+	boilerplate boilerplate
+	pages       []graph.Page
+	out, in     graph.Links
+	root        string             // the folder that holds all pages
+	before      []float64          // the weight of all pages before each
+	reach       []float32          // the weight of each page's partners
+	words       map[string]float32 // the weight of the pages with each word in their label
+
+	directlyIn     map[string]float32 // the weight of the pages in each folder, less its subfolders
+	foldersCalled  map[string]int     // how many folders have each name
+	isBranch       map[string]bool    // whether a folder holds more than dead ends
+	branchesCalled map[string]int     // how many such folders have each name
+}
+
+// New studies a graph of one or more pages, whose reversed links are in.
+func New(g *graph.Graph, in graph.Links) *Namer {
+	n := &Namer{pages: g.Pages, out: g.Links, in: in, root: Root(g.Pages),
+		words: map[string]float32{}, directlyIn: map[string]float32{}, foldersCalled: map[string]int{},
+		isBranch: map[string]bool{}, branchesCalled: map[string]int{}}
+	var titles []string
+	titles, n.sites = ownTitles(g.Pages)
+	n.gists, n.Labels = gists(g.Pages, titles), titles // which are no longer needed
+	for page, gist := range n.gists {
+		n.Labels[page] = shorten(gist, longestLabel)
+	}
+	n.Site = n.nameSite()
+	n.boilerplate = findBoilerplate(n.Site, n.Labels)
+
+	n.before, n.reach = make([]float64, len(g.Pages)+1), make([]float32, len(g.Pages))
+	for page := range int32(len(g.Pages)) {
+		n.before[page+1] = n.before[page] + float64(n.weight(page))
+		n.heads(page, func(other int32, tie float32) { n.reach[other] += tie * n.weight(page) })
+		for _, word := range n.wordsOf(page) {
+			n.words[word] += n.weight(page)
+		}
+		folder := folderOf(g.Pages[page].URL)
+		n.directlyIn[folder] += n.weight(page)
+		n.isBranch[folder] = n.isBranch[folder] || len(g.Links.Of(int(page))) > 0
+	}
+	for folder := range n.directlyIn {
+		if n.foldersCalled[Tail(folder)]++; n.isBranch[folder] {
+			n.branchesCalled[Tail(folder)]++
+		}
+	}
+	return n
+}
+
+// nameSite names the hosts that the crawl started on, and returns a list of them.
+func (n *Namer) nameSite() string {
+	var hosts, names []string
+	for i, p := range n.pages {
+		host := origin(p.URL)
+		if !p.Start || len(hosts) > 0 && hosts[len(hosts)-1] == host {
+			continue
+		}
+		own := greeting.ReplaceAllString(n.Labels[i], "")
+		if own == "" || n.gists[i] == Tail(p.URL) {
+			own = Tail(host)
+			if strings.HasPrefix(host, "file:") {
+				own = Tail(p.URL)
+			}
+		}
+		n.sites[host] = shorten(cmp.Or(n.sites[host], own), 60)
+		hosts, names = append(hosts, host), append(names, n.sites[host])
+	}
+	if len(names) > 3 {
+		names = append(names[:2], prose.Count(len(names)-2, "more site"))
+	}
+	return cmp.Or(english.WordSeries(names, "and"), n.Labels[0])
+}
+
+// subject returns a page's label as the name of a group.
+func (n *Namer) subject(page int32) string {
+	return shorten(n.boilerplate.trim(n.gists[page]), longestLabel)
+}
+
+// weight is how much a page says about its group. Downloads and missing pages say little.
+func (n *Namer) weight(page int32) float32 {
+	if len(n.out.Of(int(page))) == 0 {
+		return 0.1
+	}
+	return 1
+}
+
+// Regions gives each group of pages a name of its own.
+func (n *Namer) Regions(groups [][]int32) []Name {
+	names, taken := n.assign(groups, 0, nil)
+	for g, pages := range groups {
+		if len(pages) > 1 && !slices.ContainsFunc(pages, n.isLinked) {
+			names[g] = Name{Main: "Unlinked pages"}
+			continue
+		}
+		if names[g].Main != "" {
+			if n.brokenAmong(pages)*5 > len(pages)*4 {
+				names[g].Main += brokenMark
+			}
+			continue
+		}
+		top := slices.MaxFunc(pages, func(a, b int32) int { return cmp.Compare(len(n.in.Of(int(a))), len(n.in.Of(int(b)))) })
+		name := n.Labels[top]
+		for number := 2; taken[strings.ToLower(name)]; number++ {
+			name = fmt.Sprintf("%s (%d)", n.Labels[top], number)
+		}
+		names[g].Main, taken[strings.ToLower(name)] = name, true
+	}
+	return names
+}
+
+// Districts names those groups that have a good name which no region has. The
+// others get an empty one.
+func (n *Namer) Districts(groups [][]int32, regions []Name) []Name {
+	names, _ := n.assign(groups, 0.38, regions)
+	return names
+}
+
+// assign hands out names that score above least, the best matches first.
+func (n *Namer) assign(groups [][]int32, least float32, reserved []Name) ([]Name, map[string]bool) {
+	taken := map[string]bool{"": true}
+	for _, name := range reserved {
+		taken[strings.ToLower(strings.TrimSuffix(name.Main, brokenMark))] = true
+	}
+	options := make([][]candidate, len(groups))
+	parallel.Each(len(groups), func(g int) { options[g] = n.candidates(groups[g]) })
+	type claim struct {
+		group int
+		*candidate
+	}
+	var claims []claim
+	for g := range options {
+		for k := range options[g] {
+			claims = append(claims, claim{g, &options[g][k]})
+		}
+	}
+	slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(b.score, a.score) })
+
+	names, chosen := make([]Name, len(groups)), make([]*candidate, len(groups))
+	bearers := map[string]string{} // the folder that each name was given to
+	for _, c := range claims {
+		if chosen[c.group] != nil || c.score <= least {
+			continue
+		}
+		if reserved != nil && c.url == "" && c.hit <= chainLength {
+			continue
+		}
+		if bearer := bearers[strings.ToLower(c.text)]; bearer != "" && c.url != "" && bearer != c.url {
+			c.text = c.folder // two folders have one title
+		}
+		if key := strings.ToLower(c.text); !taken[key] {
+			names[c.group].Main, chosen[c.group], taken[key], bearers[key] = c.text, c.candidate, true, c.url
+		}
+	}
+	for g := range groups {
+		if len(options[g]) > 0 {
+			names[g].Folder = options[g][0].folder
+		}
+	}
+	if reserved != nil {
+		return names, taken
+	}
+	for g, first := range chosen {
+		if first != nil {
+			names[g].Also = n.complement(groups[g], first, options[g], taken)
+			taken[strings.ToLower(names[g].Also)] = true
+			if whole := n.wholeOf(groups[g], first, options[g], taken); whole != "" && names[g].Also == "" {
+				names[g].Main = whole + ": " + first.text
+			}
+		}
+	}
+	return names, taken
+}
+
+// wholeOf returns the name of something larger that a group is a part of, if
+// the group's own name is only that of one of its pages.
+func (n *Namer) wholeOf(pages []int32, own *candidate, options []candidate, taken map[string]bool) string {
+	if own.folder != "" || own.score > 0.5 || own.size == 0 || strings.Contains(own.text, ": ") {
+		return ""
+	}
+	total := n.total(pages)
+	text, best := "", float32(0.2)
+	for _, c := range options {
+		known := c.folder != "" || taken[strings.ToLower(c.text)]
+		holds := c.hit > 0.7*total && c.size > 1.5*total
+		if known && holds && c.score > best && c.text != own.text && len(c.text)+len(own.text) < 56 {
+			text, best = c.text, c.score
+		}
+	}
+	return text
+}
+
+// complement returns a second name if one covers much that the first leaves out.
+func (n *Namer) complement(pages []int32, first *candidate, options []candidate, taken map[string]bool) string {
+	total := n.total(pages)
+	text, best := "", 0.22*total
+	for _, c := range options {
+		if taken[strings.ToLower(c.text)] || c.hit < c.size/2 || len(c.text)+len(first.text) > 64 {
+			continue
+		}
+		var added float32
+		for _, page := range pages {
+			if first.covers(page) == 0 {
+				added += c.covers(page) * n.weight(page)
+			}
+		}
+		if worth := added * c.trust; worth > best && added > 0.7*c.hit && added > 0.4*first.hit && added >= 3 {
+			text, best = c.text, worth
+		}
+	}
+	return text
+}
+
+func (n *Namer) isLinked(page int32) bool {
+	return len(n.out.Of(int(page)))+len(n.in.Of(int(page))) > 0
+}
+
+func (n *Namer) brokenAmong(pages []int32) (count int) {
+	for _, page := range pages {
+		if n.pages[page].State == "broken" {
+			count++
+		}
+	}
+	return count
+}
+
+func (n *Namer) total(pages []int32) (sum float32) {
+	for _, page := range pages {
+		sum += n.weight(page)
+	}
+	return sum
+}

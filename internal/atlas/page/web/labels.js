@@ -1,0 +1,221 @@
+// Names on the map. They are placed afresh for every view, the most important
+// first, and one that would touch another is left out.
+
+import { overlap } from "map/site.js";
+
+/** @import { Camera } from "map/camera.js" */
+/** @import { Area, Box, Page, Site } from "map/site.js" */
+/** @typedef {{box: Box, page?: Page, region?: Area}} Placed */
+/** @typedef {{font: string, size: number, colour: string, halo: number}} Style */
+
+/** The fonts that must be loaded before text is measured. */
+export const mapFonts = ["bold 20px Atlas", "italic 20px Atlas"];
+
+const ink = "#2a221e";
+const mostTried = 1200; // pages in view whose names are tried
+const measuredSize = 100;
+/** @type {Style} */
+const pageStyle = { font: "normal SIZE system-ui, sans-serif", size: 12, colour: ink, halo: 3 };
+/** @type {Style} */
+const chosenStyle = { font: "bold SIZE system-ui, sans-serif", size: 14, colour: "#7d160c", halo: 5 };
+/** @type {Style} */
+const districtStyle = { font: "italic SIZE Atlas, Georgia, serif", size: 15, colour: "#553624", halo: 3 };
+/** @type {Style} */
+const regionStyle = { font: "bold SIZE Atlas, Georgia, serif", size: 0, colour: ink, halo: 3.5 };
+
+export class Labels {
+  /** @type {Placed[]} */
+  #placed = [];
+  /** @type {Map<string, number>} */
+  #widths = new Map();
+
+  /**
+   * @param {Site} site
+   * @param {CanvasRenderingContext2D} pen
+   * @param {Camera} camera
+   */
+  constructor(site, pen, camera) {
+    this.site = site;
+    this.pen = pen;
+    this.camera = camera;
+  }
+
+  /**
+   * Returns what is named at a point of the screen.
+   * @param {number} x
+   * @param {number} y
+   */
+  at(x, y) {
+    return this.#placed.find(({ box }) => overlap(box, [x, y, x, y]));
+  }
+
+  /**
+   * @param {Page[]} chosen Pages to name in any case.
+   * @param {Page[]} favoured Pages to name before others.
+   * @param {Box[]} hidden What the controls cover.
+   */
+  draw(chosen, favoured, hidden) {
+    const { site, camera } = this;
+    const named = new Set(chosen);
+    this.#placed = hidden.map((box) => ({ box }));
+    for (const page of chosen) this.#placePage(page, chosenStyle, 0, 11);
+
+    // From afar, pages' names keep their distance, so that the land shows.
+    const gap = Math.max(2, Math.min(30 - camera.scale / 2, 22));
+    const [left, top, right, bottom] = camera.box(60);
+    /** @type {(pages: Page[], most: number, gap: number) => void} */
+    const placePages = (pages, most, gap) => {
+      for (const page of pages) {
+        if (page.x < left || page.x > right || page.y < top || page.y > bottom || named.has(page)) continue;
+        if (most-- <= 0) return;
+        named.add(page);
+        if (this.#placePage(page, pageStyle, gap, 5)) this.#mark(page);
+      }
+    };
+
+    const near = camera.scale > 40;
+    if (near) placePages([...favoured, ...site.pages], mostTried, gap);
+    for (const region of site.regions.length > 1 ? site.regions : []) {
+      const size = Math.min(10 + this.#breadth(region) / 11, 26);
+      if (this.#breadth(region) > 9 && !this.#placeArea(region, { ...regionStyle, size }, 2, region)) {
+        this.#placeArea(region, { ...regionStyle, size: Math.max(11, 0.75 * size) }, 2, region);
+      }
+    }
+    if (near) return;
+    placePages(favoured, 300, gap / 3);
+    if (camera.scale > 2.5) placePages(site.pages, 25, gap);
+    for (const district of site.districts) {
+      if (this.#breadth(district) > 48) this.#placeArea(district, districtStyle, 10);
+    }
+    placePages(site.pages, Math.min(4 * camera.scale ** 2, mostTried), gap);
+  }
+
+  /**
+   * Names a page on top of everything else.
+   * @param {Page} page
+   */
+  point(page) {
+    const [x, y] = this.camera.toScreen(page);
+    const half = this.#measure(page.label, chosenStyle) / 2;
+    this.#mark(page);
+    this.#write(page.label, { ...chosenStyle, halo: 10 }, Math.max(half, Math.min(x, this.camera.width - half)), y - 16);
+  }
+
+  /** @param {Area} area */
+  #breadth(area) {
+    return Math.sqrt(area.size) * this.camera.scale;
+  }
+
+  /**
+   * @param {string} text
+   * @param {Style} style
+   */
+  #measure(text, { font, size }) {
+    let width = this.#widths.get(font + text);
+    if (width === undefined) {
+      this.pen.font = font.replace("SIZE", `${measuredSize}px`);
+      width = this.pen.measureText(text).width / measuredSize;
+      this.#widths.set(font + text, width);
+    }
+    return width * size;
+  }
+
+  /**
+   * Takes a box if it is clear of all others by a gap.
+   * @param {Placed} placed
+   * @param {number} gap
+   */
+  #claim(placed, gap) {
+    const [left, top, right, bottom] = placed.box;
+    /** @type {Box} */
+    const wide = [left - gap, top - gap, right + gap, bottom + gap];
+    if (!overlap(wide, [0, 0, this.camera.width, this.camera.height])) return false;
+    if (this.#placed.some(({ box }) => overlap(box, wide))) return false;
+    this.#placed.push(placed);
+    return true;
+  }
+
+  /**
+   * @param {Area} area
+   * @param {Style} style
+   * @param {number} gap
+   * @param {Area} [region] What a click on the name selects.
+   */
+  #placeArea(area, style, gap, region) {
+    const half = Math.max(...area.lines.map((line) => this.#measure(line, style))) / 2;
+    const height = area.lines.length * style.size;
+    const reach = 4 + this.#breadth(area) * 0.4;
+    const [middleX, middleY] = this.camera.toScreen(area);
+    // The name of an area that is in view is not cut by the edge.
+    const { width } = this.camera;
+    const inward = (/** @type {number} */ x) => (middleX > 0 && middleX < width ? Math.max(half + 3, Math.min(x, width - half - 3)) : x);
+    for (const [right, down] of [[0, 0], [0, -0.4], [0, 0.4], [-0.5, 0], [0.5, 0], [0, -0.9], [0, 0.9]]) {
+      const [x, top] = [inward(middleX + right * reach), middleY + down * reach - height / 2];
+      if (this.#claim({ box: [x - half, top, x + half, top + height], region }, gap)) {
+        area.lines.forEach((line, k) => this.#write(line, style, x, top + (k + 0.55) * style.size));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * @param {Page} page
+   * @param {Style} style
+   * @param {number} gap
+   * @param {number} dot The room that the page's mark needs on each side.
+   */
+  #placePage(page, style, gap, dot) {
+    const [x, y] = this.camera.toScreen(page);
+    const [half, rise] = [this.#measure(page.label, style) / 2, style.size / 2];
+    const spots = [[0, -dot - rise], [0, dot + rise], [dot + half, 0], [-dot - half, 0]];
+    const isCut = (/** @type {number[]} */ [right]) => Number(x + right < half || x + right > this.camera.width - half);
+    // A chosen page is better named in part than not at all.
+    const usable = style === chosenStyle ? spots.sort((a, b) => isCut(a) - isCut(b)) : spots.filter((spot) => !isCut(spot));
+    for (const [right, down] of usable) {
+      const [textX, textY] = [x + right, y + down];
+      /** @type {Box} */
+      const box = [
+        Math.min(textX - half, x - dot), Math.min(textY - rise, y - dot),
+        Math.max(textX + half, x + dot), Math.max(textY + rise, y + dot),
+      ];
+      if (this.#claim({ box, page }, gap)) {
+        this.#write(page.label, style, textX, textY);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** @param {Page} page */
+  #mark(page) {
+    const { pen } = this;
+    pen.beginPath();
+    pen.arc(...this.camera.toScreen(page), 2.8, 0, 2 * Math.PI);
+    pen.fillStyle = ink;
+    pen.strokeStyle = "#fffdf5";
+    pen.lineWidth = 1.2;
+    pen.fill();
+    pen.stroke();
+  }
+
+  /**
+   * @param {string} text
+   * @param {Style} style
+   * @param {number} x The middle of the text.
+   * @param {number} y
+   */
+  #write(text, { font, size, colour, halo }, x, y) {
+    const { pen } = this;
+    // Whole sizes let the browser reuse glyphs during a zoom.
+    pen.font = font.replace("SIZE", `${Math.floor(size)}px`);
+    pen.textAlign = "center";
+    pen.textBaseline = "middle";
+    pen.lineJoin = "round";
+    pen.lineWidth = halo;
+    pen.strokeStyle = halo > 4 ? "#fffdf5" : "#fffdf5c0";
+    pen.fillStyle = colour;
+    pen.strokeText(text, x, y);
+    pen.fillText(text, x, y);
+  }
+}
