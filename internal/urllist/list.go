@@ -1,0 +1,164 @@
+// Package urllist streams lists of URLs, and gopher menus, however they were
+// saved: in any Unicode encoding, and with any line ends.
+package urllist
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/weburl"
+)
+
+// MaxLength is the length of the longest URL, in bytes. It is Chromium's limit.
+const MaxLength = 2 << 20
+
+// maxLine leaves room for a wrapper and white space around the longest URL.
+const maxLine = MaxLength + 4096
+
+// An Entry is one URL of a list, or the reason why a line has none.
+type Entry struct {
+	Line   int    // from 1; of a block, its first
+	Input  string // what to quote
+	Ref    string // the URL, which may be relative
+	Legacy bool   // the line is not UTF-8, and was read as Windows-1252
+	Fault  *Fault
+}
+
+// A Fault says why an entry has no URL.
+type Fault struct{ Code, Message string }
+
+// NotALink is the code of the [Fault] of a menu line that is only text.
+const NotALink = "not-a-link"
+
+// URLs returns an entry for each line of r that is not blank. A failure to read
+// ends the sequence.
+func URLs(r io.Reader) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		lines := newLineReader(r)
+		for line := range lines.all() {
+			var entry Entry
+			switch {
+			case lines.cut:
+				entry = tooLong(line)
+			case utf8.ValidString(line):
+				entry = Argument(trimPadding(line))
+			default:
+				entry = Argument(trimPadding(string(textenc.Decode([]byte(line)))))
+				entry.Legacy = true
+			}
+			if entry.Line = lines.number; (lines.cut || trimPadding(line) != "") && !yield(entry, nil) {
+				return
+			}
+		}
+		if lines.err != nil {
+			yield(Entry{}, lines.err)
+		}
+	}
+}
+
+// Argument returns the entry for one URL that is given directly.
+func Argument(text string) Entry {
+	if text = unwrap(text); len(text) > MaxLength {
+		return tooLong(text)
+	}
+	return Entry{Input: text, Ref: text}
+}
+
+func tooLong(text string) Entry {
+	const quoted = 80
+	text = weburl.Redact(text)
+	start := strings.ToValidUTF8(text[:min(len(text), quoted)], "")
+	return Entry{Input: start + "...", Fault: &Fault{"too-long", "the URL is over 2 MiB"}}
+}
+
+// trimPadding also trims what word processors leave, and the byte order marks
+// of files that were joined.
+func trimPadding(s string) string {
+	return strings.TrimFunc(s, func(r rune) bool { return r <= ' ' || unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' })
+}
+
+// unwrap removes the wrapper of RFC 1738's appendix. The wrappers that could
+// also be a relative URL are removed from around an absolute one only.
+func unwrap(text string) string {
+	if text == "" || !strings.ContainsRune(`<"U`, rune(text[0])) {
+		return text
+	}
+	const label = "<URL:"
+	if len(text) > len(label) && strings.EqualFold(text[:len(label)], label) && strings.HasSuffix(text, ">") {
+		return trimPadding(text[len(label) : len(text)-1])
+	}
+	for _, w := range [][2]string{{"<", ">"}, {`"`, `"`}, {"URL:", ""}} {
+		inner, opened := strings.CutPrefix(text, w[0])
+		if inner, closed := strings.CutSuffix(inner, w[1]); opened && closed {
+			if _, err := weburl.Parse(inner); err == nil {
+				return trimPadding(inner)
+			}
+		}
+	}
+	return text
+}
+
+// A lineReader reads lines that end in LF, CRLF or CR. Unlike a bufio.Scanner
+// it goes on after a line that is too long.
+type lineReader struct {
+	r       *bufio.Reader
+	number  int
+	cut     bool // the line was longer than maxLine
+	afterCR bool
+	err     error // not io.EOF
+}
+
+func newLineReader(r io.Reader) *lineReader {
+	return &lineReader{r: bufio.NewReaderSize(textenc.NewReader(r), 64<<10)}
+}
+
+func (l *lineReader) all() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		var line []byte
+		for {
+			var ended bool
+			if line, ended = l.read(line[:0]); l.err != nil || !ended && len(line) == 0 {
+				return
+			}
+			if l.number++; !yield(string(line)) || !ended {
+				return
+			}
+		}
+	}
+}
+
+// read appends a line, and reports whether a line end followed it. It never
+// waits for the byte after a CR.
+func (l *lineReader) read(line []byte) (_ []byte, ended bool) {
+	for l.cut = false; ; {
+		if _, err := l.r.Peek(1); err != nil {
+			if err != io.EOF {
+				l.err = err
+			}
+			return line, false
+		}
+		chunk, _ := l.r.Peek(l.r.Buffered())
+		skip := l.afterCR && chunk[0] == '\n'
+		if l.afterCR = false; skip {
+			_, _ = l.r.Discard(1) // it is in the buffer
+			continue
+		}
+		end := bytes.IndexAny(chunk, "\r\n")
+		if ended = end >= 0; ended {
+			l.afterCR, chunk = chunk[end] == '\r', chunk[:end]
+		}
+		room := maxLine - len(line)
+		line, l.cut = append(line, chunk[:min(len(chunk), room)]...), l.cut || len(chunk) > room
+		_, _ = l.r.Discard(len(chunk))
+		if ended {
+			_, _ = l.r.Discard(1)
+			return line, true
+		}
+	}
+}
