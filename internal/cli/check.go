@@ -1,0 +1,200 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wend/wend/crawl"
+	"github.com/wend/wend/internal/check"
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/store/sqlite"
+	"github.com/wend/wend/links"
+	"github.com/wend/wend/weburl"
+)
+
+type checkFlags struct {
+	crawl                         crawlFlags
+	writer                        check.Writer
+	output, root, baseline, cache string
+	streamType                    string
+	cacheAge                      time.Duration
+	accept, remaps                []string
+	offline, noGitignore          bool
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	f := checkFlags{crawl: crawlFlags{external: "check"}}
+	cmd := &cobra.Command{
+		Use:   "check INPUT...",
+		Short: "Find broken links in sites, folders and files",
+		Long: `Check finds broken links and missing anchors, and names the places that hold them.
+An INPUT is a URL, whose site is crawled, a folder, a file, or - for standard input.
+Links to other hosts are tried once and not followed.
+
+It passes over what a .wendignore file matches, and in a folder what git ignores.
+
+It exits 1 if a link is broken, an INPUT cannot be retrieved, or none holds a link.
+What cannot be judged is unverified, and fails only with --strict. Warnings never fail.`,
+		Example: `  wend check https://example.org/docs/
+  wend check --offline .
+  wend check README.md bookmarks.html links.csv
+  wend check public --remap https://example.org/=public
+  wend check . --baseline known.json --cache .wendcache --format github`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("name a URL, folder or file to check, or - for standard input (see 'wend check --help')")
+			}
+			if err := f.reconcile(cmd); err != nil {
+				return err
+			}
+			job, err := a.newCheckJob(cmd.Context(), &f, args)
+			if err != nil {
+				return err
+			}
+			return a.runCheck(cmd.Context(), &f, job)
+		},
+	}
+	flags := cmd.Flags()
+	addChoice(cmd, &f.writer.Format, "format", "the report's format", check.Formats()...)
+	flags.StringVarP(&f.output, "output", "o", "", "write the report to `FILE`, and its last line to standard error")
+	flags.BoolVar(&f.writer.All, "all", false, "list every place, even in a long text or markdown report")
+	flags.BoolVar(&f.writer.Strict, "strict", false, "fail on unverified links too")
+	flags.BoolVar(&f.offline, "offline", false, "request nothing, except from the hosts of the inputs")
+	flags.StringSliceVar(&f.accept, "accept", nil, "count these status `CODES` as working, such as 403,429 or 500-504")
+	flags.StringVar(&f.root, "root", "", "resolve local links that start with / against `DIR`")
+	flags.StringArrayVar(&f.remaps, "remap", nil, "check links under one URL in a folder or under another URL: `FROM=TO`")
+	flags.StringVar(&f.baseline, "baseline", "", "pass over the problems in this earlier JSON report `FILE`")
+	flags.StringVar(&f.cache, "cache", "", "remember in `FILE` which external links work")
+	flags.DurationVar(&f.cacheAge, "cache-age", 24*time.Hour, "trust the cache for this `TIME`, such as 12h or 7d")
+	flags.Lookup("cache-age").DefValue = "24h"
+	flags.StringVar(&f.streamType, "type", "", "read standard input as a file with this `EXTENSION`, such as md or csv")
+	flags.BoolVar(&f.noGitignore, "no-gitignore", false, "read the files that git ignores too")
+	f.crawl.register(cmd)
+	markRivals(flags, "offline", "external")
+	return cmd
+}
+
+// reconcile settles the flags that depend on each other.
+func (f *checkFlags) reconcile(cmd *cobra.Command) error {
+	given := func(name string) bool { return typed(cmd.Flags(), name) }
+	switch {
+	case f.offline && given("external") && f.crawl.external == "check":
+		return errors.New("--offline and --external check contradict each other")
+	case given("cache-age") && f.cache == "":
+		return errors.New("--cache-age needs --cache FILE")
+	case f.cacheAge < 0:
+		return errors.New("--cache-age must not be negative")
+	case f.streamType != "" && links.Detect("."+f.streamType, nil) == "":
+		return unknownType(f.streamType)
+	case sameName(f.output, f.crawl.database), sameName(f.output, f.cache), sameName(f.cache, f.crawl.database):
+		return errors.New("-o, --db and --cache each need a file of their own")
+	case f.offline:
+		f.crawl.external = "skip"
+	}
+	if !given("format") {
+		byExtension := map[string]string{".json": "json", ".csv": "csv", ".md": "markdown", ".xml": "junit", ".sarif": "sarif"}
+		f.writer.Format = cmp.Or(byExtension[strings.ToLower(filepath.Ext(f.output))], f.writer.Format)
+	}
+	if f.output == "" || f.output == "-" {
+		return nil
+	}
+	return checkOutput(f.output)
+}
+
+func (a *app) runCheck(ctx context.Context, f *checkFlags, job *checkJob) error {
+	result, stats, err := a.crawlAndJudge(ctx, f.crawl.database, job)
+	if err != nil {
+		if ctx.Err() != nil && f.crawl.database != "" {
+			a.warnf("interrupted, with no report; run the same command to resume")
+		} else if ctx.Err() != nil {
+			a.warnf("interrupted, with no report; --db FILE lets a check resume")
+		}
+		return err
+	}
+	if job.baseline != nil {
+		job.baseline.Apply(result)
+	}
+	if err := a.writeCheck(f, job, result); err != nil {
+		return err
+	}
+	switch {
+	case stats.Stop == crawl.Unreachable:
+		return unreached(&stats)
+	case result.Failed(f.writer.Strict):
+		return answerNo(nil)
+	}
+	return nil
+}
+
+// crawlAndJudge uses a scratch database if it is given none. That is gone before
+// the report is written, since a closed pipe then ends the process.
+func (a *app) crawlAndJudge(ctx context.Context, database string, job *checkJob) (result *check.Result, stats crawl.Stats, err error) {
+	if database == "" {
+		scratch, err := os.MkdirTemp("", "wend-check-")
+		if err != nil {
+			return nil, stats, err
+		}
+		defer os.RemoveAll(scratch)
+		database = filepath.Join(scratch, sqlite.ScratchName)
+	} else {
+		job.config.Refresh = !wasCutShort(ctx, database)
+	}
+	if stats, err = a.runCrawl(ctx, database, job.config, job.options.Inputs); err != nil {
+		return nil, stats, err
+	}
+	err = withReader(ctx, database, func(db store.Reader) (err error) {
+		result, err = check.Judge(ctx, db, job.options)
+		return err
+	})
+	return result, stats, err
+}
+
+// wasCutShort reports whether a database holds a crawl that was interrupted, and
+// so is to be resumed. One that met a limit would stay as it is for ever.
+func wasCutShort(ctx context.Context, database string) bool {
+	var info store.Info
+	err := withReader(ctx, database, func(db store.Reader) (err error) {
+		info, err = db.Info(ctx)
+		return err
+	})
+	// The crawl reports what is wrong with a database that cannot be read.
+	return err == nil && info.States[store.Pending] > 0 && info.Plan.MaxPages == 0 && info.Plan.MaxDepth == store.Unlinked
+}
+
+func (a *app) writeCheck(f *checkFlags, job *checkJob, result *check.Result) error {
+	w, toFile := f.writer, f.output != "" && f.output != "-"
+	w.Dir, w.Colour = job.dir, !toFile && useColour(a.stdout)
+	if top := os.Getenv("GITHUB_WORKSPACE"); top != "" && slices.Contains([]string{"github", "sarif"}, w.Format) {
+		w.Dir = top // GitHub names files from there, wherever the step runs
+	}
+	if err := a.writeResult(f.output, func(out io.Writer) error { return w.Write(out, result) }); err != nil {
+		return err
+	}
+	if toFile {
+		fmt.Fprintln(a.stderr, result.Summary.Sentence())
+	}
+	if job.options.Cache != nil {
+		if err := replaceFile(f.cache, job.options.Cache.Write); err != nil {
+			a.warnf("--cache: %v", err)
+		}
+	}
+	return nil
+}
+
+// folderURL returns the URL of a folder's absolute path.
+func folderURL(dir string) (weburl.URL, error) {
+	if !os.IsPathSeparator(dir[len(dir)-1]) {
+		dir += string(filepath.Separator)
+	}
+	return weburl.FromFilePath(dir)
+}

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wend/wend/crawl"
+	"github.com/wend/wend/internal/prose"
+	"github.com/wend/wend/internal/safetext"
+	"github.com/wend/wend/internal/store/engine"
+)
+
+// A progressLine shows how far a crawl has come, and its recent rate.
+type progressLine struct {
+	*statusLine
+	began, shownAt time.Time
+	shownDone      int
+	rate           float64
+}
+
+func newProgressLine(terminal io.Writer) *progressLine {
+	now := time.Now()
+	return &progressLine{statusLine: newStatusLine(terminal), began: now, shownAt: now}
+}
+
+func (l *progressLine) update(p crawl.Progress) {
+	const redraw, memory = 100 * time.Millisecond, 5 * time.Second
+	since := time.Since(l.shownAt)
+	if since < redraw {
+		return
+	}
+	weight := min(since.Seconds()/min(time.Since(l.began), memory).Seconds(), 1)
+	l.rate += weight * (float64(p.Done-l.shownDone)/since.Seconds() - l.rate)
+	l.shownAt, l.shownDone = time.Now(), p.Done
+	rate := prose.Number(int(l.rate))
+	if l.rate < 10 {
+		rate = fmt.Sprintf("%.1f", l.rate)
+	}
+	l.show(fmt.Sprintf("%s done, %s queued, %s/s, %s", prose.Number(p.Done), prose.Number(p.Queued), rate, prose.Count(p.Failed, "error")))
+}
+
+func printSummary(w io.Writer, database string, s *crawl.Stats) {
+	name := safetext.Line(engine.Display(database))
+	if s.Resumed && s.Fetched == 0 && s.Stop == crawl.Finished {
+		fmt.Fprintf(w, "The crawl in %s is already finished. Add --refresh to revisit it.\n", name)
+	} else {
+		fmt.Fprintf(w, "Fetched %s in %s, into %s.\n", prose.Count(s.Fetched, "URL"), roughly(s.Elapsed), name)
+	}
+	var counts []string
+	for _, state := range []crawl.State{crawl.OK, crawl.Redirect, crawl.Broken, crawl.Unverified, crawl.Blocked, crawl.Skipped, crawl.Pending} {
+		if n := s.Pages[state]; n > 0 || state == crawl.OK {
+			counts = append(counts, prose.Number(n)+" "+string(state))
+		}
+	}
+	fmt.Fprintf(w, "  pages  %s\n  links  %s\n", strings.Join(counts, ", "), prose.Number(s.Links))
+	printWithheld(w, s.Withheld)
+	switch s.Stop {
+	case crawl.AtMaxPages, crawl.AtMaxDepth:
+		fmt.Fprintf(w, "Stopped at the --%s limit. Run again with a higher one to go on.\n", s.Stop)
+	case crawl.AtMaxTime:
+		fmt.Fprintln(w, "Stopped at the --max-time limit. Run the same command to go on.")
+	case crawl.Interrupted:
+		fmt.Fprintln(w, "Interrupted. Run the same command to resume.")
+	}
+}
+
+// printWithheld lists all that a limit cut off, and the commonest other reasons.
+func printWithheld(w io.Writer, withheld map[string]int) {
+	reasons := slices.SortedFunc(maps.Keys(withheld), func(a, b string) int {
+		return cmp.Or(withheld[b]-withheld[a], strings.Compare(a, b))
+	})
+	others := 0
+	for _, reason := range reasons {
+		label := "cut"
+		if !strings.Contains(reason, "(--max-") {
+			if label, others = "left", others+1; others > 4 {
+				continue
+			}
+		}
+		fmt.Fprintf(w, "  %-6s %s: %s\n", label, prose.Count(withheld[reason], "URL"), safetext.Line(reason))
+	}
+}
+
+func roughly(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
+
+func printNextSteps(w io.Writer, database string, s *crawl.Stats) {
+	name := safetext.Line(engine.Display(database))
+	if strings.ContainsAny(name, " ?&*;()$") {
+		name = "'" + name + "'"
+	}
+	topic := ""
+	if s.Pages[crawl.Broken] > 0 {
+		topic = " broken"
+	}
+	fmt.Fprintf(w, "Try next:\n  wend report %s%s\n  wend map %s\n", name, topic, name)
+}
+
+// unreached answers no if the crawl could not begin, or could not end.
+func unreached(s *crawl.Stats) error {
+	if s.Stop == crawl.Unreachable {
+		hosts := "the network"
+		if len(s.Down) > 0 && len(s.Down) <= 3 {
+			hosts = strings.Join(s.Down, " and ")
+		}
+		return answerNo(fmt.Errorf("%s stopped answering, which leaves %s pending; run the same command to resume",
+			hosts, prose.Count(s.Pages[crawl.Pending], "URL")))
+	}
+	var failures []error
+	for _, p := range s.Starts {
+		// A start that a limit cut short was reached.
+		if p.State == crawl.OK || p.State == crawl.Pending || p.MediaType != "" && p.State == crawl.Unverified {
+			return nil
+		}
+		hint := ""
+		if strings.Contains(p.Reason, "robots.txt") {
+			hint = " (--ignore-robots overrides this)"
+		}
+		failures = append(failures, fmt.Errorf("cannot crawl %s: %s%s", p.URL, p.Reason, hint))
+	}
+	if failures == nil {
+		return nil
+	}
+	return answerNo(errors.Join(failures[:min(len(failures), 10)]...))
+}

@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/wend/wend/internal/atlas"
+	"github.com/wend/wend/internal/atlas/graph"
+	"github.com/wend/wend/internal/prose"
+	"github.com/wend/wend/internal/safetext"
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/store/engine"
+)
+
+// A mapJob is one run of the map command.
+type mapJob struct {
+	*app
+	crawl   crawlFlags
+	outputs []string
+	from    string
+	open    bool
+
+	status *statusLine
+}
+
+func (a *app) mapCommand() *cobra.Command {
+	job := &mapJob{app: a}
+	cmd := &cobra.Command{
+		Use:   "map DB | START...",
+		Short: "Draw a site as a map",
+		Long: `Draw a crawl as land: pages that link to each other are neighbours, groups of
+them are named regions, and the ground is high where many links lead.
+
+Given a START, map crawls first, as 'wend crawl' does. The name given to -o
+decides what is written:
+
+  .html   a page to explore, with search, routes and overlays; it works offline
+  .png    a poster
+  .svg    the poster as a drawing, for any size
+  .csv    each page's position and region
+
+Without -o, it writes a page that is named after the database.`,
+		Example: `  wend map https://example.org/ --open
+  wend map ./public -o poster.png
+  wend map example.org.db -o map.html -o layout.csv
+  wend map example.org --refresh --from layout.csv`,
+		RunE: job.run,
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&job.outputs, "output", "o", nil, "write this .html, .png, .svg or .csv `FILE`; may be repeated")
+	flags.BoolVar(&job.open, "open", false, "open the map when it is done")
+	flags.StringVar(&job.from, "from", "", "keep the geography of the earlier map in this .csv `FILE`")
+	flags.BoolVar(&job.crawl.given.Refresh, "refresh", false, "revisit a stored crawl first")
+	job.crawl.register(cmd)
+	return cmd
+}
+
+func (j *mapJob) run(cmd *cobra.Command, args []string) error {
+	// Mistakes are found before the crawl, which may take long.
+	if err := j.checkOutputs(args); err != nil {
+		return err
+	}
+	earlier, err := j.readEarlier()
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	database, err := j.findCrawl(cmd, args)
+	if err != nil {
+		return err
+	}
+	if err := j.nameOutput(database); err != nil {
+		return err
+	}
+
+	j.status = newStatusLine(j.stderr)
+	defer j.status.clear()
+	m, err := j.makeMap(cmd.Context(), database, began, earlier)
+	if err == nil {
+		err = j.writeOutputs(cmd.Context(), m)
+	}
+	if err != nil {
+		return err
+	}
+	j.status.clear()
+	fmt.Fprintf(j.stdout, "Mapped %s in %s, into %s.\n", prose.Count(len(m.Pages), "page"), prose.Count(len(m.Regions), "region"),
+		safetext.Line(english.WordSeries(j.outputs, "and")))
+	if j.open {
+		return openFile(j.outputs[0])
+	}
+	return nil
+}
+
+func (j *mapJob) readEarlier() (atlas.Positions, error) {
+	if j.from == "" {
+		return nil, nil
+	}
+	file, err := os.ReadFile(j.from)
+	if err != nil {
+		return nil, cannotRead(j.from, err)
+	}
+	positions, err := atlas.ReadPositions(file)
+	if err != nil {
+		return nil, cannotRead(j.from, err)
+	}
+	return positions, nil
+}
+
+// findCrawl returns the database to draw, after crawling if that is asked for.
+func (j *mapJob) findCrawl(cmd *cobra.Command, args []string) (database string, err error) {
+	if slices.ContainsFunc(args, isDatabase) && !typed(cmd.Flags(), "db") {
+		j.crawl.database = ""
+	}
+	switch {
+	case len(args) == 0 && j.crawl.database == "":
+		return "", errors.New("name a database, or a URL or folder to crawl (see 'wend map --help')")
+	case len(args) > 0 && !slices.ContainsFunc(args, isDatabase):
+		return j.crawlInto(cmd, &j.crawl, args)
+	case len(args) > 1 || len(args) == 1 && j.crawl.database != "":
+		return "", errors.New("name either one database, or what to crawl")
+	case j.crawl.given.Refresh:
+		return j.crawlInto(cmd, &j.crawl, args)
+	}
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		if typed(cmd.Flags(), f.Name) && !slices.Contains([]string{"output", "open", "from", "db", "refresh", "config", "no-config"}, f.Name) {
+			err = fmt.Errorf("--%s is for crawling, and a database is drawn as it is", f.Name)
+		}
+	})
+	return append(args, j.crawl.database)[0], err
+}
+
+func (j *mapJob) makeMap(ctx context.Context, database string, began time.Time, earlier atlas.Positions) (*atlas.Map, error) {
+	var m *atlas.Map
+	err := j.readCrawl(ctx, database, func(db store.Reader) error {
+		j.status.show("Reading the crawl")
+		g, err := graph.Load(ctx, db)
+		if j.status.clear(); err != nil {
+			return cannotRead(engine.Display(database), err)
+		}
+		if g.Crawled.Before(began.Truncate(time.Millisecond)) {
+			j.warnf("the crawl in %s is from %s; --refresh renews it", engine.Display(database), humanize.RelTime(g.Crawled, time.Now().Add(time.Second), "ago", "ahead"))
+		}
+		options := atlas.Options{From: earlier.Match(g), Progress: func(done float64) {
+			j.status.show(fmt.Sprintf("Placing %s: %.0f%%", prose.Count(len(g.Pages), "page"), 100*done))
+		}}
+		options.NoDistricts = !slices.ContainsFunc(j.outputs, func(file string) bool { return mapFormat(file) != ".csv" })
+		if j.from != "" && len(options.From) == 0 && len(g.Pages) > 0 {
+			return fmt.Errorf("%s has none of this crawl's pages, such as %s", j.from, g.Pages[0].URL)
+		}
+		m, err = atlas.New(ctx, g, options)
+		return err
+	})
+	if errors.Is(err, atlas.ErrEmpty) {
+		err = answerNo(err)
+	}
+	return m, err
+}
