@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+func (b *bench) hosts() error {
+	header("--concurrency", "--delay", "Pages", "Wall", "CPU", "Memory", "Requests a second", "The limits allow", "Share")
+	for _, c := range []struct {
+		concurrency, pages int
+		delay              time.Duration
+	}{{64, 20_000, 0}, {400, 100_000, 0}, {400, 20_000, 150 * time.Millisecond}} {
+		site := &madeUpSite{pages: c.pages, hosts: 200, latency: 50 * time.Millisecond}
+		if err := site.start(); err != nil {
+			return err
+		}
+		costs, err := b.compare(1, b.crawlJob(site.front(), "--scope", "all", "--concurrency", fmt.Sprint(c.concurrency), "--delay", c.delay.String()))
+		site.stop()
+		if err = errors.Join(err, b.expectPages("site.db", c.pages)); err != nil {
+			return err
+		}
+		const perHost = 4
+		allowed := float64(min(c.concurrency, perHost*site.hosts)) / site.latency.Seconds()
+		if c.delay > 0 {
+			allowed = min(allowed, float64(site.hosts)/(c.delay+site.latency).Seconds())
+		}
+		rate := float64(c.pages+site.hosts) / costs[0].wall.Seconds() // with each robots.txt
+		row("%d | %v | %d | %v | %.0f | %.0f | %.0f%%", c.concurrency, c.delay, c.pages, costs[0], rate, allowed, 100*rate/allowed)
+	}
+	return nil
+}
+
+func (b *bench) scale() error {
+	defer b.remove("site.db*")
+	var names []string
+	var costs [2][]cost
+	for i, pages := range []int{100_000, 1_000_000} {
+		site := &madeUpSite{pages: pages, hosts: 20}
+		if err := site.start(); err != nil {
+			return err
+		}
+		defer site.stop()
+		crawl, wend := b.crawlJob(site.front(), "--scope", "all"), func(args ...string) job { return job{args: append([]string{b.wend}, args...)} }
+		names = nil
+		for _, step := range []struct {
+			name string
+			job
+		}{
+			{"crawl the first half", job{args: slices.Concat(crawl.args, []string{"--max-pages", fmt.Sprint(pages / 2)}), fresh: crawl.fresh}},
+			{"resume for the second half", job{args: crawl.args}},
+			{"crawl", crawl},
+			{"crawl again, finished", job{args: crawl.args}},
+			{"report", wend("report", "site.db")},
+			{"report top", wend("report", "site.db", "top")},
+			{"export csv", wend("export", "site.db", "--format", "csv")},
+			{"export graphml", wend("export", "site.db", "--format", "graphml")},
+			{"map", wend("map", "site.db", "-o", "map.html")},
+		} {
+			c, err := b.once(step.job)
+			if err != nil {
+				return err
+			}
+			names, costs[i] = append(names, step.name), append(costs[i], c)
+		}
+		if err := b.expectPages("site.db", pages); err != nil {
+			return err
+		}
+	}
+	header("Job", "100,000 pages: wall", "CPU", "Memory", "1,000,000 pages: wall", "CPU", "Memory", "Ratio")
+	for i, name := range names {
+		row("%s | %v | %v | %.1f", name, costs[0][i], costs[1][i], costs[1][i].over(costs[0][i]))
+	}
+	return nil
+}
