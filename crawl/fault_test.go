@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"github.com/wend/wend/crawl"
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 )
 
 func raw(act testservers.Act) handler {

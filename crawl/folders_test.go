@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/wend/wend/crawl"
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 	"github.com/wend/wend/weburl"
 )
 

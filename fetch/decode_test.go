@@ -16,7 +16,7 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 	"github.com/wend/wend/weburl"
 )
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 	"github.com/wend/wend/weburl"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 )
 
 const tinyGIF = "GIF89a\x01\x00\x01\x00\x00\x00\x00;"

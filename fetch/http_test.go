@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 	"github.com/wend/wend/internal/wire/http1"
 	"github.com/wend/wend/weburl"
 )

@@ -3,7 +3,7 @@ package fetch_test
 import (
 	"testing"
 
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 	"github.com/wend/wend/weburl"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wend/wend/internal/testenv"
+	"github.com/wend/wend/internal/testkit/testenv"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wend/wend/internal/urltest"
+	"github.com/wend/wend/internal/testkit/urltest"
 	"github.com/wend/wend/weburl"
 )
 

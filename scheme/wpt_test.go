@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/wend/wend/internal/testenv"
+	"github.com/wend/wend/internal/testkit/testenv"
 	"github.com/wend/wend/weburl"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wend/wend/internal/testenv"
+	"github.com/wend/wend/internal/testkit/testenv"
 )
 
 func readList(tb testing.TB, name string) []string {

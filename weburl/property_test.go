@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wend/wend/internal/urltest"
+	"github.com/wend/wend/internal/testkit/urltest"
 )
 
 var testBases = []string{

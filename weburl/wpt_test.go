@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/net/idna"
 
-	"github.com/wend/wend/internal/testenv"
+	"github.com/wend/wend/internal/testkit/testenv"
 )
 
 func readWPT(t *testing.T, name string, into any) {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/wend/wend/internal/cli"
-	"github.com/wend/wend/internal/testenv"
+	"github.com/wend/wend/internal/testkit/testenv"
 )
 
 // blocks returns the fenced blocks of one language, by the name of their page.

@@ -18,7 +18,7 @@ import (
 	_ "github.com/jackc/pgx/v5/stdlib"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/wend/wend/internal/store/pgtest"
+	"github.com/wend/wend/internal/testkit/pgtest"
 )
 
 // TestMain puts this binary on the path as wend.

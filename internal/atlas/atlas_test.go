@@ -9,9 +9,9 @@ import (
 
 	"github.com/wend/wend/internal/atlas"
 	"github.com/wend/wend/internal/atlas/graph"
-	"github.com/wend/wend/internal/atlas/graphtest"
 	"github.com/wend/wend/internal/atlas/page"
 	"github.com/wend/wend/internal/atlas/picture"
+	"github.com/wend/wend/internal/testkit/graphtest"
 )
 
 func newMap(t *testing.T, g *graph.Graph) *atlas.Map {

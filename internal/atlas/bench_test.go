@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/wend/wend/internal/atlas"
-	"github.com/wend/wend/internal/atlas/graphtest"
 	"github.com/wend/wend/internal/atlas/page"
+	"github.com/wend/wend/internal/testkit/graphtest"
 )
 
 type counter int

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/wend/wend/internal/atlas"
-	"github.com/wend/wend/internal/atlas/graphtest"
+	"github.com/wend/wend/internal/testkit/graphtest"
 )
 
 func TestCSVReadsBack(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/wend/wend/internal/check"
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 )
 
 // A siteCase is a small site on which other link checkers have gone wrong.

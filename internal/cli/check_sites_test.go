@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/wend/wend/internal/check"
-	"github.com/wend/wend/internal/store/storetest"
-	"github.com/wend/wend/internal/testenv"
+	"github.com/wend/wend/internal/testkit/storetest"
+	"github.com/wend/wend/internal/testkit/testenv"
 )
 
 // serveManual serves the documentation that a Debian package has put in

@@ -13,7 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/wend/wend/internal/check"
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 )
 
 func TestCheckScripts(t *testing.T)  { runScripts(t, "check", serveScriptFolders) }

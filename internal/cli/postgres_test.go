@@ -5,7 +5,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/wend/wend/internal/store/pgtest"
+	"github.com/wend/wend/internal/testkit/pgtest"
 )
 
 func TestPostgresScripts(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/wend/wend/crawl"
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 )
 
 // crawlOutcomes runs wend crawl, and returns "STATE REASON" for each URL.

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/wend/wend/internal/testenv"
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testenv"
+	"github.com/wend/wend/internal/testkit/testservers"
 )
 
 // A person sits at a pseudo-terminal of 30 rows and 100 columns.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wend/wend/internal/testenv"
+	"github.com/wend/wend/internal/testkit/testenv"
 )
 
 func writeFiles(t *testing.T, files map[string]string) string {

@@ -23,7 +23,7 @@ import (
 
 	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/fetch"
-	"github.com/wend/wend/internal/store/pgtest"
+	"github.com/wend/wend/internal/testkit/pgtest"
 	"github.com/wend/wend/weburl"
 )
 

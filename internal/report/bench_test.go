@@ -14,7 +14,7 @@ import (
 
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/store/engine"
-	"github.com/wend/wend/internal/store/storetest"
+	"github.com/wend/wend/internal/testkit/storetest"
 )
 
 var (

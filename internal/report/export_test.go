@@ -16,7 +16,7 @@ import (
 
 	"github.com/wend/wend/internal/safetext"
 	"github.com/wend/wend/internal/store"
-	"github.com/wend/wend/internal/store/storetest"
+	"github.com/wend/wend/internal/testkit/storetest"
 )
 
 // A heldCrawl is pages, of which the first links to itself. Unlike a database,

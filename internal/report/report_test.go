@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/wend/wend/internal/store"
-	"github.com/wend/wend/internal/store/storetest"
+	"github.com/wend/wend/internal/testkit/storetest"
 )
 
 // storedGraph stores a crawl of the pages "h/NAME", starting at "h/a". In a

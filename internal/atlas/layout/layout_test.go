@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/wend/wend/internal/atlas/graph"
-	"github.com/wend/wend/internal/atlas/graphtest"
 	"github.com/wend/wend/internal/atlas/plane"
+	"github.com/wend/wend/internal/testkit/graphtest"
 )
 
 func place(t *testing.T, links graph.Links, from map[int32]plane.Point) []plane.Point {

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/wend/wend/internal/atlas/graph"
-	"github.com/wend/wend/internal/atlas/graphtest"
+	"github.com/wend/wend/internal/testkit/graphtest"
 	"github.com/wend/wend/weburl"
 )
 

@@ -17,7 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/wend/wend/internal/atlas"
-	"github.com/wend/wend/internal/testenv"
+	"github.com/wend/wend/internal/testkit/testenv"
 )
 
 // A tab is a map's page, open from disk in headless Chromium. Its test fails on

@@ -7,8 +7,8 @@ import (
 
 	"github.com/wend/wend/internal/atlas"
 	"github.com/wend/wend/internal/atlas/graph"
-	"github.com/wend/wend/internal/atlas/graphtest"
 	"github.com/wend/wend/internal/atlas/terrain"
+	"github.com/wend/wend/internal/testkit/graphtest"
 )
 
 func newMap(t *testing.T, g *graph.Graph) *atlas.Map {

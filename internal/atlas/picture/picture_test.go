@@ -13,9 +13,9 @@ import (
 
 	"github.com/wend/wend/internal/atlas"
 	"github.com/wend/wend/internal/atlas/graph"
-	"github.com/wend/wend/internal/atlas/graphtest"
 	"github.com/wend/wend/internal/atlas/plane"
 	"github.com/wend/wend/internal/atlas/terrain"
+	"github.com/wend/wend/internal/testkit/graphtest"
 )
 
 func sheetOf(t *testing.T, g *graph.Graph) *sheet {

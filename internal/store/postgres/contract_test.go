@@ -7,8 +7,8 @@ import (
 	_ "github.com/jackc/pgx/v5/stdlib"
 	"go.uber.org/goleak"
 
-	"github.com/wend/wend/internal/store/pgtest"
-	"github.com/wend/wend/internal/store/storetest"
+	"github.com/wend/wend/internal/testkit/pgtest"
+	"github.com/wend/wend/internal/testkit/storetest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/store/engine"
-	"github.com/wend/wend/internal/store/pgtest"
-	"github.com/wend/wend/internal/store/storetest"
+	"github.com/wend/wend/internal/testkit/pgtest"
+	"github.com/wend/wend/internal/testkit/storetest"
 )
 
 func TestOpen(t *testing.T) {

@@ -13,9 +13,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/wend/wend/internal/store"
-	"github.com/wend/wend/internal/store/pgtest"
 	"github.com/wend/wend/internal/store/postgres"
-	"github.com/wend/wend/internal/store/storetest"
+	"github.com/wend/wend/internal/testkit/pgtest"
+	"github.com/wend/wend/internal/testkit/storetest"
 )
 
 // TestWorkers covers the part of the contract that takes several workers.

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/wend/wend/internal/store/storetest"
+	"github.com/wend/wend/internal/testkit/storetest"
 )
 
 func TestContract(t *testing.T) {

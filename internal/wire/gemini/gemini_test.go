@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 )
 
 func TestGetRejects(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 )
 
 func open(t *testing.T, replies string) (*Conn, *testservers.Canned) {

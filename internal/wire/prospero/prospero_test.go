@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 )
 
 func client(t *testing.T, address string, patience time.Duration) *Client {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 )
 
 func TestNegotiation(t *testing.T) {

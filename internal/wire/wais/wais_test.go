@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"testing"
 
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 )
 
 func TestCompressedIntegers(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"io"
 	"testing"
 
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 )
 
 func FuzzQuery(f *testing.F) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wend/wend/internal/testservers"
+	"github.com/wend/wend/internal/testkit/testservers"
 	"github.com/wend/wend/internal/wire"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wend/wend/internal/testenv"
+	"github.com/wend/wend/internal/testkit/testenv"
 )
 
 // These are set up as Debian packages them.
