@@ -3,7 +3,7 @@ project_name: wend
 
 before:
   hooks:
-    - go run ./internal/manpages generated
+    - go run ./internal/cli/manpages generated
     - sh -c 'gzip -9nf generated/man/*.1'
 
 builds:

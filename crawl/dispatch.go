@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wend/wend/internal/frontier"
+	"github.com/wend/wend/internal/schedule/frontier"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/wend/wend/fetch"
-	"github.com/wend/wend/internal/mediatype"
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
@@ -29,8 +29,8 @@ func (w *visitor) read(ctx context.Context, v *visit, resp *fetch.Response) erro
 			return err
 		}
 	}
-	format := w.readsAs(v, resp.MediaType, w.body.bytes)
-	if format != "" {
+	readAs := w.readsAs(v, resp.MediaType, w.body.bytes)
+	if readAs != "" {
 		if err := w.body.fill(ctx, w.budget, resp.Body, resp.Size, min(w.MaxBody, math.MaxInt64-1)+1); err != nil {
 			return err
 		}
@@ -38,14 +38,14 @@ func (w *visitor) read(ctx context.Context, v *visit, resp *fetch.Response) erro
 	page := v.conclude(verdict{state: store.OK})
 	page.Code, page.MediaType, page.Size = resp.Code, shortText(resp.MediaType), resp.Size
 	page.ETag, page.LastModified = store.Text(resp.ETag), store.Text(resp.LastModified)
-	if format == "" {
+	if readAs == "" {
 		if resp.Size >= 0 {
 			page.Hash = xxh3.HashString(strconv.FormatInt(resp.Size, 10))
 		}
 		return nil
 	}
 	if page.MediaType == "" {
-		page.MediaType = format
+		page.MediaType = readAs
 	}
 	content := w.body.bytes
 	whole := int64(len(content)) <= w.MaxBody
@@ -56,11 +56,11 @@ func (w *visitor) read(ctx context.Context, v *visit, resp *fetch.Response) erro
 		// And a link that is cut in two would be another link.
 		content = content[:bytes.LastIndexAny(content[:min(w.MaxBody, mediumBody)], ">\n")+1]
 	}
-	contentType := format
+	contentType := readAs
 	if resp.Charset != "" {
 		contentType += "; charset=" + resp.Charset
 	}
-	from := source{url: v.url, built: isBuilt(format)}
+	from := source{url: v.url, built: isBuilt(readAs)}
 	err := w.document.Parse(content, w.deployedAt(v.url), contentType)
 	if v.job.Role&store.Sitemap != 0 && isSitemapIndex(content) {
 		from.role = store.Sitemap
@@ -134,20 +134,20 @@ func isVague(v *visit, declared string) bool {
 // readsAs returns the format in which a resource is parsed, or "" if it is only
 // confirmed. Head is the start of its body, or nil.
 func (w *visitor) readsAs(v *visit, declared string, head []byte) string {
-	format := declared
+	readAs := declared
 	if isVague(v, declared) {
 		named := v.job.Role&(store.Start|store.Sitemap) != 0
 		switch detected := links.Detect(weburl.Unescape(v.url.Path()), head); {
 		case detected != "" && (named || !isPlainData(detected) || !isLocal(v.url)):
-			format = detected
+			readAs = detected
 		case v.job.Role&store.Sitemap != 0 && bytes.HasPrefix(head, gzipMagic):
-			format = "application/gzip"
+			readAs = "application/gzip"
 		}
 	}
-	if !w.isDocument(v.url, v.job.Role, v.how, format) {
+	if !w.isDocument(v.url, v.job.Role, v.how, readAs) {
 		return ""
 	}
-	return format
+	return readAs
 }
 
 // isDocument reports whether a resource of a type is worth downloading.
@@ -161,7 +161,7 @@ func (r *rules) isDocument(u weburl.URL, role store.Role, how treatment, mediaTy
 		return true
 	case strings.HasSuffix(mediaType, "gzip"):
 		return links.Detect(u.Path(), nil) != ""
-	case isLocal(u) && mediaType == mediatype.Listing:
+	case isLocal(u) && mediaType == format.Listing:
 		return false // the folder's documents are listed anyway
 	case isLocal(u) && isPlainData(mediaType):
 		f := r.local.folderOf(u)

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wend/wend/internal/frontier"
-	"github.com/wend/wend/internal/guard"
+	"github.com/wend/wend/internal/policy/guard"
+	"github.com/wend/wend/internal/schedule/frontier"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
 )

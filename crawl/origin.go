@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/wend/wend/fetch"
-	"github.com/wend/wend/internal/guard"
-	"github.com/wend/wend/internal/robots"
+	"github.com/wend/wend/internal/policy/guard"
+	"github.com/wend/wend/internal/policy/robots"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
 )

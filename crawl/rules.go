@@ -12,7 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/wend/wend/fetch"
-	"github.com/wend/wend/internal/guard"
+	"github.com/wend/wend/internal/policy/guard"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"

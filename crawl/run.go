@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/wend/wend/fetch"
-	"github.com/wend/wend/internal/frontier"
+	"github.com/wend/wend/internal/schedule/frontier"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
 )

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/wend/wend/fetch"
-	"github.com/wend/wend/internal/frontier"
-	"github.com/wend/wend/internal/guard"
+	"github.com/wend/wend/internal/policy/guard"
+	"github.com/wend/wend/internal/schedule/frontier"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/publicsuffix"
 
-	"github.com/wend/wend/internal/guard"
+	"github.com/wend/wend/internal/policy/guard"
 	"github.com/wend/wend/weburl"
 )
 

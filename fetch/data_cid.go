@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/wend/wend/internal/mediatype"
-	"github.com/wend/wend/internal/mimepart"
+	"github.com/wend/wend/fetch/internal/mimepart"
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/scheme"
 )
 
@@ -42,7 +42,7 @@ func (c *Client) sendMessagePart(ctx context.Context, req Request) (*Response, e
 		return nil, err
 	}
 	resp := &Response{Status: OK, Size: -1}
-	resp.MediaType, resp.Charset = mediatype.Split(part.ContentType)
+	resp.MediaType, resp.Charset = format.Split(part.ContentType)
 	if !req.Head {
 		resp.Body = readCloser{part.Body, messages}
 	}

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/wend/wend/internal/guard"
+	"github.com/wend/wend/internal/policy/guard"
 	"github.com/wend/wend/weburl"
 )
 

@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/wend/wend/internal/mediatype"
-	"github.com/wend/wend/internal/safetext"
+	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/safetext"
 	"github.com/wend/wend/weburl"
 )
 
@@ -34,7 +34,7 @@ func (c *Client) sendFile(ctx context.Context, req Request) (*Response, error) {
 	}
 	resp := &Response{
 		Status:       OK,
-		MediaType:    mediatype.ByName(path),
+		MediaType:    format.ByName(path),
 		Size:         info.Size(),
 		ETag:         fmt.Sprintf(`"%x-%x"`, info.ModTime().UnixNano(), info.Size()),
 		LastModified: info.ModTime().UTC().Format(http.TimeFormat),
@@ -76,7 +76,7 @@ func fileRefusal(err error) *Response {
 // directory's own ends in a slash.
 func listDirectory(dir string, req Request) (*Response, error) {
 	if req.Head {
-		return &Response{Status: OK, MediaType: mediatype.Listing, Size: -1}, nil
+		return &Response{Status: OK, MediaType: format.Listing, Size: -1}, nil
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -94,7 +94,7 @@ func listDirectory(dir string, req Request) (*Response, error) {
 		}
 		fmt.Fprintf(&listing, "%s\t%s\n", u, label)
 	}
-	return inMemory(req, mediatype.Listing, "utf-8", listing.Bytes()), nil
+	return inMemory(req, format.Listing, "utf-8", listing.Bytes()), nil
 }
 
 func isDirectory(path string) bool {

@@ -13,7 +13,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/wend/wend/internal/mediatype"
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/wire"
 	"github.com/wend/wend/internal/wire/ftp"
 	"github.com/wend/wend/scheme"
@@ -140,7 +140,7 @@ func (s *ftpSession) getDirectory(req Request, v scheme.FTP) (*Response, error) 
 		v.Directories = direct
 		return redirectTo(v, "symbolic link loop")
 	case req.Head:
-		return &Response{Status: OK, MediaType: mediatype.FTPListing, Size: -1}, nil
+		return &Response{Status: OK, MediaType: format.FTPListing, Size: -1}, nil
 	}
 	var transfer *ftp.Transfer
 	if v.Mode == scheme.FTPDirectory {
@@ -150,12 +150,12 @@ func (s *ftpSession) getDirectory(req Request, v scheme.FTP) (*Response, error) 
 	}
 	// The directory is there, and some servers have no other way to say that it is empty.
 	if r := wire.Refused(err); r != nil && mentions(r, "no files") {
-		return inMemory(req, mediatype.FTPListing, "", nil), nil
+		return inMemory(req, format.FTPListing, "", nil), nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &Response{Status: OK, MediaType: mediatype.FTPListing, Size: -1, Body: withLocalLineEnds(ftpBody{transfer, s})}, nil
+	return &Response{Status: OK, MediaType: format.FTPListing, Size: -1, Body: withLocalLineEnds(ftpBody{transfer, s})}, nil
 }
 
 // getMatches lists the names that match a pattern, or returns ifNone. They are
@@ -221,7 +221,7 @@ func (s *ftpSession) describeFile(v scheme.FTP) (*Response, error) {
 		mode = ftp.Tenex
 	}
 	err := s.control.SetMode(mode)
-	resp := &Response{Status: OK, MediaType: mediatype.ByName(v.File), Size: -1}
+	resp := &Response{Status: OK, MediaType: format.ByName(v.File), Size: -1}
 	if err == nil && mode != ftp.Text { // a text's size changes on the way
 		resp.Size, err = s.control.Size(v.File)
 	}

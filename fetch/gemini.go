@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/wend/wend/internal/mediatype"
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/wire/gemini"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
@@ -81,7 +81,7 @@ func newGeminiResponse(u weburl.URL, reply *gemini.Reply) (*Response, error) {
 	switch resp.Status {
 	case OK:
 		resp.Message, resp.Size, resp.Body = "", -1, io.NopCloser(reply.Body)
-		resp.MediaType, resp.Charset = mediatype.Split(cmp.Or(reply.Meta, "text/gemini"))
+		resp.MediaType, resp.Charset = format.Split(cmp.Or(reply.Meta, "text/gemini"))
 		if resp.MediaType == "text/gemini" {
 			resp.Charset = cmp.Or(resp.Charset, "utf-8")
 		}

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/wend/wend/internal/mediatype"
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/wire"
 	"github.com/wend/wend/internal/wire/cso"
 	"github.com/wend/wend/internal/wire/gopher"
@@ -55,12 +55,12 @@ func askGopher(conn net.Conn, v scheme.Gopher) (*Response, error) {
 	resp := &Response{Status: OK, Size: item.Size, Body: io.NopCloser(item.Body)}
 	switch {
 	case isMenu:
-		resp.MediaType, resp.Size = mediatype.GopherMenu, -1
+		resp.MediaType, resp.Size = format.GopherMenu, -1
 	case isPlain:
 		resp.MediaType = gopherMediaType(v, item.Head)
 	default:
 		view, _, _ := strings.Cut(v.Plus[1:], " ")
-		resp.MediaType, _ = mediatype.Split(view)
+		resp.MediaType, _ = format.Split(view)
 		resp.MediaType = cmp.Or(resp.MediaType, "text/plain")
 	}
 	return resp, nil
@@ -69,7 +69,7 @@ func askGopher(conn net.Conn, v scheme.Gopher) (*Response, error) {
 // gopherMediaType goes by the item's type, and where that is vague by its name
 // and its first bytes.
 func gopherMediaType(v scheme.Gopher, head []byte) string {
-	byName := mediatype.ByName(v.Selector)
+	byName := format.ByName(v.Selector)
 	switch v.Type {
 	case '0':
 		if byName == "text/markdown" || byName == "text/gemini" {
@@ -97,7 +97,7 @@ func gopherMediaType(v scheme.Gopher, head []byte) string {
 	case 'r':
 		return "application/rtf"
 	}
-	sniffed, _ := mediatype.Split(http.DetectContentType(head))
+	sniffed, _ := format.Split(http.DetectContentType(head))
 	if strings.HasPrefix(sniffed, "text/") && (v.Type == '5' || v.Type == '9') {
 		sniffed = "application/octet-stream"
 	}

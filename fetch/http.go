@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/wend/wend/internal/mediatype"
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/wire/http1"
 	"github.com/wend/wend/weburl"
 )
@@ -199,7 +199,7 @@ func newHTTPResponse(u weburl.URL, head http1.Head) (*Response, error) {
 		Header:       head.Header,
 	}
 	if types := head.Header["Content-Type"]; len(types) > 0 {
-		resp.MediaType, resp.Charset = mediatype.Split(types[len(types)-1])
+		resp.MediaType, resp.Charset = format.Split(types[len(types)-1])
 	}
 	if resp.Status != Redirect {
 		return resp, nil

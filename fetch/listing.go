@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/wend/wend/internal/mediatype"
-	"github.com/wend/wend/internal/safetext"
+	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/safetext"
 	"github.com/wend/wend/internal/wire"
 	"github.com/wend/wend/scheme"
 )
@@ -19,7 +19,7 @@ type listEntry struct {
 // streamListing streams the entries that next returns, up to io.EOF.
 func streamListing(next func() (listEntry, error)) *Response {
 	var line []byte
-	resp := streamed(mediatype.Listing, wire.Pieces(func() ([]byte, error) {
+	resp := streamed(format.Listing, wire.Pieces(func() ([]byte, error) {
 		entry, err := next()
 		if err != nil {
 			return nil, err

@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/net/html/charset"
 
-	"github.com/wend/wend/internal/mediatype"
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/internal/wire"
 	"github.com/wend/wend/internal/wire/nntp"
 	"github.com/wend/wend/scheme"
@@ -116,7 +116,7 @@ func (s *newsSession) get(req Request, v scheme.News) (*Response, error) {
 	case v.MessageID != "":
 		return s.getArticle(req, "<"+v.MessageID+">")
 	case v.IsPattern() && req.Head:
-		return &Response{Status: OK, MediaType: mediatype.Listing, Size: -1}, nil
+		return &Response{Status: OK, MediaType: format.Listing, Size: -1}, nil
 	case v.IsPattern():
 		return s.listGroups(server, v.Group)
 	}
@@ -127,7 +127,7 @@ func (s *newsSession) get(req Request, v scheme.News) (*Response, error) {
 	case v.Article > 0:
 		return s.getArticle(req, strconv.FormatInt(v.Article, 10))
 	case req.Head:
-		return &Response{Status: OK, MediaType: mediatype.Listing, Size: -1}, nil
+		return &Response{Status: OK, MediaType: format.Listing, Size: -1}, nil
 	}
 	return s.listArticles(server, group)
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wend/wend/internal/mediatype"
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/wire"
 	"github.com/wend/wend/internal/wire/prospero"
 	"github.com/wend/wend/scheme"
@@ -56,7 +56,7 @@ func listProspero(server *prospero.Client, v scheme.Prospero) (*Response, error)
 // they can be had, else with its attributes.
 func getProsperoObject(server *prospero.Client, req Request, v scheme.Prospero) (*Response, error) {
 	if contents, ok, err := server.Contents(v.Name, v.Version); ok || err != nil {
-		return inMemory(req, mediatype.ByName(v.Name), "", []byte(contents)), err
+		return inMemory(req, format.ByName(v.Name), "", []byte(contents)), err
 	}
 	attributes, err := server.Attributes(v.Name, v.Version)
 	var text []byte

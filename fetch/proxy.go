@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/net/proxy"
 
-	"github.com/wend/wend/internal/guard"
+	"github.com/wend/wend/internal/policy/guard"
 	"github.com/wend/wend/internal/wire/http1"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"

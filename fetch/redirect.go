@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/wend/wend/internal/guard"
+	"github.com/wend/wend/internal/policy/guard"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wend/wend/internal/mediatype"
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/wire"
 	"github.com/wend/wend/internal/wire/wais"
 	"github.com/wend/wend/scheme"
@@ -71,7 +71,7 @@ func waisMediaType(docType string) string {
 	case "MIME":
 		return "message/rfc822"
 	}
-	return mediatype.ByName("." + docType) // HTML, GIF, PS and so on
+	return format.ByName("." + docType) // HTML, GIF, PS and so on
 }
 
 func waisStatus(r *wire.Refusal) Status {

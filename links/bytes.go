@@ -6,7 +6,7 @@ import (
 	"iter"
 	"math/bits"
 
-	"github.com/wend/wend/internal/ascii"
+	"github.com/wend/wend/internal/text/ascii"
 )
 
 // Masks for looking at eight bytes at once.

@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/wend/wend/internal/ascii"
+	"github.com/wend/wend/internal/text/ascii"
 )
 
 func readCSS(b *builder, body []byte, charset string) error {

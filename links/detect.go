@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/wend/wend/internal/mediatype"
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/textenc"
 )
 
 // Detect returns a file's media type, judging by its name and then by its first
@@ -16,7 +16,7 @@ import (
 func Detect(name string, head []byte) string {
 	name = strings.ToLower(name[strings.LastIndexAny(name, `/\`)+1:])
 	if name == "gophermap" {
-		return mediatype.GopherMenu
+		return format.GopherMenu
 	}
 	switch ext := path.Ext(name); ext {
 	case ".html", ".htm", ".shtml":
@@ -42,7 +42,7 @@ func Detect(name string, head []byte) string {
 	case ".gmi", ".gemini":
 		return "text/gemini"
 	case ".gophermap":
-		return mediatype.GopherMenu
+		return format.GopherMenu
 	case ".xml", ".opml", ".xbel":
 		return "application/xml"
 	case ".rss":
@@ -111,7 +111,7 @@ func sniff(head []byte, anyText bool) string {
 	case headerPair.Match(head) && mailHeader.Match(head):
 		return "message/rfc822"
 	case menuItem.Match(head):
-		return mediatype.GopherMenu
+		return format.GopherMenu
 	case isBookmarkJSON(head):
 		return bookmarksType
 	case !anyText:

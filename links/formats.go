@@ -1,6 +1,6 @@
 package links
 
-import "github.com/wend/wend/internal/mediatype"
+import "github.com/wend/wend/internal/format"
 
 // A formatReader adds a whole body's links to b, and sets b.source to the text
 // that their offsets refer to.
@@ -32,15 +32,15 @@ func readerFor(mediaType string) formatReader {
 		return readBookmarks
 	case "text/gemini":
 		return readGemtext
-	case mediatype.GopherMenu:
+	case format.GopherMenu:
 		return readGopherMenu
 	case "application/xml", "text/xml", "application/rss+xml", "application/atom+xml", "application/rdf+xml", "text/x-opml":
 		return readXML
 	case "application/gzip", "application/x-gzip":
 		return readGzip
-	case mediatype.FTPListing:
+	case format.FTPListing:
 		return readFTPListing
-	case mediatype.Listing:
+	case format.Listing:
 		return readListing
 	}
 	return nil
@@ -48,6 +48,6 @@ func readerFor(mediaType string) formatReader {
 
 // Supported reports whether [Parse] reads a media type.
 func Supported(mediaType string) bool {
-	mediaType, _ = mediatype.Split(mediaType)
+	mediaType, _ = format.Split(mediaType)
 	return readerFor(mediaType) != nil
 }

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/wend/wend/internal/ascii"
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/text/ascii"
+	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/weburl"
 )
 

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/wend/wend/internal/ascii"
+	"github.com/wend/wend/internal/text/ascii"
 )
 
 // attributes adds the anchors and links of the current start tag.

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wend/wend/internal/mediatype"
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/weburl"
 )
 
@@ -117,7 +117,7 @@ func (d *Document) Parse(body []byte, from weburl.URL, contentType string) error
 		b = new(builder)
 	}
 	b.reset(from)
-	mediaType, charset := mediatype.Split(contentType)
+	mediaType, charset := format.Split(contentType)
 	var err error
 	switch read := readerFor(mediaType); {
 	case read == nil:

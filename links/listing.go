@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/wend/wend/internal/ftplist"
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/format/ftplist"
+	"github.com/wend/wend/internal/text/textenc"
 )
 
 // readListing reads lines of "reference TAB label".

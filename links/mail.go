@@ -8,9 +8,9 @@ import (
 	"mime"
 	"strings"
 
-	"github.com/wend/wend/internal/ascii"
-	"github.com/wend/wend/internal/mediatype"
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/ascii"
+	"github.com/wend/wend/internal/text/textenc"
 )
 
 // MIME is split here, not by a library, because every link needs its place in
@@ -133,7 +133,7 @@ func (b *builder) readSubject(raw []byte, offset int) {
 // readEntity reads the message or part at src[start:].
 func (b *builder) readEntity(src []byte, start int, defaultType string) error {
 	e := b.readHeader(src, start)
-	mediaType, charset := mediatype.Split(e.contentType)
+	mediaType, charset := format.Split(e.contentType)
 	if mediaType == "" {
 		mediaType = defaultType
 	}

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wend/wend/internal/ascii"
+	"github.com/wend/wend/internal/text/ascii"
 	"github.com/wend/wend/weburl"
 )
 

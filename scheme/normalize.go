@@ -3,7 +3,7 @@ package scheme
 import (
 	"strings"
 
-	"github.com/wend/wend/internal/ascii"
+	"github.com/wend/wend/internal/text/ascii"
 	"github.com/wend/wend/weburl"
 )
 

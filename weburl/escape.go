@@ -3,7 +3,7 @@ package weburl
 import (
 	"strings"
 
-	"github.com/wend/wend/internal/ascii"
+	"github.com/wend/wend/internal/text/ascii"
 )
 
 // A class is a set of bytes. A byte's classes are the bits of classes[b].

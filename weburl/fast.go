@@ -3,7 +3,7 @@ package weburl
 import (
 	"strings"
 
-	"github.com/wend/wend/internal/ascii"
+	"github.com/wend/wend/internal/text/ascii"
 )
 
 // Nearly every URL in a real document needs no rewriting. The functions here

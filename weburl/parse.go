@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/wend/wend/internal/ascii"
+	"github.com/wend/wend/internal/text/ascii"
 )
 
 // maxLength keeps offsets within 32 bits, however much escaping adds.

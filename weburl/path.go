@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/wend/wend/internal/ascii"
+	"github.com/wend/wend/internal/text/ascii"
 )
 
 // path parses the path that follows an authority, and returns where it ends.

@@ -12,7 +12,7 @@ package weburl
 import (
 	"strings"
 
-	"github.com/wend/wend/internal/ascii"
+	"github.com/wend/wend/internal/text/ascii"
 )
 
 // A URL is a valid absolute URL. Two URLs are == when their strings are, so a

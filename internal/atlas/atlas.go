@@ -20,7 +20,7 @@ import (
 	"github.com/wend/wend/internal/atlas/plane"
 	"github.com/wend/wend/internal/atlas/region"
 	"github.com/wend/wend/internal/atlas/terrain"
-	"github.com/wend/wend/internal/prose"
+	"github.com/wend/wend/internal/text/prose"
 )
 
 // ErrEmpty means that a graph has nothing to draw.

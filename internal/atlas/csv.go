@@ -15,8 +15,8 @@ import (
 	"github.com/wend/wend/internal/atlas/graph"
 	"github.com/wend/wend/internal/atlas/naming"
 	"github.com/wend/wend/internal/atlas/plane"
-	"github.com/wend/wend/internal/safetext"
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/text/safetext"
+	"github.com/wend/wend/internal/text/textenc"
 )
 
 // WriteCSV writes a row for each page, in URL order. Regions count from 1.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/text/textenc"
 )
 
 // A Baseline is an earlier report, whose problems are not to fail a check.

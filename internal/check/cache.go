@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/text/textenc"
 )
 
 const cacheHeading = "# wend check: when each URL was last found to work"

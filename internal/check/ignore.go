@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wend/wend/internal/prose"
-	"github.com/wend/wend/internal/safetext"
+	"github.com/wend/wend/internal/text/prose"
+	"github.com/wend/wend/internal/text/safetext"
 )
 
 // An entry is one cause in a report for people: a problem, or a group of them.

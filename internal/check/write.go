@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wend/wend/internal/prose"
-	"github.com/wend/wend/internal/safetext"
+	"github.com/wend/wend/internal/text/prose"
+	"github.com/wend/wend/internal/text/safetext"
 	"github.com/wend/wend/weburl"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/internal/check"
-	"github.com/wend/wend/internal/gitignore"
+	"github.com/wend/wend/internal/check/gitignore"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/wend/wend/fetch"
-	"github.com/wend/wend/internal/netrc"
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/cli/netrc"
+	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )

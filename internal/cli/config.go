@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/text/textenc"
 )
 
 const defaultConfig = "wend.toml"

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/wend/wend/crawl"
-	"github.com/wend/wend/internal/prose"
-	"github.com/wend/wend/internal/safetext"
 	"github.com/wend/wend/internal/store/engine"
+	"github.com/wend/wend/internal/text/prose"
+	"github.com/wend/wend/internal/text/safetext"
 )
 
 // A progressLine shows how far a crawl has come, and its recent rate.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wend/wend/internal/cli/urllist"
 	"github.com/wend/wend/internal/explain"
-	"github.com/wend/wend/internal/safetext"
-	"github.com/wend/wend/internal/urllist"
+	"github.com/wend/wend/internal/text/safetext"
 	"github.com/wend/wend/scheme"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/wend/wend/fetch"
-	"github.com/wend/wend/internal/download"
-	"github.com/wend/wend/internal/safetext"
+	"github.com/wend/wend/internal/cli/download"
+	"github.com/wend/wend/internal/text/safetext"
 )
 
 // download retrieves a URL into a file. A further try goes on where the last

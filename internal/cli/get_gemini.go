@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/wend/wend/internal/knownhosts"
+	"github.com/wend/wend/internal/cli/knownhosts"
 )
 
 // trustOnFirstUse accepts the first certificate that a Gemini server shows, and

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/wend/wend/fetch"
-	"github.com/wend/wend/internal/safetext"
+	"github.com/wend/wend/internal/text/safetext"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )

@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"github.com/wend/wend/fetch"
-	"github.com/wend/wend/internal/safetext"
+	"github.com/wend/wend/internal/text/safetext"
 	"github.com/wend/wend/weburl"
 )
 

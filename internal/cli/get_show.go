@@ -14,9 +14,9 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/wend/wend/fetch"
-	"github.com/wend/wend/internal/ftplist"
-	"github.com/wend/wend/internal/safetext"
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/format/ftplist"
+	"github.com/wend/wend/internal/text/safetext"
+	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/internal/wire/marc"
 	"github.com/wend/wend/links"
 )

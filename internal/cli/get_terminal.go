@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/wend/wend/fetch"
-	"github.com/wend/wend/internal/console"
+	"github.com/wend/wend/internal/cli/console"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )

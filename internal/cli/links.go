@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wend/wend/fetch"
-	"github.com/wend/wend/internal/prose"
+	"github.com/wend/wend/internal/text/prose"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )

@@ -15,10 +15,10 @@ import (
 
 	"github.com/wend/wend/internal/atlas"
 	"github.com/wend/wend/internal/atlas/graph"
-	"github.com/wend/wend/internal/prose"
-	"github.com/wend/wend/internal/safetext"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/store/engine"
+	"github.com/wend/wend/internal/text/prose"
+	"github.com/wend/wend/internal/text/safetext"
 )
 
 // A mapJob is one run of the map command.

@@ -19,8 +19,8 @@ import (
 	"github.com/wend/wend/internal/atlas/page"
 	"github.com/wend/wend/internal/atlas/picture"
 	"github.com/wend/wend/internal/atlas/terrain"
-	"github.com/wend/wend/internal/prose"
 	"github.com/wend/wend/internal/store/engine"
+	"github.com/wend/wend/internal/text/prose"
 )
 
 func mapFormat(file string) string { return strings.ToLower(filepath.Ext(file)) }

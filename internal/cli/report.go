@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wend/wend/internal/prose"
 	"github.com/wend/wend/internal/report"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/store/engine"
+	"github.com/wend/wend/internal/text/prose"
 	"github.com/wend/wend/weburl"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wend/wend/internal/safetext"
+	"github.com/wend/wend/internal/text/safetext"
 	"github.com/wend/wend/weburl"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wend/wend/internal/urllist"
-	"github.com/wend/wend/internal/urlpart"
+	"github.com/wend/wend/internal/cli/urllist"
+	"github.com/wend/wend/internal/explain/urlpart"
 )
 
 type urlFlags struct {

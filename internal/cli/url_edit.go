@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/wend/wend/internal/urllist"
-	"github.com/wend/wend/internal/urlpart"
+	"github.com/wend/wend/internal/cli/urllist"
+	"github.com/wend/wend/internal/explain/urlpart"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/wend/wend/internal/safetext"
-	"github.com/wend/wend/internal/urllist"
-	"github.com/wend/wend/internal/urlpart"
+	"github.com/wend/wend/internal/cli/urllist"
+	"github.com/wend/wend/internal/explain/urlpart"
+	"github.com/wend/wend/internal/text/safetext"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )

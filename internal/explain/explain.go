@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wend/wend/internal/urlpart"
+	"github.com/wend/wend/internal/explain/urlpart"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )

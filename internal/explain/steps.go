@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/wend/wend/internal/prose"
+	"github.com/wend/wend/internal/text/prose"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )

@@ -7,8 +7,8 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/wend/wend/internal/safetext"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/safetext"
 )
 
 // An Exporter streams a crawl in one format.

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wend/wend/internal/safetext"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/safetext"
 )
 
 // A graphFormat spells a graph whose nodes are named by their URLs.

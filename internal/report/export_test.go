@@ -14,9 +14,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/wend/wend/internal/safetext"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/testkit/storetest"
+	"github.com/wend/wend/internal/text/safetext"
 )
 
 // A heldCrawl is pages, of which the first links to itself. Unlike a database,

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wend/wend/internal/prose"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/prose"
 )
 
 // A linkRow is a row of the links view.

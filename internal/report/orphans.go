@@ -3,8 +3,8 @@ package report
 import (
 	"context"
 
-	"github.com/wend/wend/internal/prose"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/prose"
 )
 
 type orphanRow struct {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/wend/wend/internal/prose"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/prose"
 )
 
 type rankRow struct {

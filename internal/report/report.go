@@ -16,8 +16,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/wend/wend/internal/safetext"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/safetext"
 )
 
 // A Report writes answers about one crawl, as tables or as JSON Lines. Methods

@@ -12,9 +12,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/wend/wend/internal/prose"
-	"github.com/wend/wend/internal/safetext"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/prose"
+	"github.com/wend/wend/internal/text/safetext"
 )
 
 type summary struct {

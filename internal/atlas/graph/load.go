@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wend/wend/internal/mediatype"
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/store"
 )
 
@@ -92,7 +92,7 @@ func Find(pages []Page, url string) (index int, found bool) {
 
 func isDocument(mediaType string) bool {
 	switch mediaType {
-	case "text/html", "application/xhtml+xml", "text/markdown", "text/gemini", mediatype.GopherMenu:
+	case "text/html", "application/xhtml+xml", "text/markdown", "text/gemini", format.GopherMenu:
 		return true
 	}
 	return false

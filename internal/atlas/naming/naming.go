@@ -16,7 +16,7 @@ import (
 
 	"github.com/wend/wend/internal/atlas/graph"
 	"github.com/wend/wend/internal/atlas/parallel"
-	"github.com/wend/wend/internal/prose"
+	"github.com/wend/wend/internal/text/prose"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"github.com/wend/wend/internal/atlas"
 	"github.com/wend/wend/internal/atlas/plane"
 	"github.com/wend/wend/internal/atlas/terrain"
-	"github.com/wend/wend/internal/prose"
+	"github.com/wend/wend/internal/text/prose"
 )
 
 // These types are what web/site.js reads, and its comments describe the fields.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/text/textenc"
 )
 
 // A Folder knows the rules that hold in one folder and below it. It is safe for

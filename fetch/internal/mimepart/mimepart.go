@@ -14,7 +14,7 @@ import (
 	"net/textproto"
 	"strings"
 
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/text/textenc"
 )
 
 const (

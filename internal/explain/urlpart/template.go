@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/wend/wend/internal/safetext"
+	"github.com/wend/wend/internal/text/safetext"
 	"github.com/wend/wend/weburl"
 )
 

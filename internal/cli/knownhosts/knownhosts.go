@@ -18,7 +18,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/text/textenc"
 )
 
 // A Pin is what is remembered of a certificate.

@@ -1,6 +1,6 @@
-// Package mediatype reads Content-Type values, and names the types of files
+// Package format reads Content-Type values, and names the types of files
 // and listings.
-package mediatype
+package format
 
 import (
 	"path/filepath"

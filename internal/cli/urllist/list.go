@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/weburl"
 )
 

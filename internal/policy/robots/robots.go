@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wend/wend/internal/ascii"
+	"github.com/wend/wend/internal/text/ascii"
 )
 
 // MaxSize is how much of a file is read. RFC 9309 §2.5 asks for 500 KiB or more.

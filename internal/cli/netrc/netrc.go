@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/wend/wend/internal/textenc"
+	"github.com/wend/wend/internal/text/textenc"
 )
 
 // A Login is one entry. The default entry has no Machine.
