@@ -60,7 +60,7 @@ func (w *visitor) read(ctx context.Context, v *visit, resp *fetch.Response) erro
 	if resp.Charset != "" {
 		contentType += "; charset=" + resp.Charset
 	}
-	from := source{url: v.url, built: isBuilt(readAs)}
+	from := source{url: v.url, built: format.Is(readAs, format.Built)}
 	err := w.document.Parse(content, w.deployedAt(v.url), contentType)
 	if v.job.Role&store.Sitemap != 0 && isSitemapIndex(content) {
 		from.role = store.Sitemap
@@ -114,7 +114,7 @@ func (w *visitor) readFolder(v *visit, f *folder) error {
 		name := weburl.Unescape(strings.TrimPrefix(u.String(), f.url.String()))
 		doc.Links = append(doc.Links, links.Link{Ref: u.String(), Text: name, Kind: links.Meta})
 	}
-	v.conclude(verdict{state: store.OK}).MediaType = "inode/directory"
+	v.conclude(verdict{state: store.OK}).MediaType = format.Folder
 	w.record(v, &source{url: v.url}, &doc)
 	return nil
 }
@@ -122,13 +122,7 @@ func (w *visitor) readFolder(v *visit, f *folder) error {
 // isVague reports whether the body may tell more than the declared type does.
 // What the user named, and a sitemap, are read however they are served.
 func isVague(v *visit, declared string) bool {
-	switch declared {
-	case "":
-		return true
-	case "application/octet-stream", "binary/octet-stream", "text/plain", "application/json":
-		return v.job.Role&(store.Start|store.Sitemap) != 0
-	}
-	return false
+	return declared == "" || format.Is(declared, format.Vague) && v.job.Role&(store.Start|store.Sitemap) != 0
 }
 
 // readsAs returns the format in which a resource is parsed, or "" if it is only
@@ -138,10 +132,10 @@ func (w *visitor) readsAs(v *visit, declared string, head []byte) string {
 	if isVague(v, declared) {
 		named := v.job.Role&(store.Start|store.Sitemap) != 0
 		switch detected := links.Detect(weburl.Unescape(v.url.Path()), head); {
-		case detected != "" && (named || !isPlainData(detected) || !isLocal(v.url)):
+		case detected != "" && (named || !format.Is(detected, format.PlainData) || !isLocal(v.url)):
 			readAs = detected
 		case v.job.Role&store.Sitemap != 0 && bytes.HasPrefix(head, gzipMagic):
-			readAs = "application/gzip"
+			readAs = format.Gzip
 		}
 	}
 	if !w.isDocument(v.url, v.job.Role, v.how, readAs) {
@@ -156,34 +150,18 @@ func (r *rules) isDocument(u weburl.URL, role store.Role, how treatment, mediaTy
 	case !links.Supported(mediaType):
 		return false
 	case how == confirm:
-		return hasAnchors(mediaType)
+		return format.Is(mediaType, format.Anchored)
 	case role&(store.Start|store.Sitemap) != 0:
 		return true
-	case strings.HasSuffix(mediaType, "gzip"):
+	case format.Canonical(mediaType) == format.Gzip:
 		return links.Detect(u.Path(), nil) != ""
 	case isLocal(u) && mediaType == format.Listing:
 		return false // the folder's documents are listed anyway
-	case isLocal(u) && isPlainData(mediaType):
+	case isLocal(u) && format.Is(mediaType, format.PlainData):
 		f := r.local.folderOf(u)
 		return f != nil && !f.built
 	}
-	return !isWeb(u) || !isPlainData(mediaType)
-}
-
-func hasAnchors(mediaType string) bool {
-	switch mediaType {
-	case "text/html", "application/xhtml+xml", "text/markdown", "text/x-markdown":
-		return true
-	}
-	return false
-}
-
-func isBuilt(mediaType string) bool {
-	switch mediaType {
-	case "text/html", "application/xhtml+xml", "text/css", "image/svg+xml":
-		return true
-	}
-	return false
+	return !isWeb(u) || !format.Is(mediaType, format.PlainData)
 }
 
 var gzipMagic = []byte{0x1f, 0x8b}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
@@ -276,19 +277,5 @@ func (l *localSites) isWayDown(link string) bool {
 
 // isListed reports whether files of a type are read even if nothing links to them.
 func isListed(mediaType string, built bool) bool {
-	switch mediaType {
-	case "", "text/css", "image/svg+xml", "application/xml", "application/gzip":
-		return false
-	}
-	return !built || !isPlainData(mediaType)
-}
-
-// isPlainData reports whether a type holds URLs only in passing. On a web site
-// such a file is a download.
-func isPlainData(mediaType string) bool {
-	switch mediaType {
-	case "text/plain", "text/csv", "text/tab-separated-values", "application/mbox", "message/rfc822":
-		return true
-	}
-	return false
+	return mediaType != "" && !format.Is(mediaType, format.Supporting) && (!built || !format.Is(mediaType, format.PlainData))
 }

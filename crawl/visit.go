@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/policy/guard"
 	"github.com/wend/wend/internal/schedule/frontier"
 	"github.com/wend/wend/internal/store"
@@ -240,16 +241,7 @@ func headMayDo(u weburl.URL, role store.Role) bool {
 	case !isWeb(u):
 		return false
 	}
-	switch strings.ToLower(path.Ext(u.Path())) {
-	case ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".bmp", ".tif", ".tiff",
-		".woff", ".woff2", ".ttf", ".otf", ".eot", ".js", ".mjs", ".wasm",
-		".mp3", ".ogg", ".wav", ".flac", ".mp4", ".m4a", ".mov", ".mkv", ".avi", ".webm",
-		".pdf", ".ps", ".epub", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".odt",
-		".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar", ".jar", ".whl",
-		".bin", ".iso", ".img", ".exe", ".msi", ".dmg", ".deb", ".rpm", ".apk":
-		return true
-	}
-	return false
+	return format.Is(format.ByName(u.Path()), format.Download)
 }
 
 func (w *visitor) redirected(v *visit, resp *fetch.Response) {

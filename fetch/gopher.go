@@ -72,7 +72,7 @@ func gopherMediaType(v scheme.Gopher, head []byte) string {
 	byName := format.ByName(v.Selector)
 	switch v.Type {
 	case '0':
-		if byName == "text/markdown" || byName == "text/gemini" {
+		if byName == format.Markdown || byName == format.Gemtext {
 			return byName
 		}
 		return "text/plain"

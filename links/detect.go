@@ -15,57 +15,23 @@ import (
 // cannot hold links or is of an unknown kind.
 func Detect(name string, head []byte) string {
 	name = strings.ToLower(name[strings.LastIndexAny(name, `/\`)+1:])
-	if name == "gophermap" {
-		return format.GopherMenu
-	}
-	switch ext := path.Ext(name); ext {
-	case ".html", ".htm", ".shtml":
-		return "text/html"
-	case ".xhtml", ".xht":
-		return "application/xhtml+xml"
-	case ".svg":
-		return "image/svg+xml"
-	case ".css":
-		return "text/css"
-	case ".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mdx":
-		return "text/markdown"
-	case ".txt", ".text", ".rst", ".adoc", ".asciidoc", ".org", ".url", ".urls":
-		return "text/plain"
-	case ".eml", ".mht", ".mhtml":
-		return "message/rfc822"
-	case ".mbox", ".mbx":
-		return "application/mbox"
-	case ".csv":
-		return "text/csv"
-	case ".tsv", ".tab":
-		return "text/tab-separated-values"
-	case ".gmi", ".gemini":
-		return "text/gemini"
-	case ".gophermap":
-		return format.GopherMenu
-	case ".xml", ".opml", ".xbel":
-		return "application/xml"
-	case ".rss":
-		return "application/rss+xml"
-	case ".atom":
-		return "application/atom+xml"
-	case ".gz":
+	byName := format.ByName(name)
+	switch {
+	case byName == format.Gzip:
 		if strings.HasSuffix(name, ".xml.gz") || strings.Contains(name, "sitemap") {
-			return "application/gzip"
+			return format.Gzip
 		}
 		return ""
-	case "", ".php", ".asp", ".aspx", ".jsp", ".cgi":
-		return sniff(head, ext == "")
-	case ".json", ".bak":
+	case format.Is(byName, format.Readable):
+		return byName
+	case byName == format.JSON, strings.HasSuffix(name, ".bak"):
 		if isBookmarkJSON(textenc.Decode(head)) {
-			return bookmarksType
+			return format.Bookmarks
 		}
 		return ""
 	}
-	return sniff(head, false)
+	return sniff(head, path.Ext(name) == "")
 }
-
-const bookmarksType = "application/x-bookmarks+json"
 
 var (
 	// markupRoot skips an XML prolog and captures the first name.
@@ -90,42 +56,42 @@ func sniff(head []byte, anyText bool) string {
 	if m := markupRoot.FindSubmatch(head); m != nil {
 		switch strings.ToLower(string(m[1])) {
 		case "html", "head", "body", "title", "meta", "netscape-bookmark-file-1":
-			return "text/html"
+			return format.HTML
 		case "a", "p", "div", "h1", "h2", "img", "link", "script", "style", "table", "ul", "base", "nav", "main":
 			if anyText && !markdownLink.Match(head) {
-				return "text/html"
+				return format.HTML
 			}
 		case "svg":
-			return "image/svg+xml"
+			return format.SVG
 		case "rss", "rdf:rdf":
-			return "application/rss+xml"
+			return format.RSS
 		case "feed":
-			return "application/atom+xml"
+			return format.Atom
 		case "urlset", "sitemapindex", "opml", "xbel":
-			return "application/xml"
+			return format.XML
 		}
 	}
 	switch {
 	case mboxStart.Match(head):
-		return "application/mbox"
+		return format.Mbox
 	case headerPair.Match(head) && mailHeader.Match(head):
-		return "message/rfc822"
+		return format.Mail
 	case menuItem.Match(head):
 		return format.GopherMenu
 	case isBookmarkJSON(head):
-		return bookmarksType
+		return format.Bookmarks
 	case !anyText:
 		return ""
 	case markdownLink.Match(head):
-		return "text/markdown"
+		return format.Markdown
 	case gemtextLink.Match(head):
-		return "text/gemini"
+		return format.Gemtext
 	case htmlLink.Match(head):
-		return "text/html"
+		return format.HTML
 	case isTable(head):
-		return "text/csv"
+		return format.CSV
 	}
-	return "text/plain"
+	return format.Text
 }
 
 // isBinary looks for the control characters that no text holds.

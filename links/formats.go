@@ -6,37 +6,38 @@ import "github.com/wend/wend/internal/format"
 // that their offsets refer to.
 type formatReader func(b *builder, body []byte, charset string) error
 
+// readerFor has a case for each format that the table calls readable.
 func readerFor(mediaType string) formatReader {
-	switch mediaType {
-	case "text/html":
+	switch format.Canonical(mediaType) {
+	case format.HTML:
 		return readHTML
-	case "application/xhtml+xml":
+	case format.XHTML:
 		return readXHTML
-	case "image/svg+xml":
+	case format.SVG:
 		return readSVG
-	case "text/css":
+	case format.CSS:
 		return readCSS
-	case "text/markdown", "text/x-markdown":
+	case format.Markdown:
 		return readMarkdown
-	case "text/plain":
+	case format.Text:
 		return readText
-	case "message/rfc822":
+	case format.Mail:
 		return readMail
-	case "application/mbox":
+	case format.Mbox:
 		return readMbox
-	case "text/csv":
+	case format.CSV:
 		return readCSV
-	case "text/tab-separated-values":
+	case format.TSV:
 		return readTSV
-	case bookmarksType:
+	case format.Bookmarks:
 		return readBookmarks
-	case "text/gemini":
+	case format.Gemtext:
 		return readGemtext
 	case format.GopherMenu:
 		return readGopherMenu
-	case "application/xml", "text/xml", "application/rss+xml", "application/atom+xml", "application/rdf+xml", "text/x-opml":
+	case format.XML, format.RSS, format.Atom:
 		return readXML
-	case "application/gzip", "application/x-gzip":
+	case format.Gzip:
 		return readGzip
 	case format.FTPListing:
 		return readFTPListing
@@ -49,5 +50,5 @@ func readerFor(mediaType string) formatReader {
 // Supported reports whether [Parse] reads a media type.
 func Supported(mediaType string) bool {
 	mediaType, _ = format.Split(mediaType)
-	return readerFor(mediaType) != nil
+	return format.Is(mediaType, format.Readable)
 }

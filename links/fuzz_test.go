@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/weburl"
 )
 
@@ -31,7 +32,7 @@ var syntaxes = map[string][]string{
 		"Content-Type: text/html; charset=utf-16\n", "Content-Type: text/plain; format=flowed; delsp=yes\n", "Content-Type: message/rfc822\n",
 		"Content-Transfer-Encoding: base64\n", "Content-Transfer-Encoding: quoted-printable\n", "http://a/", "=", "E9", "\xe9", "<a href=x>", "--a--\n",
 	},
-	bookmarksType: {"[", "{", `"url"`, ":", `"a"`, ",", `"name":"é"`, "}", "]", "1"},
+	format.Bookmarks: {"[", "{", `"url"`, ":", `"a"`, ",", `"name":"é"`, "}", "]", "1"},
 	"application/xml": {
 		"<rss>", "<urlset>", "<item xml:base='a/'>", "<title>", "a", "</title>", "<link>", "&amp;", "</link>", "<link href='b'/>", "<description>",
 		"<![CDATA[", "<a href=c>", "]]>", "</description>", "<content type='xhtml'>", "</content>", "</item>", "<outline text='", "</", ">", "<!--",
@@ -112,7 +113,7 @@ func FuzzMarkdown(f *testing.F)   { fuzzFormat(f, "text/markdown") }
 func FuzzText(f *testing.F)       { fuzzFormat(f, "text/plain") }
 func FuzzCSV(f *testing.F)        { fuzzFormat(f, "text/csv") }
 func FuzzMail(f *testing.F)       { fuzzFormat(f, "application/mbox") }
-func FuzzBookmarks(f *testing.F)  { fuzzFormat(f, bookmarksType) }
+func FuzzBookmarks(f *testing.F)  { fuzzFormat(f, format.Bookmarks) }
 func FuzzFeed(f *testing.F)       { fuzzFormat(f, "application/xml") }
 func FuzzGzip(f *testing.F)       { fuzzFormat(f, "application/gzip") }
 func FuzzGemtext(f *testing.F)    { fuzzFormat(f, "text/gemini") }

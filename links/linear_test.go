@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/wend/wend/internal/format"
 )
 
 // largePages make a document of n distinct links in each format.
@@ -20,7 +22,7 @@ var largePages = []struct{ name, mediaType, head, item, tail string }{
 	{"text", "text/plain", "", "http://a/%d ", ""},
 	{"csv", "text/csv", "url,n\n", "http://a/%d,x\n", ""},
 	{"mail", "message/rfc822", "Content-Transfer-Encoding: quoted-printable\n\n", "http://a/?n=3D%d\n", ""},
-	{"bookmarks", bookmarksType, "[", `{"url":"http://a/%d"},`, "0]"},
+	{"bookmarks", format.Bookmarks, "[", `{"url":"http://a/%d"},`, "0]"},
 	{"sitemap", "application/xml", "<urlset>", "<url><loc>http://a/%d</loc></url>", "</urlset>"},
 	{"gemtext", "text/gemini", "", "=> /%d\n", ""},
 	{"menu", "application/gopher-menu", "", "0a\t/%d\th\t70\r\n", ""},

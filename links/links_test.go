@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/weburl"
 )
 
@@ -154,8 +155,8 @@ func TestDetect(t *testing.T) {
 		{"", "<?xml version='1.0'?>\n<urlset>", "application/xml"},
 		{"feed", "<rss version='2.0'>", "application/rss+xml"},
 		{"", "<svg xmlns='x'>", "image/svg+xml"},
-		{"Bookmarks", `{"roots": {"bookmark_bar": {`, bookmarksType},
-		{"b.json", `{"guid":"root________"`, bookmarksType},
+		{"Bookmarks", `{"roots": {"bookmark_bar": {`, format.Bookmarks},
+		{"b.json", `{"guid":"root________"`, format.Bookmarks},
 		{"1234", "From: a@b\nSubject: c\n\n", "message/rfc822"},
 		{"Inbox", "From a@b Mon Jan 1\nFrom: a@b\n", "application/mbox"},
 		{"", "1Menu\t/m\thost\t70\r\n", "application/gopher-menu"},

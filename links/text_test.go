@@ -3,6 +3,8 @@ package links
 import (
 	"strings"
 	"testing"
+
+	"github.com/wend/wend/internal/format"
 )
 
 func TestText(t *testing.T) {
@@ -59,8 +61,8 @@ func TestBookmarks(t *testing.T) {
 	table{
 		{`{"roots": {"bookmark_bar": {"name": "Bar", "children": [{"name": "url", "url": "http:\/\/a\/\u00e9"}]}}}`, "http://a/é=url"},
 		{`{"children": [{"uri": "place:sort=8"}, {"uri": "http://a/", "iconUri": "http://no/", "tags": ["url", "no"], "title": "A"}]}`, "http://a/=A"},
-	}.run(t, bookmarksType, withText)
-	d, err := Parse([]byte("[{\"url\": \"http://a/\"},\n{\"url\": "), testBase, bookmarksType)
+	}.run(t, format.Bookmarks, withText)
+	d, err := Parse([]byte("[{\"url\": \"http://a/\"},\n{\"url\": "), testBase, format.Bookmarks)
 	if want := "bookmarks, line 2: unexpected EOF"; err == nil || err.Error() != want {
 		t.Errorf("got error %v, want %s", err, want)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
 )
@@ -74,7 +75,7 @@ func readSite(ctx context.Context, db store.Reader, accept Codes) (*site, error)
 		p := &page{
 			id: stored.ID, url: stored.URL, spelling: cmp.Or(stored.Spelling, stored.URL), reason: stored.Reason,
 			code: stored.Code, state: stored.State, role: stored.Role, traits: stored.Traits,
-			fetched: stored.Seq != 0, empty: stored.Size == 0, markdown: stored.MediaType == "text/markdown", redirect: stored.Redirect != "",
+			fetched: stored.Seq != 0, empty: stored.Size == 0, markdown: format.Canonical(stored.MediaType) == format.Markdown, redirect: stored.Redirect != "",
 		}
 		switch {
 		case !accept.has(p.code):

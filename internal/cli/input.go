@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/store/engine"
-	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
 
@@ -55,8 +55,8 @@ func looksLikeHost(arg string) bool {
 		return false
 	}
 	ext := strings.ToLower(filepath.Ext(name))
-	isFile := ext != ".org" && links.Detect(name, nil) != "" ||
-		slices.Contains([]string{".db", ".sqlite", ".sqlite3", ".json", ".gz", ".pdf", ".xlsx", ".docx", ".toml"}, ext)
+	// These extensions end host names too.
+	isFile := !slices.Contains([]string{".org", ".zip", ".mov", ".ps"}, ext) && format.ByName(name) != "" || ext == ".toml" || hasDatabaseExtension(name)
 	return name == "localhost" || strings.HasPrefix(name, "[") || ext != "" && (name != arg || !isFile)
 }
 
@@ -68,7 +68,7 @@ func isDatabase(arg string) bool {
 	if info, err := os.Stat(arg); err == nil && !info.Mode().IsRegular() || strings.Contains(arg, "://") {
 		return false
 	}
-	if slices.Contains([]string{".db", ".sqlite", ".sqlite3"}, strings.ToLower(filepath.Ext(arg))) {
+	if hasDatabaseExtension(arg) {
 		return true
 	}
 	f, err := os.Open(arg)
@@ -79,6 +79,10 @@ func isDatabase(arg string) bool {
 	const magic = "SQLite format 3\x00"
 	head, _ := io.ReadAll(io.LimitReader(f, int64(len(magic)))) // a short file is no database
 	return string(head) == magic
+}
+
+func hasDatabaseExtension(name string) bool {
+	return slices.Contains([]string{".db", ".sqlite", ".sqlite3"}, strings.ToLower(filepath.Ext(name)))
 }
 
 // defaultDatabase names a crawl after its first start's host, folder or file.

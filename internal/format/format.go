@@ -1,35 +1,176 @@
-// Package format reads Content-Type values, and names the types of files
-// and listings.
+// Package format is the one table of file formats: their media types, their
+// names on disk, and what every command does with them. A format that holds
+// links also has a reader in package links.
 package format
 
 import (
-	"path/filepath"
+	"path"
 	"strings"
 )
 
-// The types of the listings that package fetch returns and package links reads.
+// The media types that code names.
 const (
+	HTML       = "text/html"
+	XHTML      = "application/xhtml+xml"
+	SVG        = "image/svg+xml"
+	CSS        = "text/css"
+	Markdown   = "text/markdown"
+	Text       = "text/plain"
+	CSV        = "text/csv"
+	TSV        = "text/tab-separated-values"
+	Mail       = "message/rfc822"
+	Mbox       = "application/mbox"
+	Gemtext    = "text/gemini"
+	XML        = "application/xml"
+	RSS        = "application/rss+xml"
+	Atom       = "application/atom+xml"
+	Gzip       = "application/gzip"
+	JSON       = "application/json"
+	Binary     = "application/octet-stream"
+	Bookmarks  = "application/x-bookmarks+json"
+	GopherMenu = "application/gopher-menu"
 	Listing    = "text/x-wend-listing" // lines of a URL, a tab and a label
 	FTPListing = "text/x-ftp-listing"
-	GopherMenu = "application/gopher-menu"
+	Folder     = "inode/directory" // a crawled folder that has no index
 )
 
-// Split returns a media type and its charset, in lower case. Either is "" if it
-// is missing. Unlike mime.ParseMediaType, it is not put off by a malformed
-// parameter, and takes the first of several values that a proxy has joined.
-func Split(contentType string) (mediaType, charset string) {
-	mediaType, parameters, _ := strings.Cut(contentType, ";")
-	mediaType, _, _ = strings.Cut(mediaType, ",")
-	if mediaType = strings.ToLower(strings.TrimSpace(mediaType)); !strings.Contains(mediaType, "/") {
-		mediaType = ""
-	}
-	for parameter := range strings.SplitSeq(parameters, ";") {
-		if name, value, _ := strings.Cut(parameter, "="); strings.EqualFold(strings.TrimSpace(name), "charset") {
-			value, _, _ = strings.Cut(value, ",")
-			return mediaType, strings.ToLower(strings.Trim(value, "\"' \t"))
+// Traits say how a format is treated.
+type Traits uint16
+
+// The traits.
+const (
+	// Readable formats hold links, and package links reads them.
+	Readable Traits = 1 << iota
+	// Anchored formats have names for fragments to point at.
+	Anchored
+	// Built formats are what a browser loads, as opposed to a site's sources.
+	Built
+	// Page formats are read by people, and are places on a map.
+	Page
+	// WebPage formats belong in a sitemap.
+	WebPage
+	// PlainData formats hold URLs only in passing. On a web site they are downloads.
+	PlainData
+	// Supporting formats are read in a folder only if something links to them.
+	Supporting
+	// Download formats hold no links, so a HEAD request is enough for them.
+	Download
+	// Vague types are what servers call a file that they do not know.
+	Vague
+)
+
+type row struct {
+	mediaType  string
+	extensions string // separated by spaces
+	traits     Traits
+	aliases    []string // other media types that mean the same
+}
+
+var table = []row{
+	{HTML, ".html .htm .shtml", Readable | Anchored | Built | Page | WebPage, nil},
+	{XHTML, ".xhtml .xht", Readable | Anchored | Built | Page | WebPage, nil},
+	{SVG, ".svg", Readable | Built | Supporting, nil},
+	{CSS, ".css", Readable | Built | Supporting, nil},
+	{Markdown, ".md .markdown .mdown .mkd .mkdn .mdx", Readable | Anchored | Page, []string{"text/x-markdown"}},
+	{Gemtext, ".gmi .gemini", Readable | Page, nil},
+	{GopherMenu, ".gophermap", Readable | Page, nil},
+	{Text, ".txt .text .rst .adoc .asciidoc .org .url .urls", Readable | PlainData | Vague, nil},
+	{CSV, ".csv", Readable | PlainData, nil},
+	{TSV, ".tsv .tab", Readable | PlainData, nil},
+	{Mail, ".eml .mht .mhtml", Readable | PlainData, nil},
+	{Mbox, ".mbox .mbx", Readable | PlainData, nil},
+	{XML, ".xml .opml .xbel", Readable | Supporting, []string{"text/xml", "application/rdf+xml", "text/x-opml"}},
+	{RSS, ".rss", Readable, nil},
+	{Atom, ".atom", Readable, nil},
+	{Gzip, ".gz .tgz", Readable | Supporting | Download, []string{"application/x-gzip"}}, // read only if it is a sitemap
+	{Bookmarks, "", Readable, nil},
+	{Listing, "", Readable, nil},
+	{FTPListing, "", Readable, nil},
+
+	{JSON, ".json", Vague, nil},
+	{Binary, ".bin .iso .img .exe .msi .dmg .whl", Download | Vague, []string{"binary/octet-stream"}},
+	{"text/javascript", ".js .mjs", Download, nil},
+	{"application/wasm", ".wasm", Download, nil},
+
+	{"image/png", ".png", Download, nil},
+	{"image/jpeg", ".jpg .jpeg", Download, nil},
+	{"image/gif", ".gif", Download, nil},
+	{"image/webp", ".webp", Download, nil},
+	{"image/avif", ".avif", Download, nil},
+	{"image/x-icon", ".ico", Download, nil},
+	{"image/bmp", ".bmp", Download, nil},
+	{"image/tiff", ".tif .tiff", Download, nil},
+
+	{"font/woff", ".woff", Download, nil},
+	{"font/woff2", ".woff2", Download, nil},
+	{"font/ttf", ".ttf", Download, nil},
+	{"font/otf", ".otf", Download, nil},
+	{"application/vnd.ms-fontobject", ".eot", Download, nil},
+
+	{"audio/mpeg", ".mp3", Download, nil},
+	{"audio/ogg", ".ogg", Download, nil},
+	{"audio/wav", ".wav", Download, nil},
+	{"audio/flac", ".flac", Download, nil},
+	{"audio/mp4", ".m4a", Download, nil},
+	{"video/mp4", ".mp4", Download, nil},
+	{"video/webm", ".webm", Download, nil},
+	{"video/quicktime", ".mov", Download, nil},
+	{"video/x-matroska", ".mkv", Download, nil},
+	{"video/x-msvideo", ".avi", Download, nil},
+
+	{"application/pdf", ".pdf", Download, nil},
+	{"application/postscript", ".ps", Download, nil},
+	{"application/epub+zip", ".epub", Download, nil},
+	{"application/msword", ".doc", Download, nil},
+	{"application/vnd.ms-excel", ".xls", Download, nil},
+	{"application/vnd.ms-powerpoint", ".ppt", Download, nil},
+	{"application/vnd.openxmlformats-officedocument.wordprocessingml.document", ".docx", Download, nil},
+	{"application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", ".xlsx", Download, nil},
+	{"application/vnd.openxmlformats-officedocument.presentationml.presentation", ".pptx", Download, nil},
+	{"application/vnd.oasis.opendocument.text", ".odt", Download, nil},
+
+	{"application/zip", ".zip", Download, nil},
+	{"application/x-tar", ".tar", Download, nil},
+	{"application/x-bzip2", ".bz2", Download, nil},
+	{"application/x-xz", ".xz", Download, nil},
+	{"application/zstd", ".zst", Download, nil},
+	{"application/x-7z-compressed", ".7z", Download, nil},
+	{"application/vnd.rar", ".rar", Download, nil},
+	{"application/java-archive", ".jar", Download, nil},
+	{"application/vnd.debian.binary-package", ".deb", Download, nil},
+	{"application/x-rpm", ".rpm", Download, nil},
+	{"application/vnd.android.package-archive", ".apk", Download, nil},
+}
+
+var byMediaType, byExtension = func() (byMediaType, byExtension map[string]row) {
+	byMediaType, byExtension = map[string]row{}, map[string]row{}
+	for _, r := range table {
+		byMediaType[r.mediaType] = r
+		for _, alias := range r.aliases {
+			byMediaType[alias] = r
+		}
+		for extension := range strings.FieldsSeq(r.extensions) {
+			byExtension[extension] = r
 		}
 	}
-	return mediaType, ""
+	return byMediaType, byExtension
+}()
+
+// Is reports whether a media type has any of the traits. The type is in lower
+// case and has no parameters.
+func Is(mediaType string, traits Traits) bool { return byMediaType[mediaType].traits&traits != 0 }
+
+// Canonical returns the table's own name for a media type, or "" if it has none.
+func Canonical(mediaType string) string { return byMediaType[mediaType].mediaType }
+
+// With returns the media types that have any of the traits.
+func With(traits Traits) (mediaTypes []string) {
+	for _, r := range table {
+		if r.traits&traits != 0 {
+			mediaTypes = append(mediaTypes, r.mediaType)
+		}
+	}
+	return mediaTypes
 }
 
 // ByName returns the media type that a file's name suggests, or "".
@@ -39,28 +180,5 @@ func ByName(name string) string {
 	if name == "gophermap" {
 		return GopherMenu
 	}
-	return byExtension[filepath.Ext(name)]
-}
-
-var byExtension = map[string]string{
-	".html": "text/html", ".htm": "text/html", ".shtml": "text/html",
-	".xhtml": "application/xhtml+xml", ".xht": "application/xhtml+xml",
-	".css": "text/css", ".js": "text/javascript", ".mjs": "text/javascript", ".json": "application/json",
-	".md": "text/markdown", ".markdown": "text/markdown", ".mdown": "text/markdown", ".mkd": "text/markdown",
-	".txt": "text/plain", ".text": "text/plain", ".rst": "text/plain",
-	".csv": "text/csv", ".tsv": "text/tab-separated-values", ".gmi": "text/gemini", ".gemini": "text/gemini",
-	".eml": "message/rfc822", ".mht": "message/rfc822", ".mhtml": "message/rfc822", ".mbox": "application/mbox",
-	".xml": "application/xml", ".rss": "application/rss+xml", ".atom": "application/atom+xml",
-
-	".svg": "image/svg+xml", ".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif",
-	".webp": "image/webp", ".avif": "image/avif", ".ico": "image/x-icon", ".bmp": "image/bmp",
-	".tif": "image/tiff", ".tiff": "image/tiff",
-	".woff": "font/woff", ".woff2": "font/woff2", ".ttf": "font/ttf", ".otf": "font/otf",
-	".mp3": "audio/mpeg", ".ogg": "audio/ogg", ".wav": "audio/wav", ".flac": "audio/flac",
-	".mp4": "video/mp4", ".webm": "video/webm",
-
-	".pdf": "application/pdf", ".ps": "application/postscript", ".epub": "application/epub+zip", ".wasm": "application/wasm",
-	".gz": "application/gzip", ".tgz": "application/gzip", ".zip": "application/zip", ".tar": "application/x-tar",
-	".bz2": "application/x-bzip2", ".xz": "application/x-xz", ".zst": "application/zstd", ".jar": "application/java-archive",
-	".bin": "application/octet-stream", ".iso": "application/octet-stream", ".exe": "application/octet-stream",
+	return byExtension[path.Ext(name)].mediaType
 }

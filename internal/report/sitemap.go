@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/store"
 )
 
@@ -127,7 +128,7 @@ func crawledFolder(ctx context.Context, db store.Reader, needed bool) (folder st
 
 // address returns the URL under which a page is listed, or "" if it is not.
 func (s Sitemap) address(p *store.Page, folder string) string {
-	if p.Traits&store.Followed == 0 || p.MediaType != "text/html" && p.MediaType != "application/xhtml+xml" {
+	if p.Traits&store.Followed == 0 || !format.Is(p.MediaType, format.WebPage) {
 		return ""
 	}
 	if path, local := strings.CutPrefix(p.URL, folder); local && folder != "" {

@@ -68,7 +68,7 @@ func (l *loader) readPages(ctx context.Context, r store.Reader, info store.Info)
 		}
 		l.index[p.ID] = int32(len(l.pages))
 		l.pages, l.ids = append(l.pages, page), append(l.ids, p.ID)
-		l.isPlace = append(l.isPlace, page.Start || p.State == store.OK && isDocument(p.MediaType))
+		l.isPlace = append(l.isPlace, page.Start || p.State == store.OK && format.Is(p.MediaType, format.Page))
 	}
 	for _, redirect := range redirects {
 		target := redirect.Redirect
@@ -88,14 +88,6 @@ func (l *loader) readPages(ctx context.Context, r store.Reader, info store.Info)
 // Find returns the index of a URL among pages that are in URL order.
 func Find(pages []Page, url string) (index int, found bool) {
 	return slices.BinarySearchFunc(pages, url, func(p Page, url string) int { return strings.Compare(p.URL, url) })
-}
-
-func isDocument(mediaType string) bool {
-	switch mediaType {
-	case "text/html", "application/xhtml+xml", "text/markdown", "text/gemini", format.GopherMenu:
-		return true
-	}
-	return false
 }
 
 func (l *loader) readLinks(ctx context.Context, r store.Reader) error {
