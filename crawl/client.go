@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/netip"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -22,13 +21,7 @@ import (
 func newClient(ctx context.Context, lent *fetch.Client, r *rules) *fetch.Client {
 	c := new(fetch.Client)
 	if lent != nil {
-		// A Client cannot be copied whole: its other fields hold connections.
-		from, to := reflect.ValueOf(lent).Elem(), reflect.ValueOf(c).Elem()
-		for i := range to.NumField() {
-			if to.Field(i).CanSet() {
-				to.Field(i).Set(from.Field(i))
-			}
-		}
+		c = lent.Clone()
 	}
 	c.UserAgent, c.Login = r.UserAgent, r.passwords.loginWith(c.Login)
 	if !r.AllowPrivate {

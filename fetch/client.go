@@ -24,7 +24,7 @@ import (
 //
 // The zero value is ready for use. A Client is safe for concurrent use, and so
 // must be the functions in its fields. It must not be changed or copied after
-// its first request.
+// its first request; see [Client.Clone].
 type Client struct {
 	// UserAgent is sent with HTTP requests. The default names wend.
 	UserAgent string
@@ -86,6 +86,16 @@ type Client struct {
 	exchanges sync.Pool // of *exchange
 	decoders  decoderPools
 	cookies   cookieJar
+}
+
+// Clone returns a client with the same settings, and with no connections and no
+// cookies. It may be called at any time, and the clone may be changed.
+func (c *Client) Clone() *Client {
+	return &Client{
+		UserAgent: c.UserAgent, Header: c.Header, Login: c.Login, TLS: c.TLS.Clone(), Timeout: c.Timeout,
+		Allow: c.Allow, LookupHost: c.LookupHost, Dial: c.Dial, Proxy: c.Proxy,
+		NewsServer: c.NewsServer, FTPTLS: c.FTPTLS, TrustGemini: c.TrustGemini, Messages: c.Messages,
+	}
 }
 
 // An adapter makes one hop for the schemes that it serves. It may leave the
