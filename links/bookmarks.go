@@ -52,12 +52,14 @@ func readBookmarks(b *builder, body []byte, charset string) error {
 			stack = stack[:len(stack)-1]
 		case !top.isObject:
 		case !top.wantsValue:
-			top.key, top.wantsValue = text, true
+			top.key = text
+			top.wantsValue = true
 		default:
 			top.wantsValue = false
 			switch top.key {
 			case "url", "uri":
-				top.url, top.offset = text, skipPast(b.source, before, `"`)
+				top.url = text
+				top.offset = skipPast(b.source, before, `"`)
 			case "name", "title":
 				top.name = text
 			}

@@ -30,9 +30,9 @@ func spanOf(start, end int) span { return span{uint32(start), uint32(end)} }
 
 func (s span) empty() bool { return s.start == s.end }
 
-// A found is a link whose strings are still spans of the arena, and whose place
-// is still an offset in the source.
-type found struct {
+// A pendingLink is a link whose strings are still spans of the arena, and whose
+// position is still an offset in the source.
+type pendingLink struct {
 	ref, text         span
 	offset            uint32
 	kind              Kind
@@ -48,7 +48,7 @@ type builder struct {
 	queryEncoding encoding.Encoding
 
 	arena   []byte
-	links   []found
+	links   []pendingLink
 	anchors []span
 	title   span
 
@@ -56,8 +56,8 @@ type builder struct {
 	nesting                      int
 	expanded                     bool // the body came out of a gzip file
 
-	discard    found  // takes the links that are over the limit
-	anchorText []byte // the HTML reader's buffer, kept between documents
+	discard    pendingLink // takes the links that are over the limit
+	anchorText []byte      // the HTML reader's buffer, kept between documents
 }
 
 func (b *builder) reset(from weburl.URL) {
@@ -72,22 +72,23 @@ func (b *builder) restart(from weburl.URL) {
 }
 
 // add records a link. The result is valid until the next link is added.
-func (b *builder) add(ref []byte, offset int, kind Kind) *found {
+func (b *builder) add(ref []byte, offset int, kind Kind) *pendingLink {
 	start := len(b.arena)
 	b.arena = append(b.arena, ref...)
 	return b.addTail(start, offset, kind)
 }
 
-func (b *builder) addString(ref string, offset int, kind Kind) *found {
+func (b *builder) addString(ref string, offset int, kind Kind) *pendingLink {
 	start := len(b.arena)
 	b.arena = append(b.arena, ref...)
 	return b.addTail(start, offset, kind)
 }
 
 // addTail records a link whose reference is the arena from start on.
-func (b *builder) addTail(start, offset int, kind Kind) *found {
+func (b *builder) addTail(start, offset int, kind Kind) *pendingLink {
 	if len(b.links) >= MaxLinks || len(b.arena) > maxArena {
-		b.arena, b.truncated = b.arena[:start], true
+		b.arena = b.arena[:start]
+		b.truncated = true
 		return &b.discard
 	}
 	if b.queryEncoding != nil {
@@ -96,7 +97,7 @@ func (b *builder) addTail(start, offset int, kind Kind) *found {
 	if n := len(b.links); n == cap(b.links) {
 		b.links = slices.Grow(b.links, n) // append's smaller steps leave more garbage
 	}
-	b.links = append(b.links, found{ref: spanOf(start, len(b.arena)), offset: uint32(offset), kind: kind})
+	b.links = append(b.links, pendingLink{ref: spanOf(start, len(b.arena)), offset: uint32(offset), kind: kind})
 	return &b.links[len(b.links)-1]
 }
 
@@ -115,9 +116,9 @@ func (b *builder) store(s []byte) span {
 	return spanOf(start, len(b.arena))
 }
 
-// spare returns an empty buffer with room for n bytes. It is the arena's unused
-// end, so it is good only until something is stored.
-func (b *builder) spare(n int) []byte {
+// spareBuffer returns an empty buffer with room for n bytes. It is the arena's unused
+// end, so it is valid only until something is stored.
+func (b *builder) spareBuffer(n int) []byte {
 	used := len(b.arena)
 	if cap(b.arena)-used < n {
 		b.arena = append(b.arena, make([]byte, n)...)[:used]
@@ -152,9 +153,11 @@ func appendCollapsed(dst []byte, start int, s []byte, limit int) []byte {
 			i++
 		}
 		if c > ' ' {
-			dst, afterSpace = append(dst, c), false
+			dst = append(dst, c)
+			afterSpace = false
 		} else if !afterSpace {
-			dst, afterSpace = append(dst, ' '), true
+			dst = append(dst, ' ')
+			afterSpace = true
 		}
 	}
 	return dst
@@ -175,7 +178,8 @@ func (b *builder) rebase(first int, base weburl.URL) {
 	}
 	for i := first; i < len(b.links); i++ {
 		if len(b.arena) > maxRebased {
-			b.links, b.truncated = b.links[:i], true
+			b.links = b.links[:i]
+			b.truncated = true
 			return
 		}
 		l := &b.links[i]
@@ -204,7 +208,7 @@ func (b *builder) finish(d *Document) {
 	}
 	for i := 1; i < len(b.links); i++ {
 		if b.links[i].offset < b.links[i-1].offset {
-			slices.SortStableFunc(b.links, func(x, y found) int { return cmp.Compare(x.offset, y.offset) })
+			slices.SortStableFunc(b.links, func(x, y pendingLink) int { return cmp.Compare(x.offset, y.offset) })
 			break
 		}
 	}
@@ -212,7 +216,9 @@ func (b *builder) finish(d *Document) {
 	for i := range b.links {
 		f, l := &b.links[i], &d.Links[i]
 		l.Ref, l.Text = get(f.ref), get(f.text)
-		l.Kind, l.NoFollow, l.NoFetch = f.kind, f.noFollow, f.noFetch
+		l.Kind = f.kind
+		l.NoFollow = f.noFollow
+		l.NoFetch = f.noFetch
 		l.Line, l.Column = at.advance(int(f.offset))
 	}
 	if !isASCII(b.arena) {
@@ -231,8 +237,8 @@ func resize[T any](s []T, n int) []T {
 	return slices.Grow(s[:0], n)[:n]
 }
 
-// repairStrings replaces malformed UTF-8, which is not looked for earlier so
-// that a body needs no pass of its own.
+// repairStrings replaces malformed UTF-8. Validating only the results saves a
+// pass over the whole body.
 func (d *Document) repairStrings() {
 	repair := func(s *string) {
 		if !utf8.ValidString(*s) {
@@ -249,7 +255,7 @@ func (d *Document) repairStrings() {
 	}
 }
 
-// A locator turns rising offsets into lines and columns, in one pass over the
+// A locator turns increasing offsets into lines and columns, in one pass over the
 // text. A line ends at LF, CRLF or a lone CR.
 type locator struct {
 	text         []byte
@@ -284,7 +290,8 @@ func (l *locator) advance(offset int) (line, column int32) {
 		for i, c := range passed {
 			next := l.offset + i + 1
 			if c == '\n' || c == '\r' && (next == len(l.text) || l.text[next] != '\n') {
-				l.line, l.column, lineStart = l.line+1, 1, i+1
+				l.line, l.column = l.line+1, 1
+				lineStart = i + 1
 			}
 		}
 		passed = passed[lineStart:]

@@ -23,8 +23,8 @@ func wordAt(s []byte, i int) uint64 {
 	return binary.LittleEndian.Uint64(s[i : i+8])
 }
 
-// matching sets the high bit of each byte of w that is c.
-func matching(w uint64, c byte) uint64 {
+// matchBytes sets the high bit of each byte of w that is c.
+func matchBytes(w uint64, c byte) uint64 {
 	w ^= lowBits * uint64(c)
 	return ^((w&^highBits + ^uint64(highBits)) | w) & highBits
 }
@@ -79,7 +79,7 @@ func countCharacters(s []byte) int {
 // lastLineFeed is bytes.LastIndexByte(s, '\n'), eight bytes at a time.
 func lastLineFeed(s []byte) int {
 	for len(s) >= 8 {
-		if feeds := matching(wordAt(s, len(s)-8), '\n'); feeds != 0 {
+		if feeds := matchBytes(wordAt(s, len(s)-8), '\n'); feeds != 0 {
 			return len(s) - 1 - bits.LeadingZeros64(feeds)/8
 		}
 		s = s[:len(s)-8]

@@ -14,6 +14,10 @@ import (
 	"github.com/wend/wend/internal/text/textenc"
 )
 
+// The encodings come from x/text. Choosing one is done here, because
+// x/net/html/charset looks at only the first 1024 bytes of a page, and knows
+// neither XML declarations nor the @charset rule.
+
 // lookupEncoding returns the encoding that a WHATWG label names, or nil.
 func lookupEncoding(label string) encoding.Encoding {
 	if label == "" {
@@ -44,9 +48,9 @@ func isUTF16(enc encoding.Encoding) bool {
 		enc == unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 }
 
-// outerEncoding returns the encoding given by a byte order mark or else by the
+// externalEncoding returns the encoding given by a byte order mark or else by the
 // transport, or nil, and the body without its mark.
-func outerEncoding(body []byte, charset string) (encoding.Encoding, []byte) {
+func externalEncoding(body []byte, charset string) (encoding.Encoding, []byte) {
 	if enc, mark := textenc.Sniff(body); enc != nil {
 		return enc, body[mark:]
 	}
@@ -68,7 +72,7 @@ func isASCIISuperset(enc encoding.Encoding) bool {
 
 // decodeText decodes a format that cannot declare its own encoding.
 func decodeText(body []byte, charset string) []byte {
-	enc, rest := outerEncoding(body, charset)
+	enc, rest := externalEncoding(body, charset)
 	if enc == nil || enc == unicode.UTF8 {
 		return textenc.Decode(body)
 	}
@@ -76,7 +80,7 @@ func decodeText(body []byte, charset string) []byte {
 }
 
 func decodeXML(body []byte, charset string) []byte {
-	if outer, _ := outerEncoding(body, charset); outer == nil {
+	if outer, _ := externalEncoding(body, charset); outer == nil {
 		if enc := xmlEncoding(body); enc != nil && enc != unicode.UTF8 {
 			return decode(body, enc)
 		}

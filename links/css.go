@@ -10,7 +10,7 @@ import (
 
 func readCSS(b *builder, body []byte, charset string) error {
 	const rule = `@charset "`
-	if outer, _ := outerEncoding(body, charset); outer == nil && hasPrefix(body, rule) {
+	if outer, _ := externalEncoding(body, charset); outer == nil && hasPrefix(body, rule) {
 		label := body[len(rule):indexFrom(body, len(rule), `"`)]
 		if enc := declaredEncoding(label); enc != nil && enc != unicode.UTF8 {
 			b.source = decode(body, enc)
@@ -27,10 +27,10 @@ func readCSS(b *builder, body []byte, charset string) error {
 func (b *builder) scanCSS(s []byte) {
 	var (
 		buf         [32]byte
-		depth       int  // of parentheses
-		setDepth    int  // the depth at which strings are images, or 0
+		depth       int  // how many parentheses are open
+		setDepth    int  // the depth of the open image-set(), whose strings are URLs, or 0
 		wantsString bool // the next token, if it is a string, is a URL
-		inPrelude   bool // of a rule in which a URL is only a name or a test
+		inPrelude   bool // in the prelude of a rule such as @namespace, whose URL is not loaded
 	)
 	for i := 0; i < len(s); {
 		c := s[i]
@@ -55,7 +55,8 @@ func (b *builder) scanCSS(s []byte) {
 			if i == len(s) || s[i] != '(' {
 				continue
 			}
-			i, depth = skipSpace(s, i+1), depth+1
+			i = skipSpace(s, i+1)
+			depth++
 			if hasToken(name, "image-set", "-webkit-image-set") {
 				setDepth = depth
 			}
@@ -78,7 +79,8 @@ func (b *builder) scanCSS(s []byte) {
 				}
 				depth = max(depth-1, 0)
 			case ';', '{', '}':
-				inPrelude, setDepth = false, 0
+				inPrelude = false
+				setDepth = 0
 			}
 			i++
 		}
@@ -98,7 +100,8 @@ func (b *builder) addCSS(s []byte, start int) {
 		if s[i] == '\\' {
 			b.arena, i = appendCSSEscape(b.arena, s, i)
 		} else {
-			b.arena, i = append(b.arena, s[i]), i+1
+			b.arena = append(b.arena, s[i])
+			i++
 		}
 	}
 	b.arena = b.arena[:ref+len(trimSpaceRight(b.arena[ref:]))]
@@ -113,12 +116,15 @@ func isCSSNameByte(c byte) bool {
 // too long to be a keyword is cut short.
 func cssName(name, s []byte, i int) ([]byte, int) {
 	const longest = len("-webkit-image-set") + 1
-	for start := i; i < len(s) && (i == start || isCSSNameByte(s[i])); name = name[:min(len(name), longest)] {
+	start := i
+	for i < len(s) && (i == start || isCSSNameByte(s[i])) {
 		if s[i] == '\\' {
 			name, i = appendCSSEscape(name, s, i)
 		} else {
-			name, i = append(name, s[i]), i+1
+			name = append(name, s[i])
+			i++
 		}
+		name = name[:min(len(name), longest)]
 	}
 	return name, i
 }
@@ -126,7 +132,8 @@ func cssName(name, s []byte, i int) ([]byte, int) {
 // appendCSSEscape decodes the escape at s[i], and returns the offset after it.
 func appendCSSEscape(dst, s []byte, i int) ([]byte, int) {
 	i++
-	start, code := i, 0
+	start := i
+	code := 0
 	for ; i < len(s) && i < start+6 && ascii.IsHex(s[i]); i++ {
 		code = code<<4 | int(ascii.HexValue(s[i]))
 	}
@@ -162,7 +169,8 @@ func skipCSSEscape(s []byte, i int) int {
 // makes it a bad string.
 func cssStringEnd(s []byte, i int) (end int, ok bool) {
 	quote := s[i]
-	for i++; i < len(s) && s[i] != quote; {
+	i++
+	for i < len(s) && s[i] != quote {
 		switch {
 		case isCSSNewline(s[i]):
 			return i, false
@@ -175,7 +183,7 @@ func cssStringEnd(s []byte, i int) (end int, ok bool) {
 	return i, true
 }
 
-// cssURLEnd returns where the unquoted URL at s[i] closes, and whether it is good.
+// cssURLEnd returns where the unquoted URL at s[i] closes, and whether it is valid.
 func cssURLEnd(s []byte, i int) (end int, ok bool) {
 	ok = true
 	for i < len(s) && s[i] != ')' {

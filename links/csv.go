@@ -7,8 +7,9 @@ import (
 	"unicode"
 )
 
-// A table's separator is found from its rows, because a file's name says
-// little: spreadsheets write ";" in half the world and call it CSV.
+// A table's separator is guessed from its rows, because spreadsheets in many
+// locales write ";" in files named .csv. Cells are split here, because with
+// encoding/csv a stray quote is an error or swallows the rows below it.
 
 func readCSV(b *builder, body []byte, charset string) error {
 	b.readTable(decodeText(body, charset), ',')
@@ -99,7 +100,8 @@ func cells(text []byte, separator byte) iter.Seq[cell] {
 			c := cell{start: i}
 			if open := pad(i); open < len(text) && text[open] == '"' {
 				if end := closingQuote(text, open); end < len(text) && ends(pad(end+1)) {
-					c, i = cell{start: open + 1, end: end, quoted: true}, pad(end+1)
+					c = cell{start: open + 1, end: end, quoted: true}
+					i = pad(end + 1)
 				}
 			}
 			if !c.quoted {
@@ -153,57 +155,64 @@ type tableShape struct {
 	widths      map[int]int // rows by their number of cells
 	header      int         // cells in the row above the first URL, or 0
 	leading     int         // cells that start with a URL
-	// proof counts separators that cannot be a part of a URL: they stand before
-	// one or beside a quote, or they are tabs.
-	proof int
-	// misfits counts cells that look like two glued together.
-	misfits int
+	// certainRows counts the rows whose separator cannot be a part of a URL, because
+	// it comes before the URL or beside a quote, or is a tab.
+	certainRows int
+	// mergedCells counts the cells that seem to hold another separator.
+	mergedCells int
 }
 
-// gluedCells matches a semicolon that is neither prose nor a URL's ";name=value".
-var gluedCells = regexp.MustCompile(`;(?:[^\s=;][^=;]*)?(?:;|$)`)
+// A rowShape is how one row looks under one separator.
+type rowShape struct {
+	width           int
+	hasText, hasURL bool
+	certain         bool // its separator cannot be a part of a URL
+}
+
+// straySemicolon matches a semicolon that is neither prose nor a URL's ";name=value".
+var straySemicolon = regexp.MustCompile(`;(?:[^\s=;][^=;]*)?(?:;|$)`)
 
 func measureTable(text []byte, separator byte) tableShape {
 	shape := tableShape{widths: map[int]int{}}
-	width, hasURL, blank, proved := 0, false, true, false
+	var row rowShape
 	for c := range cells(text, separator) {
 		value := bytes.TrimSpace(text[c.start:c.end])
-		width++
-		blank = blank && len(value) == 0
+		row.width++
+		row.hasText = row.hasText || len(value) > 0
 		at := bytes.Index(value, []byte("://"))
 		if starts := startsWithURL(value) > 0; starts || at >= 0 {
-			hasURL = true
-			proved = proved || starts && width > 1 || separator == '\t'
+			row.hasURL = true
+			row.certain = row.certain || starts && row.width > 1 || separator == '\t'
 			if starts {
 				shape.leading++
 			} else if !c.quoted && bytes.ContainsAny(value[:at], ",;|\t\"") {
-				shape.misfits++
+				shape.mergedCells++
 			}
 		}
-		proved = proved || c.quoted
-		if !c.quoted && bytes.IndexByte(value, ';') >= 0 && gluedCells.Match(value) {
-			shape.misfits++
+		row.certain = row.certain || c.quoted
+		if !c.quoted && bytes.IndexByte(value, ';') >= 0 && straySemicolon.Match(value) {
+			shape.mergedCells++
 		}
 		if !c.endsRow {
 			continue
 		}
-		if hasURL {
-			shape.addRow(width, proved)
-		} else if !blank && shape.rows == 0 {
-			shape.header = width
+		if row.hasURL {
+			shape.addRow(row)
+		} else if row.hasText && shape.rows == 0 {
+			shape.header = row.width
 		}
-		width, hasURL, blank, proved = 0, false, true, false
+		row = rowShape{}
 	}
 	return shape
 }
 
-func (s *tableShape) addRow(width int, proved bool) {
+func (s *tableShape) addRow(row rowShape) {
 	s.rows++
-	if width > 1 {
+	if row.width > 1 {
 		s.split++
-		s.widths[width]++
-		if proved {
-			s.proof++
+		s.widths[row.width]++
+		if row.certain {
+			s.certainRows++
 		}
 	}
 }
@@ -219,13 +228,13 @@ func (s tableShape) score(usual bool) int {
 	switch {
 	case s.split == 0:
 		return 0
-	case s.proof > 0 || inHeader:
+	case s.certainRows > 0 || inHeader:
 	case usual && (s.header != 1 || s.split == s.rows):
 	case s.split == s.rows && s.header != 1, regular == s.rows && s.rows > 1:
 	default:
 		return 0
 	}
-	score := 2*regular + s.proof - s.misfits
+	score := 2*regular + s.certainRows - s.mergedCells
 	if inHeader {
 		score += s.widths[s.header]
 	}

@@ -46,7 +46,7 @@ var (
 	htmlLink     = regexp.MustCompile(`(?i)<a\s[^<>]*\bhref=`)
 )
 
-// sniff tells a format by its first bytes. Text that shows no format is plain
+// sniff recognizes a format by its first bytes. Text that shows no format is plain
 // text only if anyText is set, so that source code is not taken for prose.
 func sniff(head []byte, anyText bool) string {
 	head = textenc.Decode(head[:min(len(head), 1024)])
@@ -98,12 +98,12 @@ func sniff(head []byte, anyText bool) string {
 func isBinary(head []byte) bool {
 	return bytes.ContainsFunc(head, func(r rune) bool {
 		return r < 0x20 && !strings.ContainsRune("\t\n\v\f\r\x1a\x1b", r)
-	}) || foreignFormat(head) != ""
+	}) || binaryFormat(head) != ""
 }
 
-// foreignFormat names a kind of file that people save under the name of a text,
-// and in which links would silently be missed.
-func foreignFormat(head []byte) string {
+// binaryFormat names a binary format that people save under a text file's
+// name, or returns "". Read as text, its links would silently be missed.
+func binaryFormat(head []byte) string {
 	switch {
 	case hasPrefix(head, "%PDF-"):
 		return "a PDF file"

@@ -12,6 +12,10 @@ import (
 	"github.com/wend/wend/internal/text/ascii"
 )
 
+// Named references are looked up by html.UnescapeString. The code around it adds
+// what that lacks: the rule for attributes, source offsets, and decoding the
+// common references without an allocation.
+
 // longestEntity is the length of "&CounterClockwiseContourIntegral;".
 const longestEntity = 33
 
@@ -97,15 +101,16 @@ func appendNumericReference(dst, s []byte) ([]byte, int) {
 	return utf8.AppendRune(dst, r), n
 }
 
-// An offsetMap leads from a decoded text back to its source. It has an entry
-// wherever the distance between the two changes.
+// An offsetMap maps offsets in a decoded text back to its source. It has an
+// entry wherever the distance between the two changes.
 type offsetMap []offsetPair
 
 type offsetPair struct{ decoded, source int32 }
 
-// mark notes that two offsets match. They must not fall from call to call.
+// mark records that two offsets correspond. They must not decrease between calls.
 func (m *offsetMap) mark(decoded, source int) {
-	pair, n := offsetPair{int32(decoded), int32(source)}, len(*m)
+	pair := offsetPair{int32(decoded), int32(source)}
+	n := len(*m)
 	switch {
 	case n > 0 && (*m)[n-1].decoded == pair.decoded:
 		(*m)[n-1] = pair

@@ -17,7 +17,7 @@ const maxExpanded = 64 << 20
 
 // readGzip reads a compressed sitemap. Any other compressed file has no links.
 func readGzip(b *builder, body []byte, _ string) error {
-	if hasPrefix(body, "\x1f\x8b") { // or else the transport has expanded it already
+	if hasPrefix(body, "\x1f\x8b") { // Otherwise the transport has already decompressed it.
 		z, err := gzip.NewReader(bytes.NewReader(body))
 		if err != nil {
 			return fmt.Errorf("expanding: %w", err)
@@ -30,7 +30,8 @@ func readGzip(b *builder, body []byte, _ string) error {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return fmt.Errorf("expanding: %w", err)
 		}
-		body, b.expanded = expanded.Bytes(), true
+		body = expanded.Bytes()
+		b.expanded = true
 	}
 	read := sitemapReader(body)
 	if read == nil {
@@ -42,9 +43,11 @@ func readGzip(b *builder, body []byte, _ string) error {
 	return nil
 }
 
-// sitemapReader tells an XML sitemap from the kind that is a list of URLs.
+// sitemapReader returns the reader for an XML sitemap or for a plain list of
+// URLs, or nil if head starts neither.
 func sitemapReader(head []byte) formatReader {
-	switch head = trimSpace(decodeText(head[:min(len(head), 1024)], "")); {
+	head = trimSpace(decodeText(head[:min(len(head), 1024)], ""))
+	switch {
 	case hasPrefix(head, "<"):
 		return readXML
 	case hasPrefixFold(head, "http://"), hasPrefixFold(head, "https://"):
@@ -73,7 +76,7 @@ type xmlElement struct {
 	title       span
 }
 
-// readXML tells the format by the root element. Other XML has no links.
+// readXML chooses the format by the root element. Other XML has no links.
 func readXML(b *builder, body []byte, charset string) error {
 	if hasPrefix(body, "\x1f\x8b") && !b.expanded && b.nesting == 0 {
 		return readGzip(b, body, charset)
@@ -94,14 +97,16 @@ func readXML(b *builder, body []byte, charset string) error {
 		case !ascii.IsLetter(rest[1]):
 			i++
 		default:
-			if i = t.scan(r.src, i+1); i < 0 {
+			i = t.scan(r.src, i+1)
+			if i < 0 {
 				i = len(r.src)
 				break
 			}
 			name := string(r.src[t.name.start:t.name.end])
 			local := strings.ToLower(name[strings.IndexByte(name, ':')+1:])
 			if r.root == "" {
-				switch r.root = local; local {
+				r.root = local
+				switch local {
 				case "html":
 					return readXHTML(b, body, charset)
 				case "svg":
@@ -111,7 +116,8 @@ func readXML(b *builder, body []byte, charset string) error {
 					return nil
 				}
 			}
-			if r.start(xmlElement{name: name, local: local, tag: spanOf(int(t.name.end), i), content: i}); t.selfClosing {
+			r.start(xmlElement{name: name, local: local, tag: spanOf(int(t.name.end), i), content: i})
+			if t.selfClosing {
 				r.end(name, i)
 			}
 		}
@@ -128,7 +134,8 @@ func (r *feedReader) start(e xmlElement) {
 		// Unescaped HTML leaves elements open. Keep the outer ones, which matter.
 		r.open = r.open[:maxDepth-1]
 	}
-	e.base, e.firstLink = r.base, len(r.links)
+	e.base = r.base
+	e.firstLink = len(r.links)
 	if len(r.open) > 0 {
 		e.base = r.open[len(r.open)-1].base
 	}
@@ -140,7 +147,8 @@ func (r *feedReader) start(e xmlElement) {
 	r.open = append(r.open, e)
 }
 
-// inContent reports whether an open element's content is read as a whole.
+// inContent reports whether the reader is inside an item's description or
+// content, which is read as one nested document when its element closes.
 func (r *feedReader) inContent() bool {
 	for i := range r.open {
 		if r.open[i].holdsHTML() {
@@ -158,7 +166,7 @@ func (e *xmlElement) holdsHTML() bool {
 func (r *feedReader) isSitemap() bool { return r.root == "urlset" || r.root == "sitemapindex" }
 
 func (r *feedReader) attributeLinks(e *xmlElement) {
-	add := func(name string, kind Kind) *found {
+	add := func(name string, kind Kind) *pendingLink {
 		value := r.attributeSpan(e, name)
 		start := skipSpace(r.src[:value.end], int(value.start))
 		if start == int(value.end) {
@@ -205,7 +213,8 @@ func (r *feedReader) end(name string, at int) {
 		return
 	}
 	e := r.open[depth]
-	if r.open = r.open[:depth]; r.inContent() {
+	r.open = r.open[:depth]
+	if r.inContent() {
 		return
 	}
 	switch content := spanOf(e.content, at); {
@@ -249,7 +258,8 @@ func (r *feedReader) leaf(e, parent *xmlElement, content span) {
 		}
 		kind = Anchor
 	case "guid":
-		if text, _ := r.characters(content); strings.EqualFold(r.attribute(e, "ispermalink"), "false") || startsWithURL(trimSpace(text)) == 0 {
+		text, _ := r.characters(content)
+		if strings.EqualFold(r.attribute(e, "ispermalink"), "false") || startsWithURL(trimSpace(text)) == 0 {
 			return
 		}
 	case "uri", "docs", "commentrss", "new-feed-url":
@@ -267,12 +277,15 @@ func (r *feedReader) leaf(e, parent *xmlElement, content span) {
 // htmlLinks reads an item's description or content.
 func (r *feedReader) htmlLinks(e *xmlElement, content span) {
 	text, m := r.characters(content)
-	read, kind := readHTML, r.attribute(e, "type")
+	read := readHTML
+	kind := r.attribute(e, "type")
 	switch {
 	case r.isSitemap():
 		return
 	case strings.Contains(kind, "xhtml"):
-		read, text, m = readXHTML, r.src[content.start:content.end], offsetMap{{0, int32(content.start)}}
+		read = readXHTML
+		text = r.src[content.start:content.end]
+		m = offsetMap{{0, int32(content.start)}}
 	case (e.local == "content" || e.local == "summary") && !strings.Contains(kind, "html"):
 		read = readText
 	}

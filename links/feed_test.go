@@ -32,7 +32,7 @@ func TestSitemapsAndFeeds(t *testing.T) {
 		{`<html><a href="a"/></html>`, "anchor:a"},
 		{`<project><url>http://no/</url></project>`, ""},
 	}.run(t, "application/xml", withKind)
-	table{{sitemap, "http://a/?b&c@3:12 | http://a/de@3:70 | http://a/i?x&y@4:34"}}.run(t, "text/xml", placed)
+	table{{sitemap, "http://a/?b&c@3:12 | http://a/de@3:70 | http://a/i?x&y@4:34"}}.run(t, "text/xml", withPosition)
 
 	d := mustParse(t, "<?xml version='1.0' encoding='latin1'?><rss><channel><title>Caf\xe9</title><item><link>a</link><title>A</title></item></channel></rss>", "application/rss+xml")
 	wantStrings(t, "title and text", append(each(d, withText), d.Title), "a=A", "Café")

@@ -44,8 +44,8 @@ var syntaxes = map[string][]string{
 	"text/x-wend-listing":     {"a", "\t", "\xff", "\n", "\r"},
 }
 
-// jumbles yields n texts, each of some pieces in a seeded random order.
-func jumbles(pieces []string, n int) iter.Seq[string] {
+// randomTexts yields n texts, each of some pieces in a seeded random order.
+func randomTexts(pieces []string, n int) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		random := rand.New(rand.NewPCG(1, 2))
 		for range n {
@@ -60,8 +60,8 @@ func jumbles(pieces []string, n int) iter.Seq[string] {
 	}
 }
 
-// checkPromises asserts what the package promises for any input.
-func checkPromises(t *testing.T, body, mediaType string) {
+// checkInvariants asserts what the package promises for any input.
+func checkInvariants(t *testing.T, body, mediaType string) {
 	defer func() {
 		if t.Failed() {
 			t.Fatalf("in %s %q", mediaType, body)
@@ -90,20 +90,20 @@ func checkPromises(t *testing.T, body, mediaType string) {
 	}
 }
 
-func TestJumbles(t *testing.T) {
+func TestRandomTexts(t *testing.T) {
 	for mediaType, pieces := range syntaxes {
-		for body := range jumbles(pieces, 1000) {
-			checkPromises(t, body, mediaType)
+		for body := range randomTexts(pieces, 1000) {
+			checkInvariants(t, body, mediaType)
 		}
 	}
 }
 
 func fuzzFormat(f *testing.F, mediaType string) {
 	f.Add(strings.Join(syntaxes[mediaType], ""))
-	for body := range jumbles(syntaxes[mediaType], 20) {
+	for body := range randomTexts(syntaxes[mediaType], 20) {
 		f.Add(body)
 	}
-	f.Fuzz(func(t *testing.T, body string) { checkPromises(t, body, mediaType) })
+	f.Fuzz(func(t *testing.T, body string) { checkInvariants(t, body, mediaType) })
 }
 
 func FuzzHTML(f *testing.F)       { fuzzFormat(f, "text/html") }
@@ -134,7 +134,7 @@ func FuzzDetect(f *testing.F) {
 
 // TestWordAtATime compares the helpers that read eight bytes at once with plain ones.
 func TestWordAtATime(t *testing.T) {
-	for text := range jumbles([]string{"a", "abcdefgh", "!", "~", "\x7f", " ", "\n", "\v", "é", "€"}, 5000) {
+	for text := range randomTexts([]string{"a", "abcdefgh", "!", "~", "\x7f", " ", "\n", "\v", "é", "€"}, 5000) {
 		s := []byte(text)
 		ascii := utf8.RuneCount(s) == len(s)
 		if isASCII(s) != ascii || countCharacters(s) != utf8.RuneCount(s) || lastLineFeed(s) != bytes.LastIndexByte(s, '\n') ||

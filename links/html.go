@@ -13,8 +13,9 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
-// shellText is how many characters of text show that a page is not a shell.
-const shellText = 80
+// A page with scripts and fewer than minPageText bytes of text is taken for the
+// empty shell of a JavaScript application.
+const minPageText = 80
 
 // An htmlReader walks the tags of HTML, XHTML or SVG. It builds no tree, and
 // keeps only the state that decides what is markup and what is a link's text.
@@ -25,23 +26,27 @@ type htmlReader struct {
 	tag tag
 	xml bool
 	// inMarkdown is set for the HTML within Markdown, where prose can mention
-	// <title> or <script> and go on. noMoreEnds says that no </script> is left.
-	inMarkdown, noMoreEnds bool
+	// <title> or <script> without ever closing it.
+	inMarkdown bool
+	// noScriptEndLeft is set once a search has shown that no </script> is left.
+	noScriptEndLeft bool
 
 	// foreign holds the open SVG and MathML elements, innermost last.
 	foreign   []foreignElement
 	templates int // depth within inert templates
 	noscript  bool
 
-	// open is one more than the index of the link whose text is being read.
-	open      int
+	// openLink is one more than the index of the link whose text is being read,
+	// or 0 outside a link.
+	openLink  int
 	openLabel span // its title or aria-label in src, for when it has no text
 
 	ownBase                     weburl.URL
 	sawBase, sawTitle, noFollow bool
 	sawRefresh, sawScript       bool
-	// substance counts towards shellText.
-	substance int
+	// visibleText counts the bytes of text seen, until it reaches minPageText. A
+	// link to another page, a frame or a refresh sets it to minPageText at once.
+	visibleText int
 	// declared is the encoding that a meta element names. While tentative, an
 	// encoding other than UTF-8 stops the reader.
 	declared  encoding.Encoding
@@ -49,17 +54,19 @@ type htmlReader struct {
 }
 
 func readHTML(b *builder, body []byte, charset string) error {
-	enc, body := outerEncoding(body, charset)
+	enc, body := externalEncoding(body, charset)
 	if hasPrefixFold(body[skipSpace(body, 0):], "<!doctype netscape-bookmark") && (enc == nil || enc == unicode.UTF8) {
 		// Exports always claim UTF-8, even after an editor has saved them otherwise.
-		enc, body = unicode.UTF8, textenc.Decode(body)
+		enc = unicode.UTF8
+		body = textenc.Decode(body)
 	}
 	if enc == nil {
 		// Most pages turn out to be UTF-8, so read first and start again if not.
 		from := b.base
 		r := htmlReader{builder: b, src: body, tentative: true}
 		r.readPage()
-		if enc = r.declared; enc == nil {
+		enc = r.declared
+		if enc == nil {
 			enc = xmlEncoding(body)
 		}
 		if enc == unicode.UTF8 || enc == nil && utf8.Valid(body) {
@@ -90,25 +97,28 @@ func readSVG(b *builder, body []byte, charset string) error {
 }
 
 func (r *htmlReader) readPage() {
-	r.source, r.hasAnchors = r.src, true
+	r.source = r.src
+	r.hasAnchors = true
 	r.read()
 	if !r.ownBase.IsZero() {
 		r.base = r.ownBase
 	}
-	r.shell = r.sawScript && r.substance < shellText
+	r.shell = r.sawScript && r.visibleText < minPageText
 }
 
 func (r *htmlReader) read() {
-	src, first := r.src, len(r.links)
+	src := r.src
+	first := len(r.links)
 	for i := 0; i < len(src); {
 		if src[i] != '<' {
-			n := firstMatch(matching(wordAt(src, i), '<')) // most text between tags is short
+			n := firstMatch(matchBytes(wordAt(src, i), '<')) // most text between tags is short
 			if n == 8 {
-				if n = bytes.IndexByte(src[i:], '<'); n < 0 {
+				n = bytes.IndexByte(src[i:], '<')
+				if n < 0 {
 					n = len(src) - i
 				}
 			}
-			if r.open != 0 || r.substance < shellText {
+			if r.openLink != 0 || r.visibleText < minPageText {
 				r.text(src[i:i+n], true)
 			}
 			i += n
@@ -118,15 +128,19 @@ func (r *htmlReader) read() {
 			r.text(rest, true)
 			i = len(src)
 		case ascii.IsLetter(rest[1]):
-			if i = r.tag.scan(src, i+1); i < 0 {
+			i = r.tag.scan(src, i+1)
+			if i < 0 {
 				i = len(src)
-			} else if t := &r.tag; t.present != 0 || t.element >= elemA || r.open != 0 || r.foreign != nil || r.xml {
+			} else if t := &r.tag; t.present != 0 || t.element >= elemA || r.openLink != 0 || r.foreign != nil || r.xml {
 				i = r.startTag(i)
 			}
 		case rest[1] == '/' && ascii.IsLetter(rest[2]):
-			if end := bareTagEnd(src, i+2); end > 0 && !r.awaitsEndTag() {
+			if end := shortTagEnd(src, i+2); end > 0 && !r.awaitsEndTag() {
 				i = end
-			} else if i = r.tag.scan(src, i+2); i < 0 {
+				break
+			}
+			i = r.tag.scan(src, i+2)
+			if i < 0 {
 				i = len(src)
 			} else {
 				r.endTag()
@@ -145,7 +159,7 @@ func (r *htmlReader) read() {
 	}
 }
 
-// otherMarkup passes whatever starts with "<" at src[i] and is not a tag.
+// otherMarkup skips whatever starts with "<" at src[i] and is not a tag.
 func (r *htmlReader) otherMarkup(i int) int {
 	src := r.src
 	switch rest := src[i:]; {
@@ -158,8 +172,11 @@ func (r *htmlReader) otherMarkup(i int) int {
 		return skipPast(src, end, "]]>")
 	case hasPrefix(rest, "<?") && r.xml:
 		end := skipPast(src, i+2, "?>")
-		if hasPrefix(rest, "<?xml-stylesheet") && r.tag.scan(src[:end], i+2) > 0 {
-			r.link(attrHref, Embed)
+		if hasPrefix(rest, "<?xml-stylesheet") {
+			tagEnd := r.tag.scan(src[:end], i+2)
+			if tagEnd > 0 {
+				r.link(attrHref, Embed)
+			}
 		}
 		return end
 	case rest[1] == '!' || rest[1] == '?' || rest[1] == '/':
@@ -169,15 +186,15 @@ func (r *htmlReader) otherMarkup(i int) int {
 	return i + 1
 }
 
-// text takes in the text between tags.
+// text handles the text between tags.
 func (r *htmlReader) text(s []byte, escaped bool) {
 	if r.templates > 0 {
 		return
 	}
-	if r.substance < shellText && !r.noscript {
-		r.substance += len(trimSpace(s))
+	if r.visibleText < minPageText && !r.noscript {
+		r.visibleText += len(trimSpace(s))
 	}
-	if r.open != 0 {
+	if r.openLink != 0 {
 		r.appendLinkText(s, escaped, false)
 	}
 }
@@ -187,39 +204,43 @@ func (r *htmlReader) appendLinkText(s []byte, escaped, inAttribute bool) {
 		return
 	}
 	if escaped && bytes.IndexByte(s, '&') >= 0 {
-		s = appendUnescaped(r.spare(len(s)), s, inAttribute)
+		s = appendUnescaped(r.spareBuffer(len(s)), s, inAttribute)
 	}
 	r.anchorText = appendCollapsed(r.anchorText, 0, s, maxText)
 }
 
 // closeLink ends the open a element, and gives its link the text.
 func (r *htmlReader) closeLink() {
-	if r.open == 0 {
+	if r.openLink == 0 {
 		return
 	}
 	if len(r.anchorText) == 0 {
 		r.appendLinkText(r.src[r.openLabel.start:r.openLabel.end], true, true)
 	}
-	r.links[r.open-1].text = r.store(trimSpaceRight(r.anchorText))
-	r.open, r.anchorText = 0, r.anchorText[:0]
+	r.links[r.openLink-1].text = r.store(trimSpaceRight(r.anchorText))
+	r.openLink = 0
+	r.anchorText = r.anchorText[:0]
 }
 
 // separateWords keeps the texts of two blocks in one link apart.
 func (r *htmlReader) separateWords() {
-	if e := r.tag.element; r.open != 0 && (e == elemBlock || e == elemSection || e == elemBackground) {
+	if e := r.tag.element; r.openLink != 0 && (e == elemBlock || e == elemSection || e == elemBackground) {
 		r.appendLinkText([]byte{' '}, false, false)
 	}
 }
 
-// startTag acts on the start tag that ends at offset i, and returns where
-// markup goes on.
+// startTag acts on the start tag that ends at offset i, and returns the
+// offset at which markup resumes.
 func (r *htmlReader) startTag(i int) int {
 	t := &r.tag
 	if r.xml {
 		r.dropPrefix()
 	}
 	r.separateWords()
-	foreign := (r.foreign != nil || t.element == elemSVG || t.element == elemMath) && r.enterForeign()
+	foreign := false
+	if r.foreign != nil || t.element == elemSVG || t.element == elemMath {
+		foreign = r.enterForeign()
+	}
 	if foreign && r.templates == 0 {
 		r.paintLinks(spanOf(int(t.name.end), i))
 	}
@@ -241,16 +262,17 @@ func (r *htmlReader) startTag(i int) int {
 	return r.content(i, foreign)
 }
 
-// content passes an element's content, if that is not markup.
+// content skips an element's content if that is not markup, as in a script.
 func (r *htmlReader) content(i int, foreign bool) int {
 	t, src := &r.tag, r.src
 	name := src[t.name.start:t.name.end]
 	plainHTML := !foreign && !r.xml
 	if r.inMarkdown {
-		if t.element != elemScript || r.noMoreEnds {
+		if t.element != elemScript || r.noScriptEndLeft {
 			return i
 		}
-		if r.noMoreEnds = scriptEnd(src, i) == len(src); r.noMoreEnds {
+		r.noScriptEndLeft = scriptEnd(src, i) == len(src)
+		if r.noScriptEndLeft {
 			return i
 		}
 	}
@@ -281,7 +303,8 @@ func (r *htmlReader) content(i int, foreign bool) int {
 		}
 		end := rawTextEnd(src, i, name)
 		if !r.sawTitle && r.templates == 0 {
-			r.sawTitle, r.title = true, r.storeEscapedText(src[i:end], false, maxTitle)
+			r.sawTitle = true
+			r.title = r.storeEscapedText(src[i:end], false, maxTitle)
 		}
 		return end
 	case elemRawText, elemIframe:
@@ -317,7 +340,7 @@ func (r *htmlReader) xmlTextEnd(i int, name []byte) int {
 
 // awaitsEndTag reports whether an end tag could change anything.
 func (r *htmlReader) awaitsEndTag() bool {
-	return r.open != 0 || r.foreign != nil || r.templates > 0 || r.noscript
+	return r.openLink != 0 || r.foreign != nil || r.templates > 0 || r.noscript
 }
 
 func (r *htmlReader) endTag() {

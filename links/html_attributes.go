@@ -40,8 +40,11 @@ func (r *htmlReader) anchorElement(href attribute, foreign bool) {
 	if !t.has(href) {
 		return
 	}
-	if before := len(r.links); r.hyperlink(href) != &r.discard {
-		r.open, r.openLabel = before+1, span{}
+	before := len(r.links)
+	added := r.hyperlink(href)
+	if added != &r.discard {
+		r.openLink = before + 1
+		r.openLabel = span{}
 		if t.has(attrAriaLabel) {
 			r.openLabel = t.values[attrAriaLabel]
 		} else if t.has(attrTitle) {
@@ -52,13 +55,13 @@ func (r *htmlReader) anchorElement(href attribute, foreign bool) {
 }
 
 // hyperlink adds the link of an a or area element, which may be empty.
-func (r *htmlReader) hyperlink(href attribute) *found {
+func (r *htmlReader) hyperlink(href attribute) *pendingLink {
 	l := r.addValue(r.tag.values[href], Anchor)
 	if r.tag.has(attrRel) {
 		l.noFollow = hasToken(r.value(attrRel), "nofollow")
 	}
-	if r.substance < shellText && !r.noscript && !hasPrefix(r.value(href), "#") {
-		r.substance = shellText
+	if r.visibleText < minPageText && !r.noscript && !hasPrefix(r.value(href), "#") {
+		r.visibleText = minPageText
 	}
 	return l
 }
@@ -69,7 +72,7 @@ func (r *htmlReader) pings() {
 	}
 }
 
-// elementLinks holds the URL attributes of every HTML element but a.
+// elementLinks adds the URL attributes of every HTML element except <a>.
 func (r *htmlReader) elementLinks() {
 	t := &r.tag
 	switch t.element {
@@ -86,7 +89,7 @@ func (r *htmlReader) elementLinks() {
 		r.srcset(attrSrcset)
 		r.link(attrLongdesc, Meta)
 		r.label(first, attrAlt)
-		if r.open != 0 && t.has(attrAlt) {
+		if r.openLink != 0 && t.has(attrAlt) {
 			r.appendLinkText([]byte{' '}, false, false)
 			r.appendLinkText(r.value(attrAlt), true, true)
 			r.appendLinkText([]byte{' '}, false, false)
@@ -106,7 +109,8 @@ func (r *htmlReader) elementLinks() {
 	case elemForm:
 		r.link(attrAction, Meta).noFetch = true
 	case elemInput:
-		if first := len(r.links); equalFold(r.value(attrType), "image") {
+		if equalFold(r.value(attrType), "image") {
+			first := len(r.links)
 			r.link(attrSrc, Embed)
 			r.label(first, attrAlt)
 		}
@@ -127,7 +131,8 @@ func (r *htmlReader) elementLinks() {
 }
 
 func (r *htmlReader) linkElement() {
-	rel, kind := r.value(attrRel), Meta
+	rel := r.value(attrRel)
+	kind := Meta
 	loaded := hasToken(rel, "stylesheet", "icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon",
 		"manifest", "preload", "modulepreload")
 	if loaded {
@@ -153,7 +158,7 @@ func (r *htmlReader) frameElement() {
 		})
 	}
 	if len(r.links) > first && !r.noscript {
-		r.substance = shellText
+		r.visibleText = minPageText
 	}
 }
 
@@ -184,8 +189,9 @@ func (r *htmlReader) metaElement() {
 	if equalFold(pragma, "refresh") && !r.sawRefresh && len(content) > 0 {
 		first := len(r.links)
 		r.embedded(r.tag.values[attrContent], true, (*builder).scanRefresh)
-		if r.sawRefresh = len(r.links) > first; r.sawRefresh && !r.noscript {
-			r.substance = shellText
+		r.sawRefresh = len(r.links) > first
+		if r.sawRefresh && !r.noscript {
+			r.visibleText = minPageText
 		}
 	}
 }
@@ -199,14 +205,14 @@ func (r *htmlReader) value(a attribute) []byte {
 }
 
 // link adds an attribute's URL, unless it is absent or blank.
-func (r *htmlReader) link(a attribute, kind Kind) *found {
+func (r *htmlReader) link(a attribute, kind Kind) *pendingLink {
 	if len(trimSpace(r.value(a))) == 0 {
 		return &r.discard
 	}
 	return r.addValue(r.tag.values[a], kind)
 }
 
-func (r *htmlReader) addValue(value span, kind Kind) *found {
+func (r *htmlReader) addValue(value span, kind Kind) *pendingLink {
 	offset := skipSpace(r.src[:value.end], int(value.start))
 	ref := r.storeValue(trimSpaceRight(r.src[offset:value.end]))
 	return r.addTail(int(ref.start), offset, kind)
@@ -224,8 +230,8 @@ func (b *builder) storeValue(s []byte) span {
 
 // storeEscapedText is storeText for text with character references.
 func (b *builder) storeEscapedText(s []byte, inAttribute bool, limit int) span {
-	// Collapsing never lengthens a text, so it can be done where it lies.
-	return b.storeText(appendUnescaped(b.spare(len(s)), s, inAttribute), limit)
+	// Collapsing never lengthens a text, so it can be done in place.
+	return b.storeText(appendUnescaped(b.spareBuffer(len(s)), s, inAttribute), limit)
 }
 
 // label makes an attribute the text of the links from first on.
@@ -243,7 +249,8 @@ func (b *builder) setText(first int, text span) {
 
 // embedded runs the scanner of another syntax over a part of the page.
 func (r *htmlReader) embedded(part span, escaped bool, scan func(*builder, []byte)) {
-	first, text := len(r.links), r.src[part.start:part.end]
+	first := len(r.links)
+	text := r.src[part.start:part.end]
 	if !escaped || !slices.Contains(text, '&') {
 		scan(r.builder, text)
 		r.relocate(first, func(offset int) int { return int(part.start) + offset })
@@ -304,7 +311,8 @@ func (b *builder) scanRefresh(s []byte) {
 	if i == start || i == len(s) || s[i] != ';' && s[i] != ',' && !isSpace(s[i]) {
 		return
 	}
-	if i = skipSpace(s, i); i < len(s) && (s[i] == ';' || s[i] == ',') {
+	i = skipSpace(s, i)
+	if i < len(s) && (s[i] == ';' || s[i] == ',') {
 		i = skipSpace(s, i+1)
 	}
 	if hasPrefixFold(s[i:], "url") {

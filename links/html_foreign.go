@@ -80,7 +80,8 @@ func (r *htmlReader) popToHTML() {
 
 // popForeign keeps the outermost n elements. An empty stack is always nil.
 func (r *htmlReader) popForeign(n int) {
-	if r.foreign = r.foreign[:n]; n == 0 {
+	r.foreign = r.foreign[:n]
+	if n == 0 {
 		r.foreign = nil
 	}
 }

@@ -177,9 +177,9 @@ func nameKey(name []byte) (key uint64) {
 }
 
 // leadingLetters counts the letters at src[i:] and packs them as nameKey does,
-// with no branch that depends on their number. It takes any byte with bit 6 for
-// a letter, since no other becomes one in lower case. It returns a count of 0
-// for eight or more, and near the end of src.
+// with no branch that depends on their number. Any byte with bit 6 set counts
+// as a letter, which is safe because lowering turns no other such byte into one.
+// The count is 0 for eight or more letters, and near the end of src.
 func leadingLetters(src []byte, i int) (key uint64, count int) {
 	w := wordAt(src, i)
 	count = firstMatch(^w&(lowBits*0x40)) % 8

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/net/html"
 )
 
-// These tests hold the scanner to x/net/html: its tokenizer on any bytes, and
+// These tests compare the scanner with x/net/html: its tokenizer on any bytes, and
 // its tree builder where the open elements matter.
 
 // A digest is the part of a page on which the two are compared.
@@ -50,8 +50,8 @@ func (d *digest) addElement(name, namespace string, attributes []html.Attribute)
 	}
 }
 
-// tidied removes what the URL parser drops anyway, and tells no line ends apart.
-func (d digest) tidied() (out digest) {
+// normalized removes what the URL parser drops anyway, and normalizes line ends.
+func (d digest) normalized() (out digest) {
 	lineEnds := strings.NewReplacer("\r", "", "\n", "")
 	for _, href := range d.hrefs {
 		out.hrefs = append(out.hrefs, lineEnds.Replace(strings.Trim(href, " \t\n\f\r")))
@@ -65,7 +65,7 @@ func (d digest) tidied() (out digest) {
 // distinct forgets order and repeats, which the tree builder changes.
 func (d digest) distinct() digest {
 	set := func(s []string) []string { return slices.Compact(slices.Sorted(slices.Values(s))) }
-	d = d.tidied()
+	d = d.normalized()
 	return digest{set(d.hrefs), set(d.anchors)}
 }
 
@@ -106,7 +106,7 @@ func treeDigest(t testing.TB, page string) (d digest) {
 }
 
 var (
-	// beyondTokenizer matches what only a tree builder reads rightly, and other encodings.
+	// beyondTokenizer matches what only a tree builder reads correctly, and other encodings.
 	beyondTokenizer = regexp.MustCompile(`(?is)<svg|<math|<template|srcdoc|^.?\x00`)
 	// In a script's comment, x/net/html takes a stray "<" for the comment's end.
 	// The standard stays in the "script data escaped" state.
@@ -117,7 +117,7 @@ func compareWithTokenizer(t *testing.T, page string) {
 	if !utf8.ValidString(page) || beyondTokenizer.MatchString(page) || strayInScript.MatchString(page) {
 		return
 	}
-	if got, want := digestOf(t, page).tidied(), tokenizerDigest(page).tidied(); !got.equal(want) {
+	if got, want := digestOf(t, page).normalized(), tokenizerDigest(page).normalized(); !got.equal(want) {
 		t.Fatalf("%q\n got %q\nwant %q", page, got, want)
 	}
 }
@@ -131,7 +131,7 @@ var markupPieces = []string{
 }
 
 func FuzzHTMLAgainstTokenizer(f *testing.F) {
-	for page := range jumbles(markupPieces, 50) {
+	for page := range randomTexts(markupPieces, 50) {
 		f.Add(page)
 	}
 	f.Add(`<a href="a?b&amp;c&copy=1" id=x><!-- <a href=y> --><script><!--<script></script>--></script><area href='z'/>`)
@@ -139,7 +139,7 @@ func FuzzHTMLAgainstTokenizer(f *testing.F) {
 }
 
 func TestHTMLAgainstTokenizer(t *testing.T) {
-	for page := range jumbles(markupPieces, 5000) {
+	for page := range randomTexts(markupPieces, 5000) {
 		compareWithTokenizer(t, page)
 	}
 }
@@ -183,7 +183,8 @@ func TestHTMLAgainstTreeBuilderOnSite(t *testing.T) {
 		}
 		body, err := os.ReadFile(path)
 		page := strings.ToValidUTF8(string(body), "?")
-		if pages++; !digestOf(t, page).distinct().equal(treeDigest(t, page).distinct()) {
+		pages++
+		if !digestOf(t, page).distinct().equal(treeDigest(t, page).distinct()) {
 			t.Errorf("%s is read differently", path)
 		}
 		return err

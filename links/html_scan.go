@@ -21,17 +21,19 @@ type tag struct {
 func (t *tag) has(a attribute) bool { return t.present&(1<<a) != 0 }
 
 // scan reads the tag whose name starts at src[i], and returns the offset after
-// it. If the text ends first, which voids the tag, it returns -1.
+// it. If the text ends inside the tag, it returns -1 and the tag is to be ignored.
 func (t *tag) scan(src []byte, i int) int {
 	start := i
 	if key, n := leadingLetters(src, i); n > 0 && !inTagName[src[i+n]] {
-		t.element, i = elementNames.short(key), i+n
+		t.element = elementNames.short(key)
+		i = i + n
 	} else {
 		i = nameEnd(src, i, &inTagName)
 		t.element = elementNames.lookup(src[start:i])
 	}
 	t.name = spanOf(start, i)
-	t.present, t.selfClosing = 0, false
+	t.present = 0
+	t.selfClosing = false
 
 	for i < len(src) {
 		c := src[i]
@@ -45,9 +47,11 @@ func (t *tag) scan(src []byte, i int) int {
 		}
 		var a attribute
 		if key, n := leadingLetters(src, i); n > 0 && !inAttributeName[src[i+n]] {
-			a, i = attributeNames.short(key), i+n
+			a = attributeNames.short(key)
+			i = i + n
 		} else {
-			start, i = i, nameEnd(src, i+1, &inAttributeName) // the first character may be "="
+			start = i
+			i = nameEnd(src, i+1, &inAttributeName) // the first character may be "="
 			a = attributeNames.lookup(src[start:i])
 		}
 		var value span
@@ -69,12 +73,12 @@ func (t *tag) scan(src []byte, i int) int {
 	return -1
 }
 
-// bareTagEnd returns the offset after the tag whose name starts at src[i], if
+// shortTagEnd returns the offset after the tag whose name starts at src[i], if
 // it ends within eight bytes and has no value that could hide a ">". Otherwise
 // it returns 0.
-func bareTagEnd(src []byte, i int) int {
+func shortTagEnd(src []byte, i int) int {
 	w := wordAt(src, i)
-	closes, equals := matching(w, '>'), matching(w, '=')
+	closes, equals := matchBytes(w, '>'), matchBytes(w, '=')
 	if closes == 0 || equals&(closes-1) != 0 {
 		return 0
 	}
@@ -103,7 +107,8 @@ func allAttributes(src []byte, part span) iter.Seq2[[]byte, span] {
 
 // scanValue reads what follows an attribute's name.
 func scanValue(src []byte, i int) (value span, next int) {
-	if i = skipSpace(src, i); i == len(src) || src[i] != '=' {
+	i = skipSpace(src, i)
+	if i == len(src) || src[i] != '=' {
 		return spanOf(i, i), i
 	}
 	i = skipSpace(src, i+1)
@@ -156,7 +161,8 @@ func startsName(s, name []byte) bool {
 // rawTextEnd returns the offset of the end tag that closes raw text.
 func rawTextEnd(src []byte, i int, name []byte) int {
 	for {
-		if i = indexFrom(src, i, "</"); i == len(src) || startsName(src[i+2:], name) {
+		i = indexFrom(src, i, "</")
+		if i == len(src) || startsName(src[i+2:], name) {
 			return i
 		}
 		i += 2
@@ -176,7 +182,8 @@ func scriptEnd(src []byte, i int) int {
 			continue
 		}
 		hidden := false
-		for i += 2; i < len(src) && !hasPrefix(src[i:], "-->"); i++ {
+		i += 2
+		for ; i < len(src) && !hasPrefix(src[i:], "-->"); i++ {
 			switch {
 			case src[i] != '<':
 			case hasPrefix(src[i:], "</") && startsName(src[i+2:], name):

@@ -79,14 +79,14 @@ func TestHTMLText(t *testing.T) {
 	}.run(t, "text/html", withText)
 }
 
-func TestHTMLPlaces(t *testing.T) {
+func TestHTMLPositions(t *testing.T) {
 	table{
 		{"<p>\n<a href=\"a\">\r\n€😀<img\n  src=' b'>", "a@2:10 | b@4:9"},
 		{"\r\r\n€<a href=a>", "a@3:10"},
 		{"\ufeff<a href=a>", "a@1:9"},
 		{"<img srcset='a&amp;b 1x,\n c 2x' src=d>", "a&b@1:14 | c@2:2 | d@2:12"},
 		{"<style>\np { x: url(a) }</style>", "a@2:12"},
-	}.run(t, "text/html", placed)
+	}.run(t, "text/html", withPosition)
 }
 
 func TestHTMLCharsets(t *testing.T) {

@@ -46,13 +46,13 @@ func TestLargePages(t *testing.T) {
 func TestManyDefinitions(t *testing.T) {
 	const n = 1000
 	d := mustParse(t, numbered("[%[1]d]:\n/%[1]d\n", n)+numbered("[%d]\n", n), "text/markdown")
-	if len(d.Links) != n || placed(d.Links[n-1]) != "/999@2000:1" || d.Truncated {
+	if len(d.Links) != n || withPosition(d.Links[n-1]) != "/999@2000:1" || d.Truncated {
 		t.Errorf("%d links of %d, Truncated = %v", len(d.Links), n, d.Truncated)
 	}
 }
 
-// TestTangledMarkdown holds text on which the parser alone takes quadratic time.
-func TestTangledMarkdown(t *testing.T) {
+// TestPathologicalMarkdown holds text on which the parser alone takes quadratic time.
+func TestPathologicalMarkdown(t *testing.T) {
 	const n = 1 << 18
 	for name, tangle := range map[string]string{
 		"destinations": strings.Repeat("[a](", n/4),
@@ -72,7 +72,7 @@ func TestTangledMarkdown(t *testing.T) {
 }
 
 func TestEndlessMarkdown(t *testing.T) {
-	d := mustParse(t, "[a](first)"+strings.Repeat("\n", maxMarks+1)+"http://a/last", "text/markdown")
+	d := mustParse(t, "[a](first)"+strings.Repeat("\n", maxNodeStarts+1)+"http://a/last", "text/markdown")
 	wantStrings(t, "links", each(d, ref), "first", "http://a/last")
 	if !d.Truncated || d.HasAnchors {
 		t.Errorf("Truncated = %v, HasAnchors = %v", d.Truncated, d.HasAnchors)

@@ -61,8 +61,8 @@ type Link struct {
 	// Text is the link's text, or an image's alternative text: valid UTF-8,
 	// with white space collapsed, cut at about 200 bytes.
 	Text string
-	// Line and Column place the first character of the URL, counting
-	// characters from 1.
+	// Line and Column give the position of the URL's first character. Both
+	// count from 1, and columns count characters.
 	Line, Column int32
 	Kind         Kind
 	// NoFollow is set by rel="nofollow" and by a robots meta element.
@@ -91,7 +91,7 @@ type Document struct {
 	// Shell reports an HTML page with scripts and next to no text or links.
 	Shell bool
 	// Truncated reports that links are missing: there were more than MaxLinks,
-	// a gzip file expands past 64 MiB, or markup is too deep or too tangled.
+	// a gzip file expands past 64 MiB, or markup is too deep or too complex.
 	Truncated bool
 
 	scratch *builder
@@ -124,8 +124,8 @@ func (d *Document) Parse(body []byte, from weburl.URL, contentType string) error
 		err = fmt.Errorf("%w %q", ErrUnsupported, cmp.Or(mediaType, contentType))
 	case len(body) > maxBody:
 		err = fmt.Errorf("document is larger than %d MiB", maxBody>>20)
-	case foreignFormat(body) != "" && mediaType != "text/html" && !strings.HasSuffix(mediaType, "gzip"):
-		err = fmt.Errorf("%s, not text; save it as CSV or plain text", foreignFormat(body))
+	case binaryFormat(body) != "" && mediaType != "text/html" && !strings.HasSuffix(mediaType, "gzip"):
+		err = fmt.Errorf("%s, not text; save it as CSV or plain text", binaryFormat(body))
 	default:
 		err = read(b, body, charset)
 	}

@@ -32,9 +32,9 @@ func each(d *Document, show func(Link) string) (shown []string) {
 
 // These show one side of a link, for tables.
 
-func ref(l Link) string      { return l.Ref }
-func withText(l Link) string { return l.Ref + "=" + l.Text }
-func placed(l Link) string   { return fmt.Sprintf("%s@%d:%d", l.Ref, l.Line, l.Column) }
+func ref(l Link) string          { return l.Ref }
+func withText(l Link) string     { return l.Ref + "=" + l.Text }
+func withPosition(l Link) string { return fmt.Sprintf("%s@%d:%d", l.Ref, l.Line, l.Column) }
 
 func withKind(l Link) string {
 	s := l.Kind.String() + ":" + l.Ref

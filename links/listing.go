@@ -21,7 +21,8 @@ func readListing(b *builder, body []byte, _ string) error {
 
 // addLabelled adds an entry of a menu or listing, whose label has no known encoding.
 func (b *builder) addLabelled(ref string, offset int, label []byte) {
-	if l := b.addString(ref, offset, Anchor); !b.truncated {
+	l := b.addString(ref, offset, Anchor)
+	if !b.truncated {
 		l.text = b.storeText(textenc.Decode(label), maxText)
 	}
 }

@@ -42,7 +42,7 @@ func TestMenusAndListings(t *testing.T) {
 func TestMenuLabels(t *testing.T) {
 	table{{"1Caf\xe9\t/\tg\t70\n", "gopher://g/1/=Café"}}.run(t, "application/gopher-menu", withText)
 	table{{"a\tThe  label\n", "a=The label"}}.run(t, "text/x-wend-listing", withText)
-	table{{"total 1\n-rw-r--r-- 1 0 0 5 Jan  1 12:00 r\n", "r@2:33"}}.run(t, "text/x-ftp-listing", placed)
+	table{{"total 1\n-rw-r--r-- 1 0 0 5 Jan  1 12:00 r\n", "r@2:33"}}.run(t, "text/x-ftp-listing", withPosition)
 	d := mustParse(t, "## Home\n=> a  The label \n# no", "text/gemini")
 	wantStrings(t, "gemtext", append(each(d, withText), d.Title), "a=The label", "Home")
 }

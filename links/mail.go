@@ -13,8 +13,9 @@ import (
 	"github.com/wend/wend/internal/text/textenc"
 )
 
-// MIME is split here, not by a library, because every link needs its place in
-// the file and a damaged message should still give what it has.
+// This file splits MIME itself, because net/mail, mime/multipart and
+// mime/quotedprintable report no byte offsets and stop at the first fault. Every
+// link needs its line and column, and a damaged message must still give its links.
 
 func readMail(b *builder, body []byte, _ string) error {
 	b.source = decodeMailFile(body)
@@ -25,9 +26,11 @@ func readMbox(b *builder, body []byte, _ string) error {
 	src := decodeMailFile(body)
 	b.source = src
 	var firstErr error
-	start, afterBlank := 0, false
+	start := 0
+	afterBlank := false
 	read := func(end int) {
-		if err := b.readEntity(src[:end], start, "text/plain"); firstErr == nil {
+		err := b.readEntity(src[:end], start, "text/plain")
+		if firstErr == nil {
 			firstErr = err
 		}
 		start = end
@@ -46,7 +49,8 @@ func readMbox(b *builder, body []byte, _ string) error {
 	return firstErr
 }
 
-// decodeMailFile undoes what an editor did. Otherwise each part has its own charset.
+// decodeMailFile decodes a file that an editor saved with a byte order mark or
+// as UTF-16. Any other file stays as it is, since each part has its own charset.
 func decodeMailFile(body []byte) []byte {
 	if enc, _ := textenc.Sniff(body); enc != nil {
 		return textenc.Decode(body)
@@ -99,7 +103,8 @@ func (b *builder) readHeader(src []byte, i int) (e entity) {
 			b.scanTextPart(src, start, end)
 			for j := first; j < len(b.links); j++ {
 				// Requesting these would change the reader's subscription.
-				b.links[j].kind, b.links[j].noFetch = Meta, strings.HasSuffix(field, "subscribe")
+				b.links[j].kind = Meta
+				b.links[j].noFetch = strings.HasSuffix(field, "subscribe")
 			}
 		}
 		i = next
@@ -147,11 +152,12 @@ func (b *builder) readEntity(src []byte, start int, defaultType string) error {
 	if read == nil || strings.HasSuffix(mediaType, "gzip") {
 		return nil
 	}
-	if strings.EqualFold(charset, "us-ascii") { // often untrue
+	if strings.EqualFold(charset, "us-ascii") { // Mailers often declare it for 8-bit text.
 		charset = ""
 	}
 	body, translate := decodeTransfer(src[e.body:], e.transferEncoding)
-	if contentType := []byte(e.contentType); equalFold(parameterValue(contentType, "format"), "flowed") &&
+	contentType := []byte(e.contentType)
+	if equalFold(parameterValue(contentType, "format"), "flowed") &&
 		equalFold(parameterValue(contentType, "delsp"), "yes") {
 		var joins offsetMap
 		body, joins = joinFlowed(body)
@@ -181,7 +187,8 @@ func (b *builder) readMultipart(src []byte, body int, delimiter string, digest b
 		if start < 0 {
 			return
 		}
-		if err := b.readEntity(src[:end], start, defaultType); firstErr == nil {
+		err := b.readEntity(src[:end], start, defaultType)
+		if firstErr == nil {
 			firstErr = err
 		}
 	}
@@ -205,8 +212,8 @@ func (b *builder) readMultipart(src []byte, body int, delimiter string, digest b
 	return firstErr
 }
 
-// decodeTransfer returns a part's bytes, and a function that leads from an
-// offset in them to one in raw.
+// decodeTransfer returns a part's bytes, and a function that maps an offset
+// in them to one in raw.
 func decodeTransfer(raw []byte, transferEncoding string) ([]byte, func(int) int) {
 	var (
 		out []byte
@@ -226,7 +233,7 @@ func decodeTransfer(raw []byte, transferEncoding string) ([]byte, func(int) int)
 			m.mark(len(out), offset)
 			pending = append(pending, bytes.TrimRight(trimSpace(line), "=")...)
 			whole := len(pending) / 4 * 4
-			// A damaged line is passed over, and those after it are still read.
+			// A damaged line is skipped, and those after it are still read.
 			out, _ = base64.RawStdEncoding.AppendDecode(out, pending[:whole])
 			pending = append(pending[:0], pending[whole:]...)
 		}
@@ -267,7 +274,8 @@ func joinFlowed(text []byte) (out []byte, m offsetMap) {
 		}
 		m.mark(len(out), offset)
 		line, continues = bytes.CutSuffix(line, []byte{' '})
-		if out = append(out, line...); !continues {
+		out = append(out, line...)
+		if !continues {
 			out = append(out, '\n')
 		}
 	}

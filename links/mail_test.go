@@ -44,8 +44,8 @@ func TestMail(t *testing.T) {
 		t.Errorf("Title = %q, first link = %+v", d.Title, d.Links[0])
 	}
 	whole := table{{multipartMail, "http://a/leave@3:20 | http://a/café?x=1&long=2@12:8 | http://b/dir/page@19:10 | http://a/inner@30:1"}}
-	whole.run(t, "message/rfc822", placed)
-	whole.run(t, "text/plain", placed)
+	whole.run(t, "message/rfc822", withPosition)
+	whole.run(t, "text/plain", withPosition)
 	table{
 		{"Subject: see http://a/1\nReceived: from http://no/\n\nhttp://a/2", "http://a/1 | http://a/2"},
 		{"http://a/no-header", "http://a/no-header"},
@@ -60,7 +60,7 @@ func TestMbox(t *testing.T) {
 		"From a Mon\nContent-Transfer-Encoding: quoted-printable\n\nhttp://a/?x=3D1\n\nFrom here on http://a/2\n\n" +
 			"From b Tue\nSubject: s\n\nhttp://a/?y=3D\n",
 		"http://a/?x=1@4:1 | http://a/2@6:14 | http://a/?y=3D@11:1",
-	}}.run(t, "application/mbox", placed)
+	}}.run(t, "application/mbox", withPosition)
 }
 
 func TestMailNestedTooDeeply(t *testing.T) {

@@ -28,9 +28,9 @@ var markdownParser = parser.NewParser(
 type markdownReader struct {
 	*builder
 	src []byte
-	// page is as long as src, and blank but for the embedded HTML and the text
-	// between it. It is read as one page, since a tag opened in one block may
-	// close in another. It is nil until there is HTML.
+	// page is a copy of src with all but the embedded HTML and the text between
+	// its tags blanked out. It is read as one page, since a tag opened in one
+	// block may close in another. It is nil until there is HTML.
 	page []byte
 	// definitions holds the offsets of the destinations that were added.
 	definitions map[int]bool
@@ -41,7 +41,8 @@ type markdownReader struct {
 }
 
 func readMarkdown(b *builder, body []byte, charset string) error {
-	b.source, b.hasAnchors = decodeText(body, charset), true
+	b.source = decodeText(body, charset)
+	b.hasAnchors = true
 	r := markdownReader{builder: b, src: b.source, definitions: map[int]bool{}, slugs: map[string]int{}}
 	if end := frontMatterEnd(r.src); end > 0 || hasLoneCR(r.src) {
 		r.readFrontMatter(end)
@@ -62,7 +63,8 @@ func readMarkdown(b *builder, body []byte, charset string) error {
 	page.read()
 	if limited || end < len(r.src) {
 		b.scanTextPart(r.src, end, len(r.src))
-		b.truncated, b.hasAnchors = true, end == len(r.src)
+		b.truncated = true
+		b.hasAnchors = end == len(r.src)
 	}
 	return nil
 }
@@ -74,12 +76,15 @@ var (
 
 // frontMatterEnd returns the offset after leading YAML or TOML, or 0.
 func frontMatterEnd(src []byte) int {
-	fence, sawKey := "", false
+	fence := ""
+	sawKey := false
 	for offset, line := range lines(src) {
-		switch line = trimSpaceRight(line); {
+		line = trimSpaceRight(line)
+		switch {
 		case len(line) == 0:
 		case fence == "":
-			if fence = string(line); fence != "---" && fence != "+++" {
+			fence = string(line)
+			if fence != "---" && fence != "+++" {
 				return 0
 			}
 		case string(line) == fence || string(line) == "...":
@@ -88,7 +93,8 @@ func frontMatterEnd(src []byte) int {
 			}
 			return offset + len(line)
 		case !sawKey && line[0] != '#':
-			if sawKey = frontMatterKey.Match(line); !sawKey {
+			sawKey = frontMatterKey.Match(line)
+			if !sawKey {
 				return 0
 			}
 		}
@@ -125,7 +131,7 @@ func (r *markdownReader) visit(node ast.Node, entering bool) (ast.WalkStatus, er
 		}
 		r.add(url, r.offsetOf(n.Label(r.src), n), Anchor)
 	case *bareURLNode:
-		r.showText(n.rest)
+		r.copyText(n.rest)
 		switch url := r.src[n.start:n.rest.Stop]; {
 		case r.inHTMLLink || insideLink(n):
 		case n.email:
@@ -134,14 +140,14 @@ func (r *markdownReader) visit(node ast.Node, entering bool) (ast.WalkStatus, er
 			r.addBare(url, n.start)
 		}
 	case *ast.Text:
-		r.showText(n.Segment)
+		r.copyText(n.Segment)
 	case *ast.RawHTML:
-		r.showHTML(n.Segments.Sliced(0, n.Segments.Len()), true)
+		r.copyHTML(n.Segments.Sliced(0, n.Segments.Len()), true)
 	case *ast.HTMLBlock:
 		r.htmlHeadings(n)
-		r.showHTML(n.Lines().Sliced(0, n.Lines().Len()), false)
+		r.copyHTML(n.Lines().Sliced(0, n.Lines().Len()), false)
 		if n.HasClosure() {
-			r.showHTML([]text.Segment{n.ClosureLine}, false)
+			r.copyHTML([]text.Segment{n.ClosureLine}, false)
 		}
 	}
 	if node.Type() == ast.TypeBlock {
@@ -159,8 +165,9 @@ func insideLink(n ast.Node) bool {
 	return false
 }
 
-// offsetOf places a part of the source. The parser hands out slices of src, so
-// the capacity that is left says where one starts; a copy stands at its node.
+// offsetOf returns the offset of part in the source. The parser usually returns
+// slices of src, whose capacity shows where they start. A copy is searched for
+// near its node.
 func (r *markdownReader) offsetOf(part []byte, node ast.Node) int {
 	if at := cap(r.src) - cap(part); len(part) > 0 && at >= 0 && at < len(r.src) && &r.src[at] == &part[0] {
 		return at
@@ -173,7 +180,7 @@ func (r *markdownReader) offsetOf(part []byte, node ast.Node) int {
 	return start
 }
 
-// destination adds a link or an image. A reference link stands at its
+// destination adds a link or an image. A reference link has the position of its
 // definition, where the URL is written, and is added once however often it is used.
 func (r *markdownReader) destination(n ast.Node, destination []byte, kind Kind) {
 	offset := r.offsetOf(destination, n)
@@ -194,8 +201,10 @@ func appendMarkdownText(dst, s []byte) []byte {
 		case s[i] == '\\' && i+1 < len(s) && util.IsPunct(s[i+1]):
 			i++
 		case s[i] == '&':
-			if decoded, n := appendReference(dst, s[i:], true); s[i+n-1] == ';' {
-				dst, i = decoded, i+n-1
+			decoded, n := appendReference(dst, s[i:], true)
+			if s[i+n-1] == ';' {
+				dst = decoded
+				i = i + n - 1
 				continue
 			}
 		}
@@ -215,10 +224,16 @@ func (r *markdownReader) appendPlain(dst []byte, n ast.Node, withImages bool, li
 				break
 			}
 			// The parser may cut a character reference in two.
-			for next, ok := child.NextSibling().(*ast.Text); ok && next.Segment.Start == c.Segment.Stop; next, ok = child.NextSibling().(*ast.Text) {
-				value, child, c = r.src[c.Segment.Stop-len(value):next.Segment.Stop], next, next
+			for {
+				next, ok := child.NextSibling().(*ast.Text)
+				if !ok || next.Segment.Start != c.Segment.Stop {
+					break
+				}
+				value = r.src[c.Segment.Stop-len(value) : next.Segment.Stop]
+				child, c = next, next
 			}
-			if dst = appendMarkdownText(dst, value); c.SoftLineBreak() || c.HardLineBreak() {
+			dst = appendMarkdownText(dst, value)
+			if c.SoftLineBreak() || c.HardLineBreak() {
 				dst = append(dst, '\n')
 			}
 		case *bareURLNode:
@@ -234,8 +249,8 @@ func (r *markdownReader) appendPlain(dst []byte, n ast.Node, withImages bool, li
 	return dst
 }
 
-// showHTML copies embedded HTML to the page.
-func (r *markdownReader) showHTML(segments []text.Segment, inline bool) {
+// copyHTML copies embedded HTML to the page.
+func (r *markdownReader) copyHTML(segments []text.Segment, inline bool) {
 	if r.page == nil {
 		r.page = bytes.Repeat([]byte{' '}, len(r.src))
 	}
@@ -251,8 +266,8 @@ func (r *markdownReader) showHTML(segments []text.Segment, inline bool) {
 	}
 }
 
-// showText copies text to the page, where it may be the text of an a element.
-func (r *markdownReader) showText(s text.Segment) {
+// copyText copies text to the page, where it may be the text of an a element.
+func (r *markdownReader) copyText(s text.Segment) {
 	for i := s.Start; r.page != nil && i < s.Stop; i++ {
 		if r.src[i] != '<' {
 			r.page[i] = r.src[i]

@@ -41,15 +41,16 @@ func (bareURLParser) Trigger() []byte { return []byte(":.@") }
 // Parse implements parser.InlineParser.
 func (bareURLParser) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.Node {
 	_, line := block.PeekLine()
-	floor := 0
+	searchFrom := 0
 	if previous, ok := parent.LastChild().(*bareURLNode); ok {
-		floor = previous.rest.Stop
+		searchFrom = previous.rest.Stop
 	}
-	src, at := block.Source()[floor:line.Stop], line.Start-floor
+	src, at := block.Source()[searchFrom:line.Stop], line.Start-searchFrom
 	if line.Padding != 0 || at < 0 || at >= len(src) {
 		return nil
 	}
-	find, email := bareURL, src[at] == '@'
+	find := bareURL
+	email := src[at] == '@'
 	if email {
 		find = bareAddress
 	}
@@ -58,7 +59,7 @@ func (bareURLParser) Parse(parent ast.Node, block text.Reader, _ parser.Context)
 		return nil
 	}
 	block.Advance(end - at)
-	return &bareURLNode{start: floor + start, rest: text.NewSegment(line.Start, floor+end), email: email}
+	return &bareURLNode{start: searchFrom + start, rest: text.NewSegment(line.Start, searchFrom+end), email: email}
 }
 
 // bareAddress returns the bounds of the mail address whose "@" is s[at].
@@ -71,7 +72,8 @@ func bareAddress(s []byte, at int) (start, end int) {
 	}
 	domain := bytes.TrimRight(s[at+1:end], ".")
 	if start < at && s[start] == '_' { // emphasis around the address
-		start, domain = start+1, bytes.TrimRight(domain, "._")
+		start = start + 1
+		domain = bytes.TrimRight(domain, "._")
 	}
 	// A path, a version as in "pkg@1.2" and Git's "git@host:path" are not addresses.
 	if start == at || start > 0 && s[start-1] == '/' || !bytes.Contains(domain, []byte{'.'}) || !ascii.IsLetter(domain[len(domain)-1]) ||

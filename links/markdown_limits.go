@@ -15,30 +15,31 @@ import (
 
 const (
 	maxBlockDepth = 64
-	// maxMarks bounds the tree, which takes some hundred bytes for each.
-	maxMarks = 1 << 20
+	// maxNodeStarts bounds the characters that may start a node, and so the size of
+	// the tree, which takes a few hundred bytes for each node.
+	maxNodeStarts = 1 << 20
 	// shortSearch is a distance that the parser may always look ahead.
 	shortSearch = 1 << 10
 )
 
-// markdownEnd returns how much of src can be parsed within maxMarks of the
+// markdownEnd returns how much of src can be parsed within maxNodeStarts of the
 // characters that may start a node.
 func markdownEnd(src []byte) int {
-	marks := 0
-	for i := 1; i < len(src) && len(src) > maxMarks; i++ {
+	nodeStarts := 0
+	for i := 1; i < len(src) && len(src) > maxNodeStarts; i++ {
 		switch previous := src[i-1]; src[i] {
 		case '\n', '[', '*', '_', '~', '`', '<', '>', '|', ':', '@':
-			marks++
+			nodeStarts++
 		case ' ', '\t': // after a list's marker
 			if previous == '-' || previous == '+' || previous == '.' || previous == ')' {
-				marks++
+				nodeStarts++
 			}
 		case '.':
 			if toLower(previous) == 'w' {
-				marks++
+				nodeStarts++
 			}
 		}
-		if marks > maxMarks {
+		if nodeStarts > maxNodeStarts {
 			return bytes.LastIndexAny(src[:i], " \n") + 1
 		}
 	}
@@ -47,9 +48,9 @@ func markdownEnd(src []byte) int {
 
 // markdownLimits is the state of the limits in one parse.
 type markdownLimits struct {
-	// search is how many more bytes the parser may look through in vain.
-	search  int64
-	reached bool
+	// searchBudget is how many more bytes the parser may scan without finding a match.
+	searchBudget int64
+	reached      bool
 }
 
 var limitsKey = parser.NewContextKey()
@@ -58,7 +59,7 @@ func limitsOf(pc parser.Context) *markdownLimits { return pc.Get(limitsKey).(*ma
 
 // parseMarkdown returns the tree of src, and whether a limit was reached.
 func parseMarkdown(src []byte) (root ast.Node, limited bool) {
-	limits := &markdownLimits{search: 256<<20 + 64*int64(len(src))}
+	limits := &markdownLimits{searchBudget: 256<<20 + 64*int64(len(src))}
 	pc := parser.NewContext()
 	pc.Set(limitsKey, limits)
 	root = markdownParser.Parse(text.NewReader(src), parser.WithContext(pc))
@@ -95,8 +96,8 @@ func limitInlines(parsers []util.PrioritizedValue) []util.PrioritizedValue {
 
 type limitedInline struct{ parser.InlineParser }
 
-// Parse charges an attempt that closes nothing with the rest of its block,
-// which is as far as it can have searched.
+// Parse takes the rest of the block from the search budget when an attempt finds
+// no closing delimiter, since the parser may have scanned that far.
 func (p limitedInline) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
 	line, at := block.PeekLine()
 	lines := parent.Lines()
@@ -105,20 +106,20 @@ func (p limitedInline) Parse(parent ast.Node, block text.Reader, pc parser.Conte
 		return p.InlineParser.Parse(parent, block, pc)
 	}
 	limits := limitsOf(pc)
-	if limits.search < 0 {
+	if limits.searchBudget < 0 {
 		limits.reached = true
 		return nil
 	}
 	node := p.InlineParser.Parse(parent, longBlock{block, limits, rest}, pc)
 	switch n := node.(type) {
 	case *parser.Delimiter:
-		limits.search -= rest * int64(n.Length)
+		limits.searchBudget -= rest * int64(n.Length)
 	case nil, *ast.Text:
-		limits.search -= rest
+		limits.searchBudget -= rest
 	default:
 		// A reference link comes after the search for a destination has failed.
 		if _, after := block.Position(); hasPrefix(line, "](") && after.Start == at.Start+1 {
-			limits.search -= rest
+			limits.searchBudget -= rest
 		}
 	}
 	return node
@@ -131,7 +132,8 @@ func (p limitedInline) CloseBlock(parent ast.Node, block text.Reader, pc parser.
 	}
 }
 
-// A longBlock spares the parser its walk back from the last line for every label and title.
+// A longBlock returns a one-line segment directly. Goldmark's reader would walk
+// back from the block's last line for every label and title.
 type longBlock struct {
 	text.Reader
 	limits *markdownLimits
@@ -142,7 +144,7 @@ func (b longBlock) Value(s text.Segment) []byte {
 	if value := s.Value(b.Source()); bytes.IndexByte(value, '\n') < 0 {
 		return value
 	}
-	b.limits.search -= b.rest
+	b.limits.searchBudget -= b.rest
 	return b.Reader.Value(s)
 }
 
@@ -151,7 +153,8 @@ type batchedDefinitions struct{}
 
 func (batchedDefinitions) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	const batchLines = 128
-	lines, done := node.Lines(), 0
+	lines := node.Lines()
+	done := 0
 	for end := batchLines; end < lines.Len(); end++ {
 		if line := lines.At(end); end-done < batchLines || !hasPrefix(trimSpace(line.Value(reader.Source())), "[") {
 			continue
@@ -160,7 +163,8 @@ func (batchedDefinitions) Transform(node *ast.Paragraph, reader text.Reader, pc 
 		batch.Lines().AppendAll(lines.Sliced(done, end))
 		node.Parent().InsertBefore(node.Parent(), node, batch)
 		parser.LinkReferenceParagraphTransformer.Transform(batch, reader, pc)
-		if done = end - batch.Lines().Len(); done < end { // the paragraph's own text has begun
+		done = end - batch.Lines().Len()
+		if done < end { // the paragraph's own text has begun
 			node.Parent().RemoveChild(node.Parent(), batch)
 			break
 		}
@@ -174,7 +178,9 @@ func (batchedDefinitions) Transform(node *ast.Paragraph, reader text.Reader, pc 
 type limitedTable struct{ parser.ParagraphTransformer }
 
 func (t limitedTable) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
-	lines, columns, size := node.Lines(), 0, 0
+	lines := node.Lines()
+	columns := 0
+	size := 0
 	for i := range lines.Len() {
 		line := lines.At(i)
 		columns = max(columns, bytes.Count(line.Value(reader.Source()), []byte{'|'}))

@@ -27,7 +27,7 @@ func TestMarkdown(t *testing.T) {
 	table{
 		{"# é [a](x)\n\n> - http://a/ [r]\n\n[r]: <y>", "x@1:9 | http://a/@3:5 | y@5:7"},
 		{"a\r\r[b](x)\r\n<img src=y>", "x@3:5 | y@4:10"},
-	}.run(t, "text/markdown", placed)
+	}.run(t, "text/markdown", withPosition)
 }
 
 func TestMarkdownAnchors(t *testing.T) {

@@ -40,8 +40,8 @@ func innerBase(outer weburl.URL, ref string) weburl.URL {
 	return outer
 }
 
-// transcodedOffsets leads from UTF-8 back to a legacy encoding. Lines are exact,
-// and so are columns if the encoding has a byte per character.
+// transcodedOffsets maps offsets in UTF-8 text back to its legacy-encoded source.
+// Lines are exact, and so are columns if the encoding has a byte per character.
 func transcodedOffsets(decoded, source []byte) (m offsetMap) {
 	at := 0
 	for offset, line := range lines(decoded) {
@@ -49,7 +49,9 @@ func transcodedOffsets(decoded, source []byte) (m offsetMap) {
 		m.mark(offset, at)
 		for i := 0; i < len(line); {
 			_, size := utf8.DecodeRune(line[i:])
-			if i, at = i+size, min(at+1, end); size > 1 {
+			i += size
+			at = min(at+1, end)
+			if size > 1 {
 				m.mark(offset+i, at)
 			}
 		}

@@ -40,9 +40,10 @@ func checkSaved(t *testing.T, name, text string, want []string) {
 			what := fmt.Sprintf("%s in %s with %q: %q", name, encodingName, lineEnd, text)
 			wantStrings(t, what, each(d, ref), want...)
 			if places == nil {
-				places = each(d, placed)
+				places = each(d, withPosition)
 			}
-			if wantStrings(t, what, each(d, placed), places...); t.Failed() {
+			wantStrings(t, what, each(d, withPosition), places...)
+			if t.Failed() {
 				t.FailNow()
 			}
 		}

@@ -31,7 +31,8 @@ func (b *builder) scanText(s []byte) {
 	for i, done := 0, 0; i < len(s); i++ {
 		switch s[i] {
 		case '<':
-			if end := b.addBracketed(s, i); end > i {
+			end := b.addBracketed(s, i)
+			if end > i {
 				i, done = end, end
 			}
 		case ':', '.':
@@ -52,7 +53,7 @@ func (b *builder) scanTextPart(s []byte, start, end int) {
 }
 
 // addBare adds a URL that bareURL found.
-func (b *builder) addBare(url []byte, offset int) *found {
+func (b *builder) addBare(url []byte, offset int) *pendingLink {
 	start := len(b.arena)
 	if hasPrefixFold(url, "www.") {
 		b.arena = append(b.arena, "http://"...)
@@ -73,12 +74,17 @@ func bareURL(s []byte, i int) (start, end int) {
 		if start > 0 && (isAlphanumeric(s[start-1]) || strings.IndexByte("./@-\\", s[start-1]) >= 0) {
 			return 0, 0
 		}
-	} else if start = schemeStart(s, i); start < 0 {
-		return 0, 0
-	} else if hasPrefix(s[body:], "//") {
-		body += len("//")
+	} else {
+		start = schemeStart(s, i)
+		if start < 0 {
+			return 0, 0
+		}
+		if hasPrefix(s[body:], "//") {
+			body += len("//")
+		}
 	}
-	if end = urlEnd(s, start, body); end <= body {
+	end = urlEnd(s, start, body)
+	if end <= body {
 		return 0, 0
 	}
 	return start, end
@@ -133,7 +139,7 @@ func looksLikeURL(name string, rest []byte) bool {
 }
 
 // urlEnd finds the end of a URL in prose, by the rules of GitHub's autolinks:
-// it keeps balanced brackets, and leaves the sentence its punctuation.
+// it keeps balanced brackets, and drops the sentence's trailing punctuation.
 func urlEnd(s []byte, start, body int) int {
 	var (
 		open     [3]int // of each kind of bracket
@@ -154,7 +160,8 @@ scan:
 			open[strings.IndexByte("([{", c)]++
 		case ')', ']', '}':
 			depth := &open[strings.IndexByte(")]}", c)]
-			if *depth--; *depth < 0 {
+			*depth--
+			if *depth < 0 {
 				break scan
 			}
 		case '?', '#':
@@ -194,7 +201,7 @@ func trimPunctuation(s []byte, keepStar bool) []byte {
 		case r == '*' && keepStar && (len(rest) == 0 || rest[len(rest)-1] == '.'):
 			return s
 		case r == ';':
-			// What looks like a character reference goes as a whole.
+			// What looks like a character reference is trimmed as a whole.
 			name := len(rest)
 			for name > 0 && ascii.IsLetter(rest[name-1]) {
 				name--
@@ -214,7 +221,8 @@ func trimPunctuation(s []byte, keepStar bool) []byte {
 // bracket, or i if there is no such URL.
 func (b *builder) addBracketed(s []byte, i int) int {
 	const longest = 8 << 10
-	start, labelled := i+1, hasPrefixFold(s[i+1:], "url:")
+	start := i + 1
+	labelled := hasPrefixFold(s[i+1:], "url:")
 	if labelled {
 		start = skipSpace(s, start+len("url:"))
 	}
@@ -230,7 +238,8 @@ func (b *builder) addBracketed(s []byte, i int) int {
 			return j
 		}
 		if !isSpace(s[j]) {
-			b.arena, j = append(b.arena, s[j]), j+1
+			b.arena = append(b.arena, s[j])
+			j++
 			continue
 		}
 		next := skipSpace(s, j)

@@ -23,7 +23,7 @@ func TestText(t *testing.T) {
 		{"[InternetShortcut]\r\nURL=http://a/b\r\n", "http://a/b"},
 		{"http://a/1\u00a0x http://a/2\u200b http://a/3\x1a", "http://a/1 | http://a/2 | http://a/3"},
 	}.run(t, "text/plain", ref)
-	table{{"é http://a/\r\n\r\n <ftp://b/>", "http://a/@1:3 | ftp://b/@3:3"}}.run(t, "text/plain", placed)
+	table{{"é http://a/\r\n\r\n <ftp://b/>", "http://a/@1:3 | ftp://b/@3:3"}}.run(t, "text/plain", withPosition)
 	table{{"http://a/\xcd", "http://a/м"}}.run(t, "text/plain; charset=koi8-r", ref)
 }
 
@@ -50,7 +50,7 @@ func TestCSV(t *testing.T) {
 		{"a,b\nhttp://a/1\u00a0,\u00a0http://a/inc.\u00a0\n", "http://a/1 | http://a/inc."},
 		{"url,note\nhttp://a/my file.pdf,x\nhttp://a/2 (the old one),y\n", "http://a/my file.pdf | http://a/2"},
 	}.run(t, "text/csv", ref)
-	table{{"a\tb\nx, y\thttp://a/1,2\n", "http://a/1,2@2:6"}}.run(t, "text/tab-separated-values", placed)
+	table{{"a\tb\nx, y\thttp://a/1,2\n", "http://a/1,2@2:6"}}.run(t, "text/tab-separated-values", withPosition)
 }
 
 func TestBookmarks(t *testing.T) {
@@ -66,5 +66,5 @@ func TestBookmarks(t *testing.T) {
 	if want := "bookmarks, line 2: unexpected EOF"; err == nil || err.Error() != want {
 		t.Errorf("got error %v, want %s", err, want)
 	}
-	wantStrings(t, "links before the fault", each(d, placed), "http://a/@1:11")
+	wantStrings(t, "links before the fault", each(d, withPosition), "http://a/@1:11")
 }
