@@ -12,6 +12,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"os"
+	"path/filepath"
 
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/store/engine"
@@ -34,6 +36,7 @@ var ErrNotFound = store.ErrNotFound
 type DB struct {
 	name   string
 	reader store.Reader
+	folder string // to remove at Close, if the database is temporary
 }
 
 // Open opens a crawl for running and reading, and creates it if need be. The
@@ -44,7 +47,22 @@ func Open(ctx context.Context, name string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{engine.Display(name), w}, nil
+	return &DB{name: engine.Display(name), reader: w}, nil
+}
+
+// OpenTemporary makes a database in the temporary folder, which Close removes.
+// It is faster to write than one from [Open], and survives no crash.
+func OpenTemporary(ctx context.Context) (*DB, error) {
+	folder, err := os.MkdirTemp("", "wend-")
+	if err != nil {
+		return nil, err
+	}
+	name := filepath.Join(folder, "crawl.db")
+	w, err := engine.OpenScratch(ctx, name)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(folder))
+	}
+	return &DB{name: name, reader: w, folder: folder}, nil
 }
 
 // OpenSnapshot opens a crawl as it is now, for reading only. The crawl may be
@@ -54,11 +72,20 @@ func OpenSnapshot(ctx context.Context, name string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{engine.Display(name), struct{ store.Reader }{r}}, nil
+	return &DB{name: engine.Display(name), reader: struct{ store.Reader }{r}}, nil
 }
 
 // Close releases the database.
-func (db *DB) Close() error { return db.reader.Close() }
+func (db *DB) Close() error {
+	err := db.reader.Close()
+	if db.folder != "" {
+		err = errors.Join(err, os.RemoveAll(db.folder))
+	}
+	return err
+}
+
+// Name returns the database's path, or its URL with the password masked.
+func (db *DB) Name() string { return db.name }
 
 // Run crawls from the starts until nothing is left or a limit is met. A file
 // URL may name a folder, which is crawled as a site. With no starts, Run goes on

@@ -39,9 +39,6 @@ func (w *visitor) read(ctx context.Context, v *visit, resp *fetch.Response) erro
 	page.Code, page.MediaType, page.Size = resp.Code, shortText(resp.MediaType), resp.Size
 	page.ETag, page.LastModified = store.Text(resp.ETag), store.Text(resp.LastModified)
 	if readAs == "" {
-		if resp.Size >= 0 {
-			page.Hash = xxh3.HashString(strconv.FormatInt(resp.Size, 10))
-		}
 		return nil
 	}
 	if page.MediaType == "" {

@@ -84,7 +84,7 @@ func (r *run) findMore(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	r.review.settled = len(b.Seeds) == 0
-	if len(b.Seeds)+len(b.Requeue)+len(b.Condemn)+len(b.Moves) == 0 {
+	if len(b.Seeds)+len(b.Requeue)+len(b.Rulings)+len(b.Moves) == 0 {
 		return true, nil // Settle may have brought pages within MaxDepth
 	}
 	return true, r.store.Commit(ctx, &b)
@@ -155,7 +155,7 @@ func (r *run) reconsider(ctx context.Context, b *store.Batch) error {
 	// A loop is walked twice, since a cookie from the first time may end it.
 	for _, id := range loopMembers(redirects) {
 		if r.review.requeued[id] {
-			b.Condemn = append(b.Condemn, store.Verdict{ID: id, Reason: reasonLoop})
+			b.Rulings = append(b.Rulings, store.Ruling{ID: id, Verdict: store.Verdict{State: store.Broken, Cause: store.RedirectLoop, Reason: reasonLoop}})
 		}
 		requeue(id)
 	}

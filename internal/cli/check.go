@@ -17,7 +17,6 @@ import (
 	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/internal/check"
 	"github.com/wend/wend/internal/store"
-	"github.com/wend/wend/internal/store/sqlite"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
@@ -145,7 +144,7 @@ func (a *app) crawlAndJudge(ctx context.Context, database string, job *checkJob)
 			return nil, stats, err
 		}
 		defer os.RemoveAll(scratch)
-		database = filepath.Join(scratch, sqlite.ScratchName)
+		database = filepath.Join(scratch, "crawl.db")
 	} else {
 		job.config.Refresh = !wasCutShort(ctx, database)
 	}

@@ -8,7 +8,8 @@ import "strings"
 func Split(contentType string) (mediaType, charset string) {
 	mediaType, parameters, _ := strings.Cut(contentType, ";")
 	mediaType, _, _ = strings.Cut(mediaType, ",")
-	if mediaType = strings.ToLower(strings.TrimSpace(mediaType)); !strings.Contains(mediaType, "/") {
+	mediaType = strings.ToLower(strings.TrimSpace(mediaType))
+	if !strings.Contains(mediaType, "/") {
 		mediaType = ""
 	}
 	for parameter := range strings.SplitSeq(parameters, ";") {

@@ -100,7 +100,8 @@ func (w *depthWalk) spread(roots []ID, depth int32) error {
 				}
 			}
 		}
-		if level = same; len(level) == 0 {
+		level = same
+		if len(level) == 0 {
 			level, next, depth = next, nil, deeper
 		}
 	}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"fmt"
 	"iter"
 )
 
@@ -25,15 +24,6 @@ func (e Edge) Pack() int64 { return int64(e.Target)<<4 | int64(e.Kinds) }
 
 // UnpackEdge reverses Edge.Pack.
 func UnpackEdge(n int64) Edge { return Edge{Target: ID(n >> 4), Kinds: Kinds(n & 15)} }
-
-// CheckFormat returns ErrNewer if the format that an engine found is above the
-// one that it writes.
-func CheckFormat(found, written int) error {
-	if found > written {
-		return fmt.Errorf("%w (format %d; this one reads up to %d)", ErrNewer, found, written)
-	}
-	return nil
-}
 
 // Collect returns all the items, or the first error.
 func Collect[T any](items iter.Seq2[T, error]) ([]T, error) {

@@ -103,7 +103,8 @@ func Unpack(source ID, links, anchors string) (Content, error) {
 		})
 		sortByPosition(c.Links)
 	}
-	if r.rest = anchors; anchors != "" {
+	r.rest = anchors
+	if anchors != "" {
 		r.list('[', ']', func() { c.Anchors = append(c.Anchors, r.text()) })
 	}
 	if r.failed {
@@ -157,10 +158,12 @@ func (r *unpacker) take(c byte) bool {
 func (r *unpacker) expect(c byte) { r.failed = !r.take(c) }
 
 func (r *unpacker) list(opener, closer byte, item func()) {
-	if r.expect(opener); r.take(closer) {
+	r.expect(opener)
+	if r.take(closer) {
 		return
 	}
-	for item(); r.take(','); {
+	item()
+	for r.take(',') {
 		item()
 	}
 	r.expect(closer)
@@ -193,7 +196,8 @@ func (r *unpacker) number() (n int) {
 
 func (r *unpacker) text() string {
 	quoted := r.rest
-	if r.expect('"'); r.failed {
+	r.expect('"')
+	if r.failed {
 		return ""
 	}
 	escaped := false

@@ -77,6 +77,7 @@ type Page struct {
 	Host     string // host and port as in the URL, "file" for local files; empty if never queued
 	State    State
 	Code     int // the protocol's own; 0 if none
+	Cause    Cause
 	Reason   string
 	Role     Role
 	Depth    int
@@ -91,6 +92,9 @@ type Page struct {
 	ETag, LastModified string
 	Traits             Traits
 }
+
+// Judge sets the page's state, cause and reason.
+func (p *Page) Judge(v Verdict) { p.State, p.Cause, p.Reason = v.State, v.Cause, v.Reason }
 
 // TargetDepth is the depth that the page gives to its targets. Following a
 // server's redirect is no further click, so it adds none.

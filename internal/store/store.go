@@ -40,7 +40,7 @@ type Reader interface {
 	// do, in no promised order. Pages with neither links nor anchors are left out.
 	Contents(ctx context.Context, ids ...ID) iter.Seq2[Content, error]
 	// Previous yields the pages as they were when the last refresh began, by URL
-	// in byte order. Only URL, State, Code, Redirect and Hash are set.
+	// in byte order. Only URL, State, Code, Redirect, Size and Hash are set.
 	Previous(ctx context.Context) iter.Seq2[Page, error]
 	// Workers lists the processes that share the crawl. SQLite has none to list.
 	Workers(ctx context.Context) ([]Worker, error)
@@ -53,9 +53,9 @@ type Reader interface {
 type Writer interface {
 	Reader
 	// Begin joins the crawl. It calls agree with the stored plan, which is zero
-	// in a new database, and with whether other workers are live. It stores the
-	// plan that agree returns, or changes nothing if agree fails. Workers that
-	// begin at the same moment take turns.
+	// in a new database, and with whether other workers are live. It migrates an
+	// older format and stores the plan that agree returns, or changes nothing if
+	// agree fails. Workers that begin at the same moment take turns.
 	Begin(ctx context.Context, agree func(stored Plan, others bool) (Plan, error)) error
 	// Refresh copies the pages for Previous, and makes pending again each one
 	// that is not Skipped and has a host. They keep their content, and lose Seq
@@ -183,18 +183,18 @@ type Batch struct {
 	Results []Result
 	// Requeue makes pages pending again, forgetting ETag and LastModified.
 	Requeue []ID
-	// Condemn makes pages Broken, changing only their state and reason.
-	Condemn []Verdict
+	// Rulings change the state, cause and reason of pages that are not pending.
+	Rulings []Ruling
 	Moves   []Move
 	// Hosts records state, and Release gives hosts up after that.
 	Hosts   []Host
 	Release []string
 }
 
-// A Verdict gives the reason why a page is broken.
-type Verdict struct {
-	ID     ID
-	Reason string
+// A Ruling is a verdict that the whole graph gives on a page.
+type Ruling struct {
+	ID ID
+	Verdict
 }
 
 // A Result ends an entry's wait. A result for a page that is not pending is ignored.
@@ -221,6 +221,7 @@ type Target struct {
 	Spelling string // what to request, if that is not URL
 	Host     string // the queue that it joins; empty unless Pending
 	State    State  // Pending, or why it is never fetched
+	Cause    Cause
 	Reason   string
 	Role     Role
 	Hops     int

@@ -33,7 +33,8 @@ var (
 
 // RangeOf classes an address. An IPv4 address inside an IPv6 one counts as itself.
 func RangeOf(addr netip.Addr) Range {
-	if addr = addr.Unmap().WithZone(""); nat64.Contains(addr) {
+	addr = addr.Unmap().WithZone("")
+	if nat64.Contains(addr) {
 		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))
 	}
 	switch {

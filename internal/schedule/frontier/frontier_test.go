@@ -63,7 +63,8 @@ func TestPauseDelaysOthersOnlyWhenStrict(t *testing.T) {
 		if !slices.Equal(got, want) || !wake.Equal(noon.Add(time.Second)) {
 			t.Errorf("strict %v: started %v, wake %v", strict, got, wake)
 		}
-		if got, _ = drain(f, wake); got[0] != 1 {
+		got, _ = drain(f, wake)
+		if got[0] != 1 {
 			t.Errorf("strict %v: after the pause, started %v", strict, got)
 		}
 	}
@@ -100,7 +101,8 @@ func TestPace(t *testing.T) {
 	for range 50 {
 		p.Ended(noon, time.Second)
 	}
-	if p.Started(noon); p.Pause(noon).Round(time.Millisecond) != 500*time.Millisecond {
+	p.Started(noon)
+	if p.Pause(noon).Round(time.Millisecond) != 500*time.Millisecond {
 		t.Errorf("adaptive pause is %v", p.Pause(noon))
 	}
 }

@@ -31,7 +31,8 @@ func (p *Pace) Ended(now time.Time, took time.Duration) {
 	if p.Adaptive {
 		p.responseTime += (took - p.responseTime) / 4
 	}
-	if p.penalty = p.penalty * 3 / 4; p.penalty < firstPenalty/10 {
+	p.penalty = p.penalty * 3 / 4
+	if p.penalty < firstPenalty/10 {
 		p.penalty = 0
 	}
 	p.Rest(now, max(p.Delay, p.penalty))

@@ -43,6 +43,12 @@ func OpenWriter(ctx context.Context, name string) (store.Writer, error) {
 	return open(ctx, name, sqlite.OpenWriter, postgres.OpenWriter)
 }
 
+// OpenScratch opens a SQLite file for writing that will be thrown away, and so
+// need not survive a crash.
+func OpenScratch(ctx context.Context, path string) (store.Writer, error) {
+	return open(ctx, path, sqlite.OpenScratch, postgres.OpenWriter)
+}
+
 func open(ctx context.Context, name string,
 	file func(context.Context, string) (*sqlite.DB, error),
 	server func(context.Context, string) (*postgres.DB, error),

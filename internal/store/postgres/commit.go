@@ -75,7 +75,7 @@ func (c *commit) apply(ctx context.Context, b *store.Batch) error {
 		return err
 	}
 	// From here to COMMIT, workers take turns at the crawl's one row.
-	if len(c.outcomes)+len(c.sightings)+len(b.Requeue)+len(b.Condemn)+len(b.Moves) > 0 {
+	if len(c.outcomes)+len(c.sightings)+len(b.Requeue)+len(b.Rulings)+len(b.Moves) > 0 {
 		if err := c.writeOutcomes(ctx); err != nil {
 			return err
 		}
@@ -90,10 +90,11 @@ func (c *commit) apply(ctx context.Context, b *store.Batch) error {
 func (c *commit) begin(ctx context.Context) error {
 	w := c.db.worker
 	var epoch int64
-	err := c.db.conn.QueryRow(ctx, `SELECT depth_first, max_depth, epoch, nextval('wend_clock')
+	err := c.db.row(ctx, `SELECT depth_first, max_depth, epoch, nextval('wend_clock')
 		FROM wend_crawl, wend_workers w WHERE w.id = $1 FOR NO KEY UPDATE OF w`, w.id,
 	).Scan(&c.plan.DepthFirst, &c.plan.MaxDepth, &epoch, &c.clock)
-	if c.clock *= ranksPerCommit; err == nil && epoch != w.epoch {
+	c.clock *= ranksPerCommit
+	if err == nil && epoch != w.epoch {
 		w.epoch = epoch
 		w.known.Reset(false)
 	}
@@ -110,7 +111,7 @@ func (c *commit) accept(ctx context.Context, results []store.Result) error {
 	var id store.ID
 	var p past
 	err := c.db.query(ctx, `SELECT id, seq IS NOT NULL, (SELECT true FROM wend_contents WHERE id = u.id) IS NOT NULL FROM wend_urls u
-		WHERE id = ANY($2) AND state = 0 AND (SELECT worker FROM wend_leases WHERE host = u.host AND u.queued) = $1`,
+		WHERE id = ANY($2) AND state = {pending} AND (SELECT worker FROM wend_leases WHERE host = u.host AND u.queued) = $1`,
 		[]any{c.db.worker.id, column(results, func(r store.Result) int64 { return int64(r.Page.ID) })},
 		[]any{&id, &p.hasSeq, &p.hasContent}, func() { open[id] = p })
 	for i := range results {
@@ -196,15 +197,15 @@ func (c *commit) writeOutcomes(ctx context.Context) error {
 		), worker AS (
 			UPDATE wend_workers SET fetched = fetched + $2, budget = greatest(budget - $2, 0) WHERE id = $1
 		)
-		UPDATE wend_urls u SET queued = false, state = o.state, code = o.code, reason = o.reason,
+		UPDATE wend_urls u SET queued = false, state = o.state, cause = o.cause, code = o.code, reason = o.reason,
 			fetched_at = coalesce(o.fetched_at, u.fetched_at), seq = coalesce(u.seq, (SELECT last_seq FROM crawl) + nullif(nth, 0)),
 			redirect = CASE WHEN keep THEN '' ELSE o.redirect END,
 			(media_type, size, title, hash, etag, last_modified, traits, link_count) = (
 				SELECT u.media_type, u.size, u.title, u.hash, u.etag, u.last_modified, u.traits, u.link_count WHERE keep UNION ALL
 				SELECT o.media_type, o.size, o.title, o.hash, o.etag, o.last_modified, o.traits, o.link_count WHERE NOT keep)
 		FROM unnest($4, $5::bigint[], $6::boolean[], $7::bigint[], $8::bigint[], $9::text[], $10::timestamptz[], $11::text[], $12::text[],
-			$13::bigint[], $14::text[], $15::bigint[], $16::text[], $17::text[], $18::bigint[], $19::bigint[])
-			o (id, nth, keep, state, code, reason, fetched_at, redirect, media_type, size, title, hash, etag, last_modified, traits, link_count)
+			$13::bigint[], $14::text[], $15::bigint[], $16::text[], $17::text[], $18::bigint[], $19::bigint[], $20::bigint[])
+			o (id, nth, keep, state, code, reason, fetched_at, redirect, media_type, size, title, hash, etag, last_modified, traits, link_count, cause)
 		WHERE u.id = o.id`,
 		c.db.worker.id, c.firsts, c.queued,
 		number(func(o outcome) int64 { return int64(o.Page.ID) }),
@@ -224,7 +225,8 @@ func (c *commit) writeOutcomes(ctx context.Context) error {
 		text(func(p *store.Page) string { return p.ETag }),
 		text(func(p *store.Page) string { return p.LastModified }),
 		number(func(o outcome) int64 { return int64(o.Page.Traits) }),
-		number(func(o outcome) int64 { return int64(o.Links) }))
+		number(func(o outcome) int64 { return int64(o.Links) }),
+		number(func(o outcome) int64 { return int64(o.Page.Cause) }))
 }
 
 // amend applies a batch's rarer parts. Moves are numbered while the crawl's row
@@ -232,7 +234,7 @@ func (c *commit) writeOutcomes(ctx context.Context) error {
 func (c *commit) amend(ctx context.Context, b *store.Batch) error {
 	if len(b.Requeue) > 0 {
 		err := c.db.exec(ctx, `WITH changed AS (
-				UPDATE wend_urls u SET state = 0, reason = '', queued = u.depth <= $2::bigint, etag = '', last_modified = '',
+				UPDATE wend_urls u SET state = {pending}, cause = {no cause}, reason = '', queued = u.depth <= $2::bigint, etag = '', last_modified = '',
 					rank = coalesce($3 + u.seq, u.rank)
 				FROM wend_urls was WHERE u.id = ANY($1) AND u.host != '' AND was.id = u.id
 				RETURNING u.host, u.rank, u.queued AND NOT was.queued AS queued
@@ -242,11 +244,14 @@ func (c *commit) amend(ctx context.Context, b *store.Batch) error {
 			return err
 		}
 	}
-	if len(b.Condemn) > 0 {
-		err := c.db.exec(ctx, `UPDATE wend_urls u SET state = 3, reason = v.reason
-			FROM unnest($1::bigint[], $2::text[]) v (id, reason) WHERE u.id = v.id AND state != 0`,
-			column(b.Condemn, func(v store.Verdict) int64 { return int64(v.ID) }),
-			column(b.Condemn, func(v store.Verdict) string { return store.Text(v.Reason) }))
+	if len(b.Rulings) > 0 {
+		err := c.db.exec(ctx, `UPDATE wend_urls u SET state = v.state, cause = v.cause, reason = v.reason
+			FROM unnest($1::bigint[], $2::smallint[], $3::smallint[], $4::text[]) v (id, state, cause, reason)
+			WHERE u.id = v.id AND u.state != {pending}`,
+			column(b.Rulings, func(v store.Ruling) int64 { return int64(v.ID) }),
+			column(b.Rulings, func(v store.Ruling) int16 { return int16(v.State) }),
+			column(b.Rulings, func(v store.Ruling) int16 { return int16(v.Cause) }),
+			column(b.Rulings, func(v store.Ruling) string { return store.Text(v.Reason) }))
 		if err != nil {
 			return err
 		}

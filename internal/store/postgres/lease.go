@@ -50,7 +50,7 @@ func (db *DB) Lease(ctx context.Context, d store.Demand) (store.Lease, error) {
 func (db *DB) allot(ctx context.Context, d *store.Demand, lease *store.Lease) (map[string]bool, error) {
 	w := db.worker
 	var limited bool
-	err := db.conn.QueryRow(ctx, `UPDATE wend_workers SET present = true, seen = clock_timestamp(), room = $2 WHERE id = $1
+	err := db.row(ctx, `UPDATE wend_workers SET present = true, seen = clock_timestamp(), room = $2 WHERE id = $1
 		RETURNING (SELECT max_pages > 0 FROM wend_crawl)`, w.id, len(w.held)+d.NewHosts).Scan(&limited)
 	if err == nil {
 		err = db.reap(ctx, w.id)
@@ -119,7 +119,7 @@ func (db *DB) grant(ctx context.Context, wanted int) (granted int, err error) {
 	if err := db.exec(ctx, lockBudget); err != nil {
 		return 0, err
 	}
-	err = db.conn.QueryRow(ctx, `UPDATE wend_workers SET budget = greatest(0, least($2,
+	err = db.row(ctx, `UPDATE wend_workers SET budget = greatest(0, least($2,
 			(SELECT max_pages - fetched FROM wend_crawl) - (SELECT coalesce(sum(budget), 0) FROM wend_workers WHERE present AND id != $1)))
 		WHERE id = $1 RETURNING budget`, db.worker.id, wanted).Scan(&granted)
 	return granted, err
@@ -178,7 +178,7 @@ func (db *DB) progress(ctx context.Context, parked []string, lease *store.Lease)
 	// A URL is queued until its result is committed, so this one snapshot
 	// covers what other workers are fetching too. One that has yet to lease may
 	// be about to seed or refresh the crawl.
-	err := db.conn.QueryRow(ctx, `SELECT greatest(queued, 0),
+	err := db.row(ctx, `SELECT greatest(queued, 0),
 			NOT EXISTS (SELECT FROM wend_workers WHERE present AND room IS NULL) AND
 			NOT EXISTS (SELECT FROM wend_urls u WHERE u.queued AND host NOT IN (SELECT unnest($1::text[]))
 				AND rank < CASE WHEN max_pages > 0 AND fetched >= max_pages THEN $2 ELSE 9223372036854775807 END), moves.*

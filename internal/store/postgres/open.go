@@ -9,7 +9,6 @@ package postgres
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"time"
@@ -19,16 +18,12 @@ import (
 	"github.com/wend/wend/internal/store"
 )
 
-const formatVersion = 1
-
-//go:embed schema.sql
-var schema string
-
 // DB is an open crawl. It is a store.Writer if it came from OpenWriter.
 type DB struct {
 	config *pgx.ConnConfig
 	conn   *pgx.Conn
 	schema string
+	format int
 	// setup is run on each new connection. A reader has none, and never
 	// reconnects, since its snapshot would be gone.
 	setup       string
@@ -45,9 +40,10 @@ func OpenReader(ctx context.Context, name string) (*DB, error) {
 		if err != nil {
 			return err
 		}
-		begun, err := db.hasTables(ctx)
-		if begun && err == nil {
-			err = db.conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM wend_crawl)").Scan(&begun)
+		db.format, err = db.readFormat(ctx)
+		begun := false
+		if db.format > 0 && err == nil {
+			err = db.row(ctx, "SELECT EXISTS (SELECT FROM wend_crawl)").Scan(&begun)
 		}
 		if !begun && err == nil {
 			return store.ErrNoCrawl
@@ -99,7 +95,7 @@ func open(ctx context.Context, name string, prepare func(*DB) error) (*DB, error
 func (db *DB) findSchema(ctx context.Context) error {
 	var version int
 	var encoding string
-	err := db.conn.QueryRow(ctx, `SELECT current_setting('server_version_num')::integer / 10000, current_setting('server_encoding'),
+	err := db.row(ctx, `SELECT current_setting('server_version_num')::integer / 10000, current_setting('server_encoding'),
 			CASE WHEN first IN ('"$user"', '$user') THEN coalesce(current_schema(), 'public')
 			     WHEN first LIKE '"%' THEN (parse_ident(first))[1] ELSE lower(first) END
 		FROM coalesce(substring(current_setting('search_path') FROM '(?:"[^"]+")+|[^\s,"]+'), 'public') first`,
@@ -119,52 +115,33 @@ func (db *DB) searchPath() string {
 	return "SET search_path = " + pgx.Identifier{db.schema}.Sanitize() + ";"
 }
 
-// hasTables reports whether the schema has wend's tables. It fails if they are
-// of a newer format, or if something else has a view's name.
-func (db *DB) hasTables(ctx context.Context) (bool, error) {
+// readFormat returns the format of wend's tables in the schema, or 0 if there are
+// none. It fails for a newer format, and if something else has a view's name.
+func (db *DB) readFormat(ctx context.Context) (int, error) {
 	var ours bool
 	var taken string
-	err := db.conn.QueryRow(ctx, `SELECT count(*) FILTER (WHERE relname = 'wend_format') > 0, coalesce(min(relname), '')
+	err := db.row(ctx, `SELECT count(*) FILTER (WHERE relname = 'wend_format') > 0, coalesce(min(relname), '')
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 		WHERE nspname = $1 AND relname IN ('wend_format', 'pages', 'links', 'edges')`, db.schema).Scan(&ours, &taken)
 	if err != nil || taken == "" {
-		return false, err
+		return 0, err
 	}
 	if !ours {
-		return false, fmt.Errorf("%w: the schema %q has a %q of its own; ?search_path=NAME chooses another", store.ErrForeign, db.schema, taken)
+		return 0, fmt.Errorf("%w: the schema %q has a %q of its own; ?search_path=NAME chooses another", store.ErrForeign, db.schema, taken)
 	}
 	var version int
 	table := pgx.Identifier{db.schema, "wend_format"}.Sanitize() // so that a refusal names the schema
-	if err := db.conn.QueryRow(ctx, "SELECT version FROM "+table).Scan(&version); err != nil {
-		return false, err
+	if err := db.row(ctx, "SELECT version FROM "+table).Scan(&version); err != nil {
+		return 0, err
 	}
-	return true, store.CheckFormat(version, formatVersion)
-}
-
-func (db *DB) create(ctx context.Context) error {
-	if exists, err := db.hasTables(ctx); exists || err != nil {
-		return err
-	}
-	// IF NOT EXISTS would need the right to create a schema even where there is one.
-	var missing bool
-	err := db.conn.QueryRow(ctx, "SELECT NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = $1)", db.schema).Scan(&missing)
-	if err == nil && missing {
-		err = db.exec(ctx, "CREATE SCHEMA "+pgx.Identifier{db.schema}.Sanitize())
-	}
-	if err == nil {
-		err = db.exec(ctx, fmt.Sprintf("%s%s INSERT INTO wend_format VALUES (%d)", db.searchPath(), schema, formatVersion))
-	}
-	if err != nil {
-		return fmt.Errorf("cannot create tables in the schema %q: %w", db.schema, err)
-	}
-	return nil
+	return version, store.CheckFormat(version)
 }
 
 // Close closes the connection. Leases that End has not given up run out by themselves.
 func (db *DB) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	_ = db.conn.Close(ctx) // only the farewell can fail
+	_ = db.conn.Close(ctx) // only the closing message can fail
 	<-db.conn.PgConn().CleanupDone()
 	return nil
 }

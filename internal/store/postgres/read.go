@@ -66,10 +66,10 @@ func (db *DB) Info(ctx context.Context) (store.Info, error) {
 	var info store.Info
 	plan, s := &info.Plan, &info.States
 	err := db.retry(ctx, func() error {
-		return db.conn.QueryRow(ctx, `SELECT settings, depth_first, max_pages, max_depth, fetched, refreshing, started, updated, u.*
-			FROM wend_crawl, (SELECT coalesce(sum(link_count), 0), count(*) FILTER (WHERE state = 0), count(*) FILTER (WHERE state = 1),
-				count(*) FILTER (WHERE state = 2), count(*) FILTER (WHERE state = 3), count(*) FILTER (WHERE state = 4),
-				count(*) FILTER (WHERE state = 5), count(*) FILTER (WHERE state = 6) FROM wend_urls) u`,
+		return db.row(ctx, `SELECT settings, depth_first, max_pages, max_depth, fetched, refreshing, started, updated, u.*
+			FROM wend_crawl, (SELECT coalesce(sum(link_count), 0), count(*) FILTER (WHERE state = {pending}), count(*) FILTER (WHERE state = {ok}),
+				count(*) FILTER (WHERE state = {redirect}), count(*) FILTER (WHERE state = {broken}), count(*) FILTER (WHERE state = {unverified}),
+				count(*) FILTER (WHERE state = {blocked}), count(*) FILTER (WHERE state = {skipped}) FROM wend_urls) u`,
 		).Scan(&plan.Settings, &plan.DepthFirst, &plan.MaxPages, &plan.MaxDepth, &info.Fetched, &info.Refreshing, &info.Started, &info.Updated,
 			&info.Links, &s[0], &s[1], &s[2], &s[3], &s[4], &s[5], &s[6])
 	})
@@ -79,35 +79,46 @@ func (db *DB) Info(ctx context.Context) (store.Info, error) {
 	return info, err
 }
 
-const selectPages = `SELECT id, url, spelling, host, state, code, reason, role, depth, coalesce(seq, 0),
-	media_type, size, title, redirect, fetched_at, hash, etag, last_modified, traits FROM wend_urls `
+// selectPages returns the start of a query for scanPage.
+func (db *DB) selectPages() string {
+	const common = `SELECT id, url, spelling, host, state, code, reason, role, depth, coalesce(seq, 0),
+		media_type, size, title, redirect, fetched_at, hash, etag, last_modified, traits, `
+	if db.format == 1 {
+		return common + "0 FROM wend_urls "
+	}
+	return common + "cause FROM wend_urls "
+}
 
-func scanPage(row pgx.CollectableRow) (p store.Page, err error) {
+func (db *DB) scanPage(row pgx.CollectableRow) (p store.Page, err error) {
 	var fetchedAt *time.Time
 	var hash int64
 	err = row.Scan(&p.ID, &p.URL, &p.Spelling, &p.Host, &p.State, &p.Code, &p.Reason, &p.Role, &p.Depth, &p.Seq,
-		&p.MediaType, &p.Size, &p.Title, &p.Redirect, &fetchedAt, &hash, &p.ETag, &p.LastModified, &p.Traits)
-	if p.Hash = uint64(hash); fetchedAt != nil {
+		&p.MediaType, &p.Size, &p.Title, &p.Redirect, &fetchedAt, &hash, &p.ETag, &p.LastModified, &p.Traits, &p.Cause)
+	p.Hash = uint64(hash)
+	if fetchedAt != nil {
 		p.FetchedAt = time.UnixMilli(fetchedAt.UnixMilli())
+	}
+	if db.format == 1 {
+		p.UpgradeFormat1()
 	}
 	return p, err
 }
 
 // Pages implements store.Reader.
 func (db *DB) Pages(ctx context.Context, states ...store.State) iter.Seq2[store.Page, error] {
-	return each(ctx, db, scanPage, selectPages+"WHERE id = ANY($1) ORDER BY url", pagesAtOnce,
+	return each(ctx, db, db.scanPage, db.selectPages()+"WHERE id = ANY($1) ORDER BY url", pagesAtOnce,
 		"SELECT id FROM wend_urls WHERE cardinality($1::smallint[]) = 0 OR state = ANY($1) ORDER BY url",
 		column(states, func(s store.State) int16 { return int16(s) }))
 }
 
 // Page implements store.Reader.
 func (db *DB) Page(ctx context.Context, url string) (store.Page, error) {
-	return store.FirstPage(rows(ctx, db, scanPage, selectPages+"WHERE url = $1", store.Text(url)))
+	return store.FirstPage(rows(ctx, db, db.scanPage, db.selectPages()+"WHERE url = $1", store.Text(url)))
 }
 
 // PageByID implements store.Reader.
 func (db *DB) PageByID(ctx context.Context, id store.ID) (store.Page, error) {
-	return store.FirstPage(rows(ctx, db, scanPage, selectPages+"WHERE id = $1", id))
+	return store.FirstPage(rows(ctx, db, db.scanPage, db.selectPages()+"WHERE id = $1", id))
 }
 
 const selectEdges = "SELECT id, targets FROM wend_targets WHERE id = ANY($1)"
@@ -145,11 +156,15 @@ func (db *DB) Contents(ctx context.Context, ids ...store.ID) iter.Seq2[store.Con
 func (db *DB) Previous(ctx context.Context) iter.Seq2[store.Page, error] {
 	scan := func(row pgx.CollectableRow) (p store.Page, err error) {
 		var hash int64
-		err = row.Scan(&p.URL, &p.State, &p.Code, &p.Redirect, &hash)
+		err = row.Scan(&p.URL, &p.State, &p.Code, &p.Redirect, &hash, &p.Size)
 		p.Hash = uint64(hash)
 		return p, err
 	}
-	return each(ctx, db, scan, "SELECT url, state, code, redirect, hash FROM wend_previous WHERE id = ANY($1) ORDER BY url",
+	size := "size"
+	if db.format == 1 {
+		size = "-1"
+	}
+	return each(ctx, db, scan, "SELECT url, state, code, redirect, hash, "+size+" FROM wend_previous WHERE id = ANY($1) ORDER BY url",
 		pagesAtOnce, "SELECT id FROM wend_previous ORDER BY url")
 }
 

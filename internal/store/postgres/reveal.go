@@ -47,8 +47,10 @@ func (c *commit) sight(targets []store.Target, depth func(*store.Target) int) {
 		}
 		role := s.Role | t.Role
 		s.Target, s.depth, s.rank, s.queued = *t, depth(t), first+int64(i), queued
-		if s.Role = role; len(s.Host) > maxHostLength {
-			s.Host, s.State, s.Reason, s.queued = "", store.Broken, "host name too long", false
+		s.Role = role
+		if len(s.Host) > maxHostLength {
+			s.Host, s.queued = "", false
+			s.State, s.Cause, s.Reason = store.Broken, store.InvalidURL, "host name too long"
 		}
 	}
 }
@@ -74,7 +76,8 @@ func (c *commit) reveal(ctx context.Context) error {
 		if err := c.lookUp(ctx, unknown); err != nil {
 			return err
 		}
-		if unknown = slices.DeleteFunc(unknown, hasID); len(unknown) > 0 {
+		unknown = slices.DeleteFunc(unknown, hasID)
+		if len(unknown) > 0 {
 			if err := c.insert(ctx, unknown); err != nil {
 				return err
 			}
@@ -94,7 +97,7 @@ func (c *commit) reveal(ctx context.Context) error {
 func (c *commit) lookUp(ctx context.Context, list []*sighting) error {
 	var n int
 	var page store.Known
-	return c.db.query(ctx, `SELECT n, id, state = 6 OR state = 5 AND host = '', state = 0 AND NOT queued
+	return c.db.query(ctx, `SELECT n, id, state = {skipped} OR state = {blocked} AND host = '', state = {pending} AND NOT queued
 		FROM unnest($1::text[]) WITH ORDINALITY s (url, n) JOIN wend_urls USING (url)`,
 		[]any{column(list, func(s *sighting) string { return store.Text(s.URL) })},
 		[]any{&n, &page.ID, &page.Dormant, &page.TooDeep}, func() { list[n-1].page = page })
@@ -102,7 +105,8 @@ func (c *commit) lookUp(ctx context.Context, list []*sighting) error {
 
 // sightingRows is the table that sightingColumns fills.
 const sightingRows = `unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::smallint[], $6::text[], $7::smallint[],
-	$8::integer[], $9::integer[], $10::bigint[], $11::boolean[]) s (id, url, spelling, host, state, reason, role, depth, hops, rank, queued)`
+	$8::integer[], $9::integer[], $10::bigint[], $11::boolean[], $12::smallint[])
+	s (id, url, spelling, host, state, reason, role, depth, hops, rank, queued, cause)`
 
 func sightingColumns(list []*sighting) []any {
 	return []any{
@@ -117,6 +121,7 @@ func sightingColumns(list []*sighting) []any {
 		column(list, func(s *sighting) int32 { return int32(s.Hops) }),
 		column(list, func(s *sighting) int64 { return s.rank }),
 		column(list, func(s *sighting) bool { return s.queued }),
+		column(list, func(s *sighting) int16 { return int16(s.Cause) }),
 	}
 }
 
@@ -132,12 +137,13 @@ func (c *commit) insert(ctx context.Context, list []*sighting) error {
 	}
 	var id, rank int64
 	return c.db.query(ctx, `WITH changed AS (
-			INSERT INTO wend_urls (url, spelling, host, state, reason, role, depth, hops, rank, queued)
-			SELECT url, spelling, host, state, reason, role, depth, hops, rank, queued FROM `+sightingRows+`
+			INSERT INTO wend_urls (url, spelling, host, state, reason, role, depth, hops, rank, queued, cause)
+			SELECT url, spelling, host, state, reason, role, depth, hops, rank, queued, cause FROM `+sightingRows+`
 			ORDER BY url COLLATE "C" ON CONFLICT DO NOTHING RETURNING id, host, rank, queued
 		)`+noteChanged+"SELECT id, rank FROM changed", sightingColumns(list), []any{&id, &rank}, func() {
 		s := byRank[rank]
-		if s.page, s.added = store.KnownAs(store.ID(id), &s.Target, s.queued), true; s.queued {
+		s.page, s.added = store.KnownAs(store.ID(id), &s.Target, s.queued), true
+		if s.queued {
 			c.queued++
 		}
 	})
@@ -149,10 +155,11 @@ func (c *commit) revive(ctx context.Context, list []*sighting) error {
 	slices.SortFunc(list, func(a, b *sighting) int { return int(a.page.ID - b.page.ID) })
 	columns := sightingColumns(list)
 	var queued int
-	err := c.db.conn.QueryRow(ctx, `WITH changed AS (
-			UPDATE wend_urls u SET (state, reason, host, depth, hops, rank, queued) = (0, '', s.host, s.depth, s.hops, s.rank, s.queued)
-			FROM `+sightingRows+` WHERE u.id = s.id AND s.state = 0
-				AND (u.state = 6 OR u.state = 5 AND u.host = '' OR u.state = 0 AND NOT u.queued AND s.queued)
+	err := c.db.row(ctx, `WITH changed AS (
+			UPDATE wend_urls u SET (state, cause, reason, host, depth, hops, rank, queued) =
+				({pending}, {no cause}, '', s.host, s.depth, s.hops, s.rank, s.queued)
+			FROM `+sightingRows+` WHERE u.id = s.id AND s.state = {pending}
+				AND (u.state = {skipped} OR u.state = {blocked} AND u.host = '' OR u.state = {pending} AND NOT u.queued AND s.queued)
 			RETURNING u.host, u.rank, u.queued
 		)`+noteChanged+"SELECT count(*) FROM changed WHERE queued", columns...).Scan(&queued)
 	if err != nil {
@@ -164,6 +171,6 @@ func (c *commit) revive(ctx context.Context, list []*sighting) error {
 			s.page = store.KnownAs(s.page.ID, &s.Target, s.queued)
 		}
 	}
-	return c.db.exec(ctx, `UPDATE wend_urls u SET role = u.role | s.role, depth = CASE s.role & 1 WHEN 1 THEN 0 ELSE u.depth END
+	return c.db.exec(ctx, `UPDATE wend_urls u SET role = u.role | s.role, depth = CASE s.role & {start} WHEN {start} THEN 0 ELSE u.depth END
 		FROM `+sightingRows+" WHERE u.id = s.id AND u.role & s.role != s.role", columns...)
 }

@@ -29,7 +29,7 @@ func (db *DB) Settle(ctx context.Context) error {
 	lock := fmt.Sprintf("SET LOCAL idle_in_transaction_session_timeout = %d; %s", leaseTime.Milliseconds(), lockSettling)
 	err := db.transaction(ctx, lock, func() error {
 		var changes, settled int64
-		err := db.conn.QueryRow(ctx, "SELECT changes, settled FROM wend_crawl").Scan(&changes, &settled)
+		err := db.row(ctx, "SELECT changes, settled FROM wend_crawl").Scan(&changes, &settled)
 		if err != nil || changes == settled {
 			return err
 		}
@@ -73,7 +73,7 @@ func (db *DB) leastDepths(ctx context.Context, changes int64) (changed []store.N
 
 func (db *DB) checkUnchanged(ctx context.Context, changes int64) error {
 	var now int64
-	err := db.conn.QueryRow(ctx, "SELECT changes FROM wend_crawl").Scan(&now)
+	err := db.row(ctx, "SELECT changes FROM wend_crawl").Scan(&now)
 	if err == nil && now != changes {
 		return errOvertaken
 	}
@@ -81,7 +81,7 @@ func (db *DB) checkUnchanged(ctx context.Context, changes int64) error {
 }
 
 func (db *DB) correct(ctx context.Context, changed []store.Node, dropped []store.ID) error {
-	err := db.exec(ctx, `UPDATE wend_urls u SET depth = n.depth, queued = state = 0 AND n.depth <= `+maxDepth+`
+	err := db.exec(ctx, `UPDATE wend_urls u SET depth = n.depth, queued = state = {pending} AND n.depth <= `+maxDepth+`
 		FROM unnest($1::bigint[], $2::integer[]) n (id, depth) WHERE u.id = n.id`,
 		column(changed, func(n store.Node) int64 { return int64(n.ID) }),
 		column(changed, func(n store.Node) int32 { return int32(n.Depth) }))
@@ -105,11 +105,11 @@ func (db *DB) Refresh(ctx context.Context) error {
 			return err
 		}
 		return db.exec(ctx, fmt.Sprintf(`DELETE FROM wend_previous;
-			INSERT INTO wend_previous SELECT id, hash, code, state, url, redirect FROM wend_urls;
-			DELETE FROM wend_hosts WHERE name NOT IN (SELECT DISTINCT host FROM wend_urls WHERE role & 3 != 0);
-			UPDATE wend_urls SET role = role & ~4, seq = NULL WHERE (state = 6 OR host = '') AND (role & 4 != 0 OR seq IS NOT NULL);
-			UPDATE wend_urls SET role = role & ~4, seq = NULL, state = 0, reason = '', queued = depth <= %s,
-				rank = CASE WHEN rank < %d THEN id ELSE rank END WHERE state != 6 AND host != '';
+			INSERT INTO wend_previous SELECT id, hash, code, state, url, redirect, size FROM wend_urls;
+			DELETE FROM wend_hosts WHERE name NOT IN (SELECT DISTINCT host FROM wend_urls WHERE role & {start or moved} != 0);
+			UPDATE wend_urls SET role = role & ~{listed}, seq = NULL WHERE (state = {skipped} OR host = '') AND (role & {listed} != 0 OR seq IS NOT NULL);
+			UPDATE wend_urls SET role = role & ~{listed}, seq = NULL, state = {pending}, cause = {no cause}, reason = '', queued = depth <= %s,
+				rank = CASE WHEN rank < %d THEN id ELSE rank END WHERE state != {skipped} AND host != '';
 			%s`, maxDepth, store.RefetchRank/2, recount))
 	})
 }

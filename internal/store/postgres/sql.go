@@ -10,10 +10,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/wend/wend/internal/store"
 )
 
-// patience is how long a worker waits for a database that has gone away.
-const patience = 5 * time.Minute
+// maxOutage is how long a worker waits for a database that has gone away.
+const maxOutage = 5 * time.Minute
 
 // The advisory locks, each held to the end of its transaction. All but the
 // first belong to one crawl.
@@ -44,13 +46,17 @@ func connect(ctx context.Context, config *pgx.ConnConfig) (*pgx.Conn, error) {
 }
 
 func (db *DB) exec(ctx context.Context, query string, args ...any) error {
-	_, err := db.conn.Exec(ctx, query, args...)
+	_, err := db.conn.Exec(ctx, store.SQL(query), args...)
 	return err
+}
+
+func (db *DB) row(ctx context.Context, query string, args ...any) pgx.Row {
+	return db.conn.QueryRow(ctx, store.SQL(query), args...)
 }
 
 // query scans each row into the variables, and calls row.
 func (db *DB) query(ctx context.Context, query string, args, into []any, row func()) error {
-	rows, _ := db.conn.Query(ctx, query, args...) // rows has the error
+	rows, _ := db.conn.Query(ctx, store.SQL(query), args...) // rows has the error
 	_, err := pgx.ForEachRow(rows, into, func() error {
 		row()
 		return nil
@@ -59,7 +65,7 @@ func (db *DB) query(ctx context.Context, query string, args, into []any, row fun
 }
 
 func collect[T any](ctx context.Context, db *DB, scan pgx.RowToFunc[T], query string, args ...any) ([]T, error) {
-	rows, _ := db.conn.Query(ctx, query, args...) // rows has the error
+	rows, _ := db.conn.Query(ctx, store.SQL(query), args...) // rows has the error
 	return pgx.CollectRows(rows, scan)
 }
 
@@ -85,7 +91,7 @@ func (db *DB) transaction(ctx context.Context, lock string, body func() error) e
 	})
 }
 
-// retry calls try again after a deadlock or a lost connection, until patience
+// retry calls try again after a deadlock or a lost connection, until maxOutage
 // runs out. Of nested calls, the outermost does the retrying.
 func (db *DB) retry(ctx context.Context, try func() error) error {
 	if db.setup == "" || db.retrying {
@@ -104,8 +110,8 @@ func (db *DB) retry(ctx context.Context, try func() error) error {
 		}
 		if firstFailure.IsZero() {
 			firstFailure = time.Now()
-		} else if time.Since(firstFailure) > patience {
-			return fmt.Errorf("the database has been out of reach for %v: %w", patience, err)
+		} else if time.Since(firstFailure) > maxOutage {
+			return fmt.Errorf("the database has been out of reach for %v: %w", maxOutage, err)
 		}
 		select {
 		case <-ctx.Done():

@@ -57,7 +57,8 @@ func maskParameters(rest string) string {
 		}
 		decoded, _ := url.PathUnescape(key)
 		decoded = strings.ToLower(decoded)
-		if secret = hasValue && (strings.Contains(decoded, "password") || strings.Contains(decoded, "secret")); secret {
+		secret = hasValue && (strings.Contains(decoded, "password") || strings.Contains(decoded, "secret"))
+		if secret {
 			pair = key + "=" + mask
 		}
 		kept = append(kept, pair)

@@ -33,6 +33,9 @@ type worker struct {
 
 // Begin implements store.Writer.
 func (db *DB) Begin(ctx context.Context, agree func(store.Plan, bool) (store.Plan, error)) error {
+	if err := db.awaitOlderWorkers(ctx); err != nil {
+		return err
+	}
 	// A random ID lets a repeated transaction find the row that it made.
 	w := &worker{id: rand.Int64(), held: map[string]bool{}}
 	w.known.Reset(false)
@@ -43,7 +46,7 @@ func (db *DB) Begin(ctx context.Context, agree func(store.Plan, bool) (store.Pla
 		}
 		var stored store.Plan
 		var others bool
-		err := db.conn.QueryRow(ctx, `SELECT settings, depth_first, max_pages, max_depth,
+		err := db.row(ctx, `SELECT settings, depth_first, max_pages, max_depth,
 			EXISTS (SELECT FROM wend_workers WHERE present AND id != $1) FROM wend_crawl`, w.id,
 		).Scan(&stored.Settings, &stored.DepthFirst, &stored.MaxPages, &stored.MaxDepth, &others)
 		first := errors.Is(err, pgx.ErrNoRows)
@@ -54,13 +57,16 @@ func (db *DB) Begin(ctx context.Context, agree func(store.Plan, bool) (store.Pla
 		if err != nil {
 			return err
 		}
+		if err := db.migrate(ctx, others); err != nil {
+			return err
+		}
 		statement := "UPDATE wend_crawl SET (settings, depth_first, max_pages, max_depth) = ($1, $2, $3, $4)"
 		if first {
 			statement = "INSERT INTO wend_crawl (settings, depth_first, max_pages, max_depth) VALUES ($1, $2, $3, $4)"
 		}
 		err = db.exec(ctx, statement, plan.Settings, plan.DepthFirst, plan.MaxPages, plan.MaxDepth)
 		if err == nil && !first && plan.MaxDepth != stored.MaxDepth {
-			err = db.exec(ctx, "UPDATE wend_urls SET queued = NOT queued WHERE state = 0 AND queued != (depth <= "+maxDepth+");"+recount)
+			err = db.exec(ctx, "UPDATE wend_urls SET queued = NOT queued WHERE state = {pending} AND queued != (depth <= "+maxDepth+");"+recount)
 		}
 		if err != nil {
 			return err
@@ -69,7 +75,7 @@ func (db *DB) Begin(ctx context.Context, agree func(store.Plan, bool) (store.Pla
 			w.id, store.Text(fmt.Sprintf("%s:%d", machine, os.Getpid())))
 	})
 	if err == nil {
-		db.worker = w
+		db.worker, db.format = w, store.Format
 	}
 	return err
 }

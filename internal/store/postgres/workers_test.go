@@ -294,7 +294,8 @@ func TestFrozenInTransaction(t *testing.T) {
 	defer frozen.Close()
 	calls := 0
 	must(t, frozen.Begin(ctx, func(store.Plan, bool) (store.Plan, error) {
-		if calls++; calls == 1 {
+		calls++
+		if calls == 1 {
 			w.Start("a/")
 		}
 		return storetest.Unlimited, nil

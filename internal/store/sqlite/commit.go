@@ -30,14 +30,16 @@ func (db *DB) apply(b *store.Batch) error {
 		}
 	}
 	if len(b.Requeue) > 0 {
-		err := db.exec(`UPDATE urls SET state = 0, reason = '', queued = depth <= ?, etag = '', last_modified = '',
+		err := db.exec(`UPDATE urls SET state = {pending}, cause = {no cause}, reason = '', queued = depth <= ?, etag = '', last_modified = '',
 			rank = iif(seq IS NULL, rank, ? + seq) `+whereListed+" AND host != ''", r.plan.MaxDepth, store.RefetchRank, idList(b.Requeue))
 		if err != nil {
 			return err
 		}
 	}
-	for _, v := range b.Condemn {
-		if err := db.exec("UPDATE urls SET state = 3, reason = ? WHERE id = ? AND state != 0", v.Reason, int64(v.ID)); err != nil {
+	for _, v := range b.Rulings {
+		err := db.exec("UPDATE urls SET state = ?, cause = ?, reason = ? WHERE id = ? AND state != {pending}",
+			int64(v.State), int64(v.Cause), v.Reason, int64(v.ID))
+		if err != nil {
 			return err
 		}
 	}
@@ -54,7 +56,8 @@ func (db *DB) apply(b *store.Batch) error {
 		}
 	}
 	for _, host := range b.Release {
-		if delete(r.held, host); r.queued[host] > 0 {
+		delete(r.held, host)
+		if r.queued[host] > 0 {
 			r.waiting = append(r.waiting, host)
 		}
 	}
@@ -148,7 +151,7 @@ func (db *DB) record(result *store.Result) error {
 // recordOutcome updates a queued page's row if it has no seq yet, or if it has
 // one, as first says. Trying both is cheaper than asking.
 func (db *DB) recordOutcome(result *store.Result, first bool) (bool, error) {
-	const outcome = "UPDATE urls SET queued = 0, state = ?, code = ?, reason = ?, fetched_at = coalesce(?, fetched_at), seq = coalesce(seq, ?)"
+	const outcome = "UPDATE urls SET queued = 0, state = ?, cause = ?, code = ?, reason = ?, fetched_at = coalesce(?, fetched_at), seq = coalesce(seq, ?)"
 	const content = ", redirect = ?, media_type = ?, size = ?, title = ?, hash = ?, etag = ?, last_modified = ?, traits = ?, link_count = ?"
 	const where = " WHERE id = ? AND queued AND (seq IS NULL) = ?"
 	r, p := db.run, &result.Page
@@ -159,9 +162,9 @@ func (db *DB) recordOutcome(result *store.Result, first bool) (bool, error) {
 	var n int
 	var err error
 	if result.KeepContent {
-		n, err = db.change(outcome+", redirect = ''"+where, int64(p.State), p.Code, p.Reason, fetchedAt, seq, int64(p.ID), first)
+		n, err = db.change(outcome+", redirect = ''"+where, int64(p.State), int64(p.Cause), p.Code, p.Reason, fetchedAt, seq, int64(p.ID), first)
 	} else {
-		n, err = db.change(outcome+content+where, int64(p.State), p.Code, p.Reason, fetchedAt, seq, p.Redirect, p.MediaType, p.Size,
+		n, err = db.change(outcome+content+where, int64(p.State), int64(p.Cause), p.Code, p.Reason, fetchedAt, seq, p.Redirect, p.MediaType, p.Size,
 			p.Title, int64(p.Hash), p.ETag, p.LastModified, int64(p.Traits), result.Links, int64(p.ID), first)
 	}
 	if n > 0 && first && seq != nil {
@@ -189,11 +192,11 @@ func (db *DB) reveal(t *store.Target, depth int, rank int64) (store.ID, error) {
 	case !found:
 		r.lastID++
 		row.ID = store.ID(r.lastID)
-		err = db.exec(`INSERT INTO urls (id, url, spelling, host, state, reason, role, depth, hops, rank, queued)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			r.lastID, t.URL, t.Spelling, t.Host, int64(t.State), t.Reason, int64(t.Role), depth, t.Hops, rank, queued)
+		err = db.exec(`INSERT INTO urls (id, url, spelling, host, state, cause, reason, role, depth, hops, rank, queued)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			r.lastID, t.URL, t.Spelling, t.Host, int64(t.State), int64(t.Cause), t.Reason, int64(t.Role), depth, t.Hops, rank, queued)
 	case row.RevivedBy(t, queued):
-		err = db.exec(`UPDATE urls SET state = 0, reason = '', host = ?, role = role | ?, depth = ?, hops = ?, rank = ?, queued = ?
+		err = db.exec(`UPDATE urls SET state = {pending}, cause = {no cause}, reason = '', host = ?, role = role | ?, depth = ?, hops = ?, rank = ?, queued = ?
 			WHERE id = ?`, t.Host, int64(t.Role), depth, t.Hops, rank, queued, int64(row.ID))
 	case t.Role != 0:
 		return row.ID, db.exec("UPDATE urls SET role = role | ?1, depth = min(depth, ?2) WHERE id = ?3 AND role & ?1 != ?1",
@@ -210,7 +213,7 @@ func (db *DB) reveal(t *store.Target, depth int, rank int64) (store.ID, error) {
 
 func (db *DB) lookUp(url string) (row store.Known, found bool, err error) {
 	var id int64
-	found, err = db.row("SELECT id, state = 6 OR state = 5 AND host = '', state = 0 AND NOT queued FROM urls WHERE url = ?",
+	found, err = db.row("SELECT id, state = {skipped} OR state = {blocked} AND host = '', state = {pending} AND NOT queued FROM urls WHERE url = ?",
 		[]any{url}, &id, &row.Dormant, &row.TooDeep)
 	row.ID = store.ID(id)
 	return row, found, err

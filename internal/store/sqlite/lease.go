@@ -37,6 +37,9 @@ func (db *DB) Begin(ctx context.Context, agree func(store.Plan, bool) (store.Pla
 	if err != nil {
 		return err
 	}
+	if err := db.migrate(ctx); err != nil {
+		return err
+	}
 	db.run = &run{plan: plan, held: map[string]bool{}, newMoves: true}
 	return db.rewrite(ctx, func() error {
 		if !found {
@@ -55,7 +58,7 @@ func (db *DB) Begin(ctx context.Context, agree func(store.Plan, bool) (store.Pla
 }
 
 func (db *DB) applyMaxDepth() error {
-	return db.exec("UPDATE urls SET queued = NOT queued WHERE state = 0 AND queued != (depth <= ?)", db.run.plan.MaxDepth)
+	return db.exec("UPDATE urls SET queued = NOT queued WHERE state = {pending} AND queued != (depth <= ?)", db.run.plan.MaxDepth)
 }
 
 // rewrite runs a transaction whose changes the run does not track, and then
@@ -89,7 +92,8 @@ func (db *DB) recall(ctx context.Context) error {
 func (r *run) countQueued(host string, change int) {
 	before := r.queued[host]
 	r.total += change
-	if r.queued[host] = before + change; before+change == 0 {
+	r.queued[host] = before + change
+	if before+change == 0 {
 		delete(r.queued, host)
 	} else if before == 0 && !r.held[host] {
 		r.waiting = append(r.waiting, host)

@@ -5,7 +5,6 @@ package sqlite
 import (
 	"context"
 	"database/sql"
-	_ "embed"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -19,17 +18,7 @@ import (
 	"github.com/wend/wend/internal/store"
 )
 
-const (
-	applicationID = 0x77656e64 // "wend"
-	formatVersion = 1
-)
-
-// ScratchName is the name of a file that is thrown away after use. It is
-// written without a log, and so does not survive a crash.
-const ScratchName = "wend-scratch.tmp"
-
-//go:embed schema.sql
-var schema string
+const applicationID = 0x77656e64 // "wend"
 
 // DB is an open crawl. It is a store.Writer if it came from OpenWriter.
 type DB struct {
@@ -37,6 +26,7 @@ type DB struct {
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
 	unlock     func()
+	format     int   // 0 if there are no tables
 	size       int64 // the step that the cache and the log are fitted to
 	run        *run  // between Begin and End
 }
@@ -68,12 +58,12 @@ func openSnapshot(ctx context.Context, path, options string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	var version, crawls int
+	var crawls int
 	_, err = db.conn.ExecContext(ctx, "PRAGMA cache_size = -32768; BEGIN")
 	if err == nil {
-		version, err = db.version(ctx)
+		db.format, err = db.version(ctx)
 	}
-	if err == nil && version > 0 {
+	if err == nil && db.format > 0 {
 		err = db.conn.QueryRowContext(ctx, "SELECT count(*) FROM crawl").Scan(&crawls)
 	}
 	if err == nil && crawls == 0 {
@@ -85,9 +75,21 @@ func openSnapshot(ctx context.Context, path, options string) (*DB, error) {
 	return db, nil
 }
 
-// OpenWriter opens a crawl for writing, and creates it if the file is missing
-// or empty. A file that it refuses is left as it was.
+// OpenWriter opens a crawl for writing. It creates the file if that is missing or
+// empty. A file that it refuses is left as it was.
 func OpenWriter(ctx context.Context, path string) (*DB, error) {
+	// With NORMAL, a power cut can lose the last commits, which are then done
+	// again, but cannot damage the file.
+	return openWriter(ctx, path, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+}
+
+// OpenScratch is like OpenWriter, for a file that is thrown away after use. It
+// is written without a log, and so does not survive a crash.
+func OpenScratch(ctx context.Context, path string) (*DB, error) {
+	return openWriter(ctx, path, "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")
+}
+
+func openWriter(ctx context.Context, path, durability string) (*DB, error) {
 	if _, err := inspect(ctx, path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -104,31 +106,25 @@ func OpenWriter(ctx context.Context, path string) (*DB, error) {
 		return nil, err
 	}
 	db.unlock = unlock
-	if err := db.prepareForWriting(ctx, filepath.Base(path) == ScratchName); err != nil {
+	if err := db.prepareForWriting(ctx, durability); err != nil {
 		return nil, errors.Join(explain(err), db.Close())
 	}
 	return db, nil
 }
 
-func (db *DB) prepareForWriting(ctx context.Context, scratch bool) error {
-	version, err := db.version(ctx)
-	if err != nil {
+func (db *DB) prepareForWriting(ctx context.Context, durability string) (err error) {
+	if db.format, err = db.version(ctx); err != nil {
 		return err
 	}
-	if version == 0 {
-		// Made before the log is turned on, so that the file's own header says
-		// whose it is from the first commit.
-		create := fmt.Sprintf("PRAGMA page_size = 8192; BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d; %s COMMIT",
-			applicationID, formatVersion, schema)
-		if _, err := db.conn.ExecContext(ctx, create); err != nil {
+	if db.format == 0 {
+		if _, err := db.conn.ExecContext(ctx, "PRAGMA page_size = 8192"); err != nil {
 			return err
 		}
-	}
-	// With NORMAL, a power cut can lose the last commits, which are then done
-	// again, but cannot damage the file.
-	durability := "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"
-	if scratch {
-		durability = "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF"
+		// The tables are made before the log is turned on, so that the file's own
+		// header says whose it is from the first commit.
+		if err := db.migrate(ctx); err != nil {
+			return err
+		}
 	}
 	_, err = db.conn.ExecContext(ctx, durability)
 	return err
@@ -170,7 +166,7 @@ func checkFormat(application, version int) error {
 	if application != applicationID || version < 1 {
 		return store.ErrForeign
 	}
-	return store.CheckFormat(version, formatVersion)
+	return store.CheckFormat(version)
 }
 
 // inspect refuses a file that is not ours to open, without changing it.

@@ -25,9 +25,9 @@ func (db *DB) Info(ctx context.Context) (store.Info, error) {
 	info.Started, info.Updated = time.UnixMilli(started), time.UnixMilli(updated)
 	// Sums in one pass need no sorting, which GROUP BY would.
 	s := &info.States
-	_, err = db.row(`SELECT coalesce(sum(link_count), 0), count(*) FILTER (WHERE state = 0), count(*) FILTER (WHERE state = 1),
-		count(*) FILTER (WHERE state = 2), count(*) FILTER (WHERE state = 3), count(*) FILTER (WHERE state = 4),
-		count(*) FILTER (WHERE state = 5), count(*) FILTER (WHERE state = 6) FROM urls`, nil,
+	_, err = db.row(`SELECT coalesce(sum(link_count), 0), count(*) FILTER (WHERE state = {pending}), count(*) FILTER (WHERE state = {ok}),
+		count(*) FILTER (WHERE state = {redirect}), count(*) FILTER (WHERE state = {broken}), count(*) FILTER (WHERE state = {unverified}),
+		count(*) FILTER (WHERE state = {blocked}), count(*) FILTER (WHERE state = {skipped}) FROM urls`, nil,
 		&info.Links, &s[0], &s[1], &s[2], &s[3], &s[4], &s[5], &s[6])
 	if err == nil {
 		err = ctx.Err()
@@ -35,16 +35,27 @@ func (db *DB) Info(ctx context.Context) (store.Info, error) {
 	return info, err
 }
 
-const selectPages = `SELECT id, url, spelling, host, state, code, reason, role, depth, coalesce(seq, 0),
-	media_type, size, title, redirect, coalesce(fetched_at, 0), hash, etag, last_modified, traits FROM urls `
+// pages yields the pages that a clause selects, from a database of any format.
+func (db *DB) pages(ctx context.Context, clause string, args ...any) iter.Seq2[store.Page, error] {
+	const common = `SELECT id, url, spelling, host, state, code, reason, role, depth, coalesce(seq, 0),
+		media_type, size, title, redirect, coalesce(fetched_at, 0), hash, etag, last_modified, traits, `
+	if db.format > 1 {
+		return each(ctx, db, scanPage, common+"cause FROM urls "+clause, args...)
+	}
+	return each(ctx, db, func(rows *sql.Rows) (store.Page, error) {
+		p, err := scanPage(rows)
+		p.UpgradeFormat1()
+		return p, err
+	}, common+"0 FROM urls "+clause, args...)
+}
 
 func scanPage(rows *sql.Rows) (store.Page, error) {
 	var p store.Page
 	// Scanning into int64 spares database/sql a conversion through text.
-	var id, state, code, role, depth, seq, fetchedAt, hash, traits int64
+	var id, state, cause, code, role, depth, seq, fetchedAt, hash, traits int64
 	err := rows.Scan(&id, &p.URL, &p.Spelling, &p.Host, &state, &code, &p.Reason, &role, &depth, &seq,
-		&p.MediaType, &p.Size, &p.Title, &p.Redirect, &fetchedAt, &hash, &p.ETag, &p.LastModified, &traits)
-	p.ID, p.State, p.Code, p.Role = store.ID(id), store.State(state), int(code), store.Role(role)
+		&p.MediaType, &p.Size, &p.Title, &p.Redirect, &fetchedAt, &hash, &p.ETag, &p.LastModified, &traits, &cause)
+	p.ID, p.State, p.Cause, p.Code, p.Role = store.ID(id), store.State(state), store.Cause(cause), int(code), store.Role(role)
 	p.Depth, p.Seq, p.Hash, p.Traits = int(depth), int(seq), uint64(hash), store.Traits(traits)
 	if fetchedAt != 0 {
 		p.FetchedAt = time.UnixMilli(fetchedAt)
@@ -59,23 +70,23 @@ func (db *DB) Pages(ctx context.Context, states ...store.State) iter.Seq2[store.
 		wanted |= 1 << s
 	}
 	if wanted == 0 {
-		return each(ctx, db, scanPage, selectPages+"ORDER BY url")
+		return db.pages(ctx, "ORDER BY url")
 	}
 	if wanted&(1<<store.OK|1<<store.Pending|1<<store.Skipped) == 0 {
 		// These are few, so a scan and a sort beat visiting every row in URL order.
-		return each(ctx, db, scanPage, selectPages+"WHERE (1 << state) & ? ORDER BY +url", wanted)
+		return db.pages(ctx, "WHERE (1 << state) & ? ORDER BY +url", wanted)
 	}
-	return each(ctx, db, scanPage, selectPages+"WHERE (1 << state) & ? ORDER BY url", wanted)
+	return db.pages(ctx, "WHERE (1 << state) & ? ORDER BY url", wanted)
 }
 
 // Page implements store.Reader.
 func (db *DB) Page(ctx context.Context, url string) (store.Page, error) {
-	return store.FirstPage(each(ctx, db, scanPage, selectPages+"WHERE url = ?", url))
+	return store.FirstPage(db.pages(ctx, "WHERE url = ?", url))
 }
 
 // PageByID implements store.Reader.
 func (db *DB) PageByID(ctx context.Context, id store.ID) (store.Page, error) {
-	return store.FirstPage(each(ctx, db, scanPage, selectPages+"WHERE id = ?", int64(id)))
+	return store.FirstPage(db.pages(ctx, "WHERE id = ?", int64(id)))
 }
 
 // Edges implements store.Reader.
@@ -125,12 +136,16 @@ func (db *DB) Contents(ctx context.Context, ids ...store.ID) iter.Seq2[store.Con
 
 // Previous implements store.Reader.
 func (db *DB) Previous(ctx context.Context) iter.Seq2[store.Page, error] {
+	size := "size"
+	if db.format == 1 {
+		size = "-1"
+	}
 	return each(ctx, db, func(rows *sql.Rows) (p store.Page, err error) {
 		var hash int64
-		err = rows.Scan(&p.URL, &p.State, &p.Code, &p.Redirect, &hash)
+		err = rows.Scan(&p.URL, &p.State, &p.Code, &p.Redirect, &hash, &p.Size)
 		p.Hash = uint64(hash)
 		return p, err
-	}, "SELECT url, state, code, redirect, hash FROM previous ORDER BY url")
+	}, "SELECT url, state, code, redirect, hash, "+size+" FROM previous ORDER BY url")
 }
 
 // Workers implements store.Reader.

@@ -24,7 +24,7 @@ func (db *DB) Settle(ctx context.Context) error {
 	}
 	return db.rewrite(ctx, func() error {
 		for _, n := range changed {
-			err := db.exec("UPDATE urls SET depth = ?1, queued = state = 0 AND ?1 <= ?2 WHERE id = ?3", n.Depth, db.run.plan.MaxDepth, int64(n.ID))
+			err := db.exec("UPDATE urls SET depth = ?1, queued = state = {pending} AND ?1 <= ?2 WHERE id = ?3", n.Depth, db.run.plan.MaxDepth, int64(n.ID))
 			if err != nil {
 				return err
 			}
@@ -58,15 +58,15 @@ func (db *DB) Refresh(ctx context.Context) error {
 		}
 		for _, statement := range []string{
 			"DELETE FROM previous",
-			"INSERT INTO previous SELECT url, state, code, redirect, hash FROM urls ORDER BY url",
-			"DELETE FROM hosts WHERE name NOT IN (SELECT host FROM urls WHERE role & 3)",
-			"UPDATE urls SET role = role & ~4, seq = NULL WHERE role & 4 OR seq IS NOT NULL",
+			"INSERT INTO previous SELECT url, state, code, redirect, hash, size FROM urls ORDER BY url",
+			"DELETE FROM hosts WHERE name NOT IN (SELECT host FROM urls WHERE role & {start or moved})",
+			"UPDATE urls SET role = role & ~{listed}, seq = NULL WHERE role & {listed} OR seq IS NOT NULL",
 		} {
 			if err := db.exec(statement); err != nil {
 				return err
 			}
 		}
-		return db.exec(`UPDATE urls SET state = 0, reason = '', queued = depth <= ?, rank = iif(rank < ?, id, rank)
-			WHERE state != 6 AND host != ''`, db.run.plan.MaxDepth, store.RefetchRank/2)
+		return db.exec(`UPDATE urls SET state = {pending}, cause = {no cause}, reason = '', queued = depth <= ?, rank = iif(rank < ?, id, rank)
+			WHERE state != {skipped} AND host != ''`, db.run.plan.MaxDepth, store.RefetchRank/2)
 	})
 }

@@ -20,7 +20,7 @@ func (db *DB) prepared(query string) (*sql.Stmt, error) {
 	if s := db.statements[query]; s != nil {
 		return s, nil
 	}
-	s, err := db.conn.PrepareContext(context.Background(), query)
+	s, err := db.conn.PrepareContext(context.Background(), store.SQL(query))
 	if err == nil {
 		db.statements[query] = s
 	}

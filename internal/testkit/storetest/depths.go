@@ -83,7 +83,7 @@ func testRefresh(t *testing.T, name string) {
 	w.settle()
 	Equal(t, "finished", []any{w.URLs(), w.page("b/").Seq, w.info().Refreshing}, []any{"a/ b/", 2, false})
 	Equal(t, "previous", urlsOf(t, w.Previous(ctx)), "a/ a/gone b/ bad c/")
-	Equal(t, "previous page", all(t, w.Previous(ctx))[0], store.Page{URL: "a/", State: store.OK, Code: 200, Hash: 1<<63 + 1})
+	Equal(t, "previous page", all(t, w.Previous(ctx))[0], store.Page{URL: "a/", State: store.OK, Code: 200, Size: w.page("a/").Size, Hash: 1<<63 + 1})
 }
 
 // A refresh that MaxPages has stopped must not keep the next from beginning.
@@ -127,7 +127,8 @@ func testRandomSites(t *testing.T, name string) {
 	for range 2 * pages {
 		lease := w.AskAll()
 		if lease.Idle {
-			if w.settle(); w.AskAll().Idle {
+			w.settle()
+			if w.AskAll().Idle {
 				break
 			}
 			continue
@@ -140,7 +141,8 @@ func testRandomSites(t *testing.T, name string) {
 			batch.Results = append(batch.Results, w.Fetched(e.URL, site[e.URL]...))
 		}
 		batch.Release = []string{batch.Results[0].Page.Host}
-		if w.Apply(batch); random.IntN(10) == 0 {
+		w.Apply(batch)
+		if random.IntN(10) == 0 {
 			w = w.resume(within(maxDepth))
 		}
 	}

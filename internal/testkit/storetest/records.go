@@ -191,18 +191,20 @@ func testLongText(t *testing.T, name string) {
 	}
 }
 
-func testRequeueAndCondemn(t *testing.T, name string) {
+func testRequeueAndRulings(t *testing.T, name string) {
 	w := Join(t, name, Unlimited)
 	withLinks(w)
 	w.Start("a/later")
 	want := w.page("a/")
-	w.Apply(store.Batch{Condemn: []store.Verdict{{ID: want.ID, Reason: "loop"}, {ID: w.page("a/later").ID, Reason: "loop"}}})
-	want.State, want.Reason = store.Broken, "loop"
-	Equal(t, "condemned", w.page("a/"), want)
+	loop := store.Verdict{State: store.Broken, Cause: store.RedirectLoop, Reason: "loop"}
+	w.Apply(store.Batch{Rulings: []store.Ruling{{ID: want.ID, Verdict: loop}, {ID: w.page("a/later").ID, Verdict: loop}}})
+	want.Judge(loop)
+	Equal(t, "after the ruling", w.page("a/"), want)
 
 	w.Apply(store.Batch{Release: []string{"a"}})
 	w.Apply(store.Batch{Requeue: []store.ID{want.ID, w.page("b/").ID}})
-	want.State, want.Reason, want.ETag, want.LastModified = store.Pending, "", "", ""
+	want.Judge(store.Verdict{State: store.Pending})
+	want.ETag, want.LastModified = "", ""
 	Equal(t, "requeued", w.page("a/"), want)
 	lease := w.AskAll()
 	Equal(t, "queue", queued(lease), "a/ a/later")

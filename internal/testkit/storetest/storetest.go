@@ -24,7 +24,7 @@ func Run(t *testing.T, e Engine) {
 		"KeepContent":     testKeepContent,
 		"KnownTargets":    testKnownTargets,
 		"LongText":        testLongText,
-		"RequeueCondemn":  testRequeueAndCondemn,
+		"RequeueRulings":  testRequeueAndRulings,
 		"Pages":           testPages,
 		"ManyPages":       testManyPages,
 		"Snapshot":        testSnapshot,

@@ -1,0 +1,72 @@
+package store
+
+// A Cause is why a page is in its state. Code decides by the cause; the reason
+// beside it is for people. The numbers are stored, so new ones go at the end.
+type Cause uint8
+
+// The causes. A page that is pending, ok or a redirect has NoCause.
+const (
+	NoCause Cause = iota
+
+	// The URL is skipped, for the crawl's scope.
+	OutOfScope
+	Excluded
+	NotIncluded
+	SchemeNotChosen
+	NotFollowed // by Config.Follow
+
+	// The URL is skipped, for what it is or how it is linked.
+	HasQuery
+	NothingToRetrieve
+	NeverRequested // a form action, a ping or a hint
+	NoFollow
+
+	// One of the crawl's limits cut it off.
+	OverMaxBody
+	OverMaxURLLength
+	OverMaxRepeats
+	OverMaxVariants
+	OverMaxChain
+
+	// It was not read whole.
+	TooManyLinks
+	Unreadable
+	NoMemory
+
+	// A rule forbids it.
+	RobotsDisallowed
+	RobotsUnavailable
+	RobotsTooSlow
+	ForbiddenAddress
+	ForbiddenLink // to a local file, or to another service's port
+
+	// The server refused it.
+	Missing
+	Denied
+	Busy
+	ServerFailed
+	Refused
+
+	// There was no answer, or not the whole of one.
+	NoAnswer
+	Unsupported
+	InvalidURL
+	RedirectLoop
+	TooManyRedirects
+)
+
+// DependsOnScope reports whether a wider scope would fetch the page.
+func (c Cause) DependsOnScope() bool { return OutOfScope <= c && c <= NotFollowed }
+
+// IsLimit reports whether a higher limit would fetch the page, or read all of it.
+func (c Cause) IsLimit() bool { return OverMaxBody <= c && c <= OverMaxChain }
+
+// IsRobots reports whether robots.txt kept the page from being fetched.
+func (c Cause) IsRobots() bool { return RobotsDisallowed <= c && c <= RobotsTooSlow }
+
+// A Verdict is a state, and why a page is in it.
+type Verdict struct {
+	State  State
+	Cause  Cause
+	Reason string
+}

@@ -1,0 +1,36 @@
+package store
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Format is the number of the format that this wend writes. Each engine has a
+// migration for every number up to it.
+const Format = 2
+
+// CheckFormat returns ErrNewer if a database's format is above Format.
+func CheckFormat(found int) error {
+	if found > Format {
+		return fmt.Errorf("%w (format %d; this one reads up to %d)", ErrNewer, found, Format)
+	}
+	return nil
+}
+
+var sqlNames = func() *strings.Replacer {
+	var pairs []string
+	add := func(name string, number int) { pairs = append(pairs, "{"+name+"}", strconv.Itoa(number)) }
+	for state := range NumStates {
+		add(state.String(), int(state))
+	}
+	add("start", int(Start))
+	add("start or moved", int(Start|Moved))
+	add("listed", int(Listed))
+	add("parsed", int(Followed|HasAnchors))
+	add("no cause", int(NoCause))
+	return strings.NewReplacer(pairs...)
+}()
+
+// SQL puts the stored numbers in the place of names such as {pending} and {listed}.
+func SQL(query string) string { return sqlNames.Replace(query) }
