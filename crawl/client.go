@@ -50,7 +50,7 @@ func openRanges(ctx context.Context, c *fetch.Client, r *rules) *[guard.LinkLoca
 			names[u.Hostname()] = true
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, r.Timeout.Duration)
+	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 	var open [guard.LinkLocal + 1]atomic.Bool
 	var lookups errgroup.Group

@@ -8,13 +8,13 @@ package crawl
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
 	"os"
 	"path/filepath"
 
+	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/store/engine"
 	"github.com/wend/wend/weburl"
@@ -25,7 +25,7 @@ var (
 	ErrBusy        = store.ErrBusy    // another process writes to the SQLite file
 	ErrForeign     = store.ErrForeign // the file is not a wend database
 	ErrNewer       = store.ErrNewer   // its format is newer than this package
-	ErrOtherCrawl  = errors.New("the database holds another crawl")
+	ErrOtherCrawl  = settings.ErrOtherCrawl
 	ErrCredentials = errors.New("the crawl was started with a password or headers, which are never stored")
 )
 
@@ -152,9 +152,15 @@ func (db *DB) Starts(ctx context.Context) ([]weburl.URL, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", db.name, err)
 	}
-	var stored struct{ Starts []weburl.URL }
-	if err := json.Unmarshal([]byte(info.Plan.Settings), &stored); err != nil {
-		return nil, fmt.Errorf("%s: the stored settings are damaged: %w", db.name, err)
+	stored, err := settings.Parse(info.Plan.Settings)
+	starts := make([]weburl.URL, len(stored.Starts))
+	for i, text := range stored.Starts {
+		if err == nil {
+			starts[i], err = weburl.Parse(text)
+		}
 	}
-	return stored.Starts, nil
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", db.name, err)
+	}
+	return starts, nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/wend/wend/internal/schedule/frontier"
+	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
 )
@@ -230,7 +231,7 @@ func (r *run) settle(h *host, job *frontier.Job, result *store.Result) {
 		r.batchBytes += overhead + len(result.Targets[i].Occurrences)
 	}
 	// A host's queue is refilled before it runs dry, if the store is known to have more.
-	if queued := h.Queued(); queued == 0 || h.hasMore && queued <= r.window()/2 || r.Order == DepthFirst {
+	if queued := h.Queued(); queued == 0 || h.hasMore && queued <= r.window()/2 || r.Order == settings.DepthFirst {
 		r.hungry = r.hungry || h.hasMore || len(result.Targets) > 0
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"testing"
 
+	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
@@ -53,7 +54,7 @@ func TestPrefixScopes(t *testing.T) {
 		{"gopher://a.test/", "gopher://a.test/9x", true},
 		{"nntp://a.test/group/1", "news://a.test/id@x", true},
 	} {
-		if newScope(ScopePrefix, []weburl.URL{weburl.MustParse(c.start)}, nil).contains(weburl.MustParse(c.link)) != c.want {
+		if newScope(settings.ScopePrefix, []weburl.URL{weburl.MustParse(c.start)}, nil).contains(weburl.MustParse(c.link)) != c.want {
 			t.Errorf("from %s, that %s is in scope should be %t", c.start, c.link, c.want)
 		}
 	}
@@ -64,7 +65,7 @@ func FuzzTargets(f *testing.F) {
 	f.Add(`<base href="file:///etc/"><a href="passwd#x">a</a><form action="//me:pw@b.test/?q"></form><img src="www.a.org"><a href="http://[">`)
 	page := weburl.MustParse("http://a.test/b/c")
 	f.Fuzz(func(t *testing.T, html string) {
-		r, err := newRules(settings{Starts: []string{page.String()}, Scope: ScopeAll}, &Config{})
+		r, err := newRules(settings.Settings{Starts: []string{page.String()}, Scope: settings.ScopeAll}, &Config{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wend/wend/internal/policy/guard"
 	"github.com/wend/wend/internal/schedule/frontier"
+	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
 )
@@ -62,7 +63,7 @@ type parking struct {
 }
 
 func (r *run) addHost(stored store.Host, now time.Time) *host {
-	pace := frontier.Pace{Slots: r.PerHost, Delay: r.Delay.Duration}
+	pace := frontier.Pace{Slots: r.PerHost, Delay: r.Delay}
 	u, _ := weburl.Parse("http://" + stored.Name)
 	in, _ := literalRange(u.Hostname())
 	if stored.Name == localHost {
@@ -78,7 +79,7 @@ func (r *run) addHost(stored store.Host, now time.Time) *host {
 
 // window is how many URLs of one host are kept in memory.
 func (r *run) window() int {
-	if r.Order == DepthFirst {
+	if r.Order == settings.DepthFirst {
 		return 2 * min(r.PerHost, r.Concurrency) // each commit brings a new front
 	}
 	return max(min(maxQueued/max(len(r.hosts), 1), maxWindow), 4*r.PerHost)
@@ -138,14 +139,14 @@ func (r *run) storeHosts(now time.Time) {
 func (r *run) demand(now time.Time) store.Demand {
 	window := r.window()
 	d := store.Demand{Parked: r.parkedHosts(now), NewWindow: window}
-	if d.NewHosts = min(maxHosts-len(r.hosts), 256); r.Order != DepthFirst {
+	if d.NewHosts = min(maxHosts-len(r.hosts), 256); r.Order != settings.DepthFirst {
 		d.NewWindow = min(window, max(maxQueued/maxHosts, 4*r.PerHost))
 	}
 	for name, h := range r.hosts {
 		h.asked = 0
-		if !h.Removed() && (h.Queued() <= window/2 || r.Order == DepthFirst) {
+		if !h.Removed() && (h.Queued() <= window/2 || r.Order == settings.DepthFirst) {
 			w := store.Window{Host: name, Have: h.Held(), Want: window - h.Queued()}
-			if r.Order == DepthFirst {
+			if r.Order == settings.DepthFirst {
 				w.Want = window
 			}
 			d.Windows, h.asked = append(d.Windows, w), w.Have+w.Want

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
 )
@@ -21,31 +22,31 @@ type review struct {
 }
 
 // open seeds the crawl, and on resuming queues again what deserves another try.
-func (r *run) open(ctx context.Context, agreed agreement) error {
-	r.review = review{rescope: agreed.rejudge, requeued: map[store.ID]bool{}}
+func (r *run) open(ctx context.Context, agreed settings.Agreement) error {
+	r.review = review{rescope: agreed.Rejudge, requeued: map[store.ID]bool{}}
 	b := store.Batch{Seeds: r.seeds()}
 	// Until a host answers, a start that once did is the witness.
-	if i := slices.IndexFunc(r.starts, func(u weburl.URL) bool { return u.Host() != "" }); i >= 0 && agreed.resumed {
+	if i := slices.IndexFunc(r.starts, func(u weburl.URL) bool { return u.Host() != "" }); i >= 0 && agreed.Resumed {
 		if p, err := r.store.Page(ctx, b.Seeds[i].URL); err == nil && (p.State == store.OK || p.State == store.Redirect) {
 			r.witness = r.starts[i]
 		}
 	}
 	switch {
-	case !agreed.resumed || agreed.others:
+	case !agreed.Resumed || agreed.Others:
 	case r.config.Refresh:
 		if err := r.store.Refresh(ctx); err != nil {
 			return err
 		}
 	default:
 		states := []store.State{store.Broken, store.Unverified, store.Blocked}
-		if agreed.rejudge && r.Sitemap {
+		if agreed.Rejudge && r.Sitemap {
 			states = append(states, store.OK)
 		}
 		for p, err := range r.store.Pages(ctx, states...) {
 			if err != nil {
 				return err
 			}
-			if deservesRetry(&p, agreed.rejudge) {
+			if deservesRetry(&p, agreed.Rejudge) {
 				b.Requeue = append(b.Requeue, p.ID)
 			}
 		}

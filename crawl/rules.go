@@ -13,6 +13,7 @@ import (
 
 	"github.com/wend/wend/fetch"
 	"github.com/wend/wend/internal/policy/guard"
+	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
@@ -44,7 +45,7 @@ const (
 
 // rules decide what becomes of each URL. They are safe for concurrent use.
 type rules struct {
-	settings
+	settings.Settings
 	starts           []weburl.URL // as spelled
 	include, exclude []*regexp.Regexp
 	remaps           []Remap
@@ -54,8 +55,8 @@ type rules struct {
 	scope            atomic.Pointer[scope]
 }
 
-func newRules(s settings, cfg *Config) (*rules, error) {
-	r := &rules{settings: s, documents: map[weburl.URL][]byte{}}
+func newRules(s settings.Settings, cfg *Config) (*rules, error) {
+	r := &rules{Settings: s, documents: map[weburl.URL][]byte{}}
 	var errs []error
 	parse := func(text string) weburl.URL {
 		u, err := weburl.Parse(text)
@@ -171,7 +172,7 @@ func (r *rules) treat(u weburl.URL, role store.Role) (treatment, string) {
 		return follow, ""
 	case r.include != nil && !slices.ContainsFunc(r.include, matches):
 		return skip, reasonNotIncluded
-	case r.Query == QuerySkip && u.HasQuery():
+	case r.Query == settings.QuerySkip && u.HasQuery():
 		return skip, "has a query"
 	case isLocal(u) && r.local.contains(u):
 		return follow, ""
@@ -200,7 +201,7 @@ func (r *rules) target(from *source, link weburl.URL) store.Target {
 	if !isFetched(spelled) {
 		return unfetchedTarget(spelled)
 	}
-	if r.Query == QueryStrip && isWeb(spelled) {
+	if r.Query == settings.QueryStrip && isWeb(spelled) {
 		spelled = spelled.WithoutQuery()
 	}
 	u := scheme.Normalize(spelled)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wend/wend/fetch"
 	"github.com/wend/wend/internal/schedule/frontier"
+	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
 )
@@ -72,15 +73,15 @@ type run struct {
 	review   review
 }
 
-func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings, starts []weburl.URL) (Stats, error) {
+func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings.Settings, starts []weburl.URL) (Stats, error) {
 	began := time.Now()
-	var agreed agreement
+	var agreed settings.Agreement
 	var rules *rules
 	err := w.Begin(ctx, func(stored store.Plan, others bool) (plan store.Plan, err error) {
-		if agreed, err = given.agree(stored.Settings, others, cfg.Refresh); err != nil {
+		if agreed, err = given.Agree(stored.Settings, others, cfg.Refresh); err != nil {
 			return plan, err
 		}
-		if rules, err = newRules(agreed.settings, cfg); err != nil {
+		if rules, err = newRules(agreed.Settings, cfg); err != nil {
 			return plan, err
 		}
 		has := hasCredentials(cfg, starts, rules.starts)
@@ -88,7 +89,7 @@ func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings, 
 			return plan, ErrCredentials
 		}
 		agreed.Credentials = has
-		return agreed.plan(), nil
+		return agreed.Plan(), nil
 	})
 	if err != nil {
 		return Stats{}, err
@@ -96,7 +97,7 @@ func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings, 
 	rules.passwords.keepGiven(cfg, starts)
 	r := &run{
 		rules: rules, config: cfg, store: w, client: newClient(ctx, cfg.Client, rules),
-		traps: &traps{settings: &rules.settings, counts: map[uint64]int32{}}, budget: newBodyBudget(),
+		traps: &traps{Settings: &rules.Settings, counts: map[uint64]int32{}}, budget: newBodyBudget(),
 		syncNow: make(chan struct{}, 1), frontier: frontier.New(rules.Concurrency == 1),
 		hosts: map[string]*host{}, origins: map[originKey]*origin{}, parked: map[string]parking{}, moves: map[string]string{},
 	}
@@ -116,7 +117,7 @@ func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings, 
 		return Stats{}, fmt.Errorf("cannot store the crawl: %w", cmp.Or(err, endErr))
 	}
 	stats, err := r.stats(last, stop)
-	stats.Resumed, stats.Elapsed = agreed.resumed, time.Since(began)
+	stats.Resumed, stats.Elapsed = agreed.Resumed, time.Since(began)
 	return stats, cmp.Or(ctx.Err(), err)
 }
 

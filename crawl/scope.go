@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/weburl"
 )
 
@@ -14,7 +15,7 @@ const maxRedirects = 20
 
 // A scope knows which remote URLs are followed. It is immutable.
 type scope struct {
-	kind     Scope
+	kind     string
 	folders  map[server][]string // of the starts, where their redirects have led
 	sites    map[string]bool     // those starts' host names, or their domains
 	ownHosts map[string]bool     // the names of every start, and of each hop after it
@@ -24,7 +25,7 @@ type scope struct {
 type server struct{ protocol, host string }
 
 // newScope takes normalized starts, and their redirects by source.
-func newScope(kind Scope, starts []weburl.URL, moves map[string]string) *scope {
+func newScope(kind string, starts []weburl.URL, moves map[string]string) *scope {
 	s := &scope{kind: kind, folders: map[server][]string{}, sites: map[string]bool{}, ownHosts: map[string]bool{}}
 	for _, u := range starts {
 		if isLocal(u) {
@@ -47,9 +48,9 @@ func newScope(kind Scope, starts []weburl.URL, moves map[string]string) *scope {
 
 func (s *scope) contains(u weburl.URL) bool {
 	switch s.kind {
-	case ScopeAll:
+	case settings.ScopeAll:
 		return true
-	case ScopeHost, ScopeDomain:
+	case settings.ScopeHost, settings.ScopeDomain:
 		return s.sites[s.siteOf(u.Hostname())]
 	}
 	at := serverOf(u)
@@ -64,7 +65,7 @@ func (s *scope) contains(u weburl.URL) bool {
 }
 
 func (s *scope) siteOf(hostname string) string {
-	if s.kind != ScopeDomain {
+	if s.kind != settings.ScopeDomain {
 		return hostname
 	}
 	if _, err := netip.ParseAddr(strings.Trim(hostname, "[]")); err == nil {

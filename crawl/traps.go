@@ -8,6 +8,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
 )
@@ -18,7 +19,7 @@ const echoesPerRepeat = 25
 
 // traps recognizes the URLs of endless sites. It is safe for concurrent use.
 type traps struct {
-	*settings
+	*settings.Settings
 
 	mu     sync.Mutex
 	counts map[uint64]int32 // by the hash of a path, a host or a document

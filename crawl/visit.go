@@ -73,7 +73,7 @@ type visitor struct {
 // perform makes the visit's request. If the lease ends, the job is left as it was.
 func (w *visitor) perform(v *visit) {
 	ctx := v.ctx
-	limited, cancel := context.WithTimeout(ctx, w.Timeout.Duration)
+	limited, cancel := context.WithTimeout(ctx, w.Timeout)
 	defer cancel()
 	defer w.tidy()
 	var err error
@@ -144,7 +144,7 @@ func (w *visitor) isDown(ctx context.Context, witness weburl.URL) bool {
 	if witness.IsZero() {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(ctx, w.Timeout.Duration)
+	ctx, cancel := context.WithTimeout(ctx, w.Timeout)
 	defer cancel()
 	if !isWeb(witness) || witness.Path() != robotsPath {
 		return isSilence(w.client.Probe(ctx, witness))

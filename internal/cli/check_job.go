@@ -93,7 +93,7 @@ func (a *app) readCheckInputs(ctx context.Context, f *checkFlags, job *checkJob,
 		if arg != "-" {
 			name = "(" + strings.ReplaceAll(filepath.Base(arg), ".", "-") + ")"
 		}
-		content, err := a.readWhole(ctx, arg, f.crawl.given.MaxBody+1)
+		content, err := a.readWhole(ctx, arg, f.crawl.values.MaxBody+1)
 		if err != nil {
 			return cannotRead(name, err)
 		}

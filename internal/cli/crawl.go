@@ -19,7 +19,7 @@ import (
 
 func (a *app) crawlCommand() *cobra.Command {
 	var flags crawlFlags
-	var asJSON, refresh bool
+	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "crawl START...",
 		Short: "Crawl sites or folders into a link graph",
@@ -44,13 +44,12 @@ hosts went down and left pages pending.`,
 			if err != nil {
 				return err
 			}
-			cfg.Refresh = refresh
 			summary, flush := a.stdout, func() error { return nil }
 			if asJSON {
 				summary, flush = a.stderr, streamPages(a.stdout, &cfg)
 			}
 			stats, err := a.runCrawl(ctx, database, cfg, starts)
-			if err = cmp.Or(err, flush()); err == nil && refresh && stats.Resumed && stats.Stop != crawl.AtMaxTime {
+			if err = cmp.Or(err, flush()); err == nil && cfg.Refresh && stats.Resumed && stats.Stop != crawl.AtMaxTime {
 				err = a.printChanges(ctx, a.stdout, database, asJSON)
 			}
 			if stats.Stop != "" {
@@ -63,7 +62,7 @@ hosts went down and left pages pending.`,
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().BoolVar(&refresh, "refresh", false, "revisit the stored crawl, and print what changed")
+	cmd.Flags().BoolVar(&flags.refresh, "refresh", false, "revisit the stored crawl, and print what changed")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "write a line of JSON for each page as it is done")
 	return cmd
 }

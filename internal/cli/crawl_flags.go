@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"regexp"
 	"strings"
 	"time"
@@ -13,117 +15,85 @@ import (
 
 	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )
 
-// crawlFlags are the flags that crawl, check and map share.
+// crawlFlags are the flags that crawl, check and map share. Most are made from
+// the table in package settings.
 type crawlFlags struct {
 	database string
 	external string // "check" or "skip"; set it before register for another default
+	refresh  bool   // a command that has --refresh registers it
 
-	client            clientFlags
-	set               *pflag.FlagSet
-	given             crawl.Config // with the defaults that help shows
-	include, exclude  []string
-	maxDepth, retries int
+	client clientFlags
+	set    *pflag.FlagSet
+	values settings.Settings // the flags' values, which start as the defaults
 }
 
 func (f *crawlFlags) register(cmd *cobra.Command) {
-	c, flags := &f.given, cmd.Flags()
-	f.set = flags
-	flags.SortFlags = false
-	flags.StringVar(&f.database, "db", "", "keep the crawl in this SQLite `FILE`, or at a postgres:// URL")
-	addChoice(cmd, &c.Scope, "scope", "follow URLs under a start's folder, on its host, in its domain, or all",
-		crawl.ScopePrefix, crawl.ScopeHost, crawl.ScopeDomain, crawl.ScopeAll)
-	flags.StringArrayVar(&f.include, "include", nil, "fetch only URLs that match this `REGEXP`")
-	flags.StringArrayVar(&f.exclude, "exclude", nil, "do not fetch URLs that match this `REGEXP`")
-	flags.StringSliceVar(&c.Schemes, "schemes", nil, "fetch only the schemes in this `LIST`, such as http,https")
-	addChoice(cmd, &c.Query, "query", "fetch URLs with a query, only record them, or fetch them without it",
-		crawl.QueryKeep, crawl.QuerySkip, crawl.QueryStrip)
-	external := []string{"skip", "check"}
-	if f.external == "check" {
-		external = []string{"check", "skip"}
+	f.set = cmd.Flags()
+	f.set.SortFlags = false
+	f.values = settings.Settings{MaxDepth: new(0)}.WithDefaults()
+	f.set.StringVar(&f.database, "db", "", "keep the crawl in this SQLite `FILE`, or at a postgres:// URL")
+	for _, row := range settings.Table() {
+		switch {
+		case row.Usage != "":
+			f.addSetting(cmd, row)
+		case row.Key == "external":
+			choices := []string{"skip", "check"}
+			if f.external == "check" {
+				choices = []string{"check", "skip"}
+			}
+			addChoice(cmd, &f.external, row.Key, "whether links to other hosts are tried; they are never followed", choices...)
+		}
 	}
-	addChoice(cmd, &f.external, "external", "whether links to other hosts are tried; they are never followed", external...)
-	flags.BoolVar(&c.NoFollow, "nofollow", false, `do not follow links marked rel="nofollow"`)
-	flags.BoolVar(&c.Sitemap, "sitemap", false, "start from the site's sitemaps too")
-	addChoice(cmd, &c.Order, "order", "breadth or depth first; exact with --concurrency 1", crawl.BreadthFirst, crawl.DepthFirst)
+	f.client.register(f.set)
+}
 
-	flags.IntVar(&c.MaxPages, "max-pages", 0, "stop after fetching `N` URLs")
-	flags.IntVar(&f.maxDepth, "max-depth", 0, "go at most `N` clicks from a start")
-	flags.DurationVar(&c.MaxTime, "max-time", 0, "stop after this `TIME`, such as 90s or 1h")
-
-	flags.IntVar(&c.Concurrency, "concurrency", 64, "`N` requests at a time")
-	flags.IntVar(&c.PerHost, "per-host", 4, "`N` requests at a time to one host")
-	flags.DurationVar(&c.Delay, "delay", 0, "pause for this `TIME` between a host's requests")
-	flags.DurationVar(&c.Timeout, "timeout", 30*time.Second, "give up on a request after this `TIME`")
-	flags.IntVar(&f.retries, "retries", 2, "try a failed request `N` more times")
-
-	c.MaxBody = 32 << 20
-	flags.Var((*byteSize)(&c.MaxBody), "max-body", "read at most this `SIZE` of a document")
-	flags.IntVar(&c.MaxURLLength, "max-url-length", 4096, "cut off URLs longer than `N` bytes")
-	flags.IntVar(&c.MaxRepeats, "max-repeats", 4, "cut off paths in which a segment stands more than `N` times")
-	flags.IntVar(&c.MaxVariants, "max-variants", 20_000, "cut off a path's queries after `N` of them")
-	flags.IntVar(&c.MaxChain, "max-chain", 5_000, "cut off pages more than `N` clicks from a start")
-
-	flags.BoolVar(&c.IgnoreRobots, "ignore-robots", false, "do not obey robots.txt")
-	flags.BoolVar(&c.AllowPrivate, "allow-private", false, "follow links to loopback, private and link-local addresses")
-	f.client.register(flags)
+func (f *crawlFlags) addSetting(cmd *cobra.Command, row settings.Row) {
+	switch value := row.In(&f.values).Addr().Interface().(type) {
+	case *bool:
+		f.set.BoolVar(value, row.Key, false, row.Usage)
+	case *int:
+		f.set.IntVar(value, row.Key, *value, row.Usage)
+	case **int:
+		f.set.IntVar(*value, row.Key, **value, row.Usage)
+	case *int64:
+		f.set.Var((*byteSize)(value), row.Key, row.Usage)
+	case *time.Duration:
+		f.set.DurationVar(value, row.Key, *value, row.Usage)
+	case *string:
+		addChoice(cmd, value, row.Key, row.Usage, row.Choices...)
+	case *[]string:
+		if row.In(new(crawl.Config)).Type() == reflect.TypeFor[[]*regexp.Regexp]() {
+			f.set.StringArrayVar(value, row.Key, nil, row.Usage) // a pattern may hold commas
+		} else {
+			f.set.StringSliceVar(value, row.Key, nil, row.Usage)
+		}
+	}
 }
 
 // config returns the settings and the starts. What no flag gave is left zero,
 // so that a stored crawl can supply it.
 func (f *crawlFlags) config(args []string) (crawl.Config, []weburl.URL, error) {
-	c := f.given
-	c.CheckExternal = f.external == "check"
-	c.Order, c.Scope, c.Query = ifGiven(f, "order", c.Order), ifGiven(f, "scope", c.Scope), ifGiven(f, "query", c.Query)
-	c.MaxDepth, c.Retries = ifGiven(f, "max-depth", &f.maxDepth), ifGiven(f, "retries", &f.retries)
-	c.Timeout, c.MaxBody = ifGiven(f, "timeout", c.Timeout), ifGiven(f, "max-body", c.MaxBody)
+	c := crawl.Config{CheckExternal: f.external == "check", Refresh: f.refresh}
 	var errs []error
-	check := func(name string, value, least int64) {
-		if f.set.Changed(name) && value < least {
-			errs = append(errs, fmt.Errorf("--%s cannot be %s", name, f.set.Lookup(name).Value))
+	for _, row := range settings.Table() {
+		if row.Usage != "" && f.set.Changed(row.Key) {
+			errs = append(errs, f.copySetting(row, &c))
 		}
 	}
-	for _, count := range []struct {
-		name  string
-		value *int
-	}{
-		{"concurrency", &c.Concurrency}, {"per-host", &c.PerHost}, {"max-url-length", &c.MaxURLLength},
-		{"max-repeats", &c.MaxRepeats}, {"max-variants", &c.MaxVariants}, {"max-chain", &c.MaxChain},
-	} {
-		*count.value = ifGiven(f, count.name, *count.value)
-		check(count.name, int64(*count.value), 1)
+	if f.set.Changed("delay") {
+		c.PerHost = cmp.Or(c.PerHost, f.values.PerHost) // so that even "--delay 0" ends the pacing
 	}
-	check("timeout", int64(c.Timeout), 1)
-	check("max-body", c.MaxBody, 1)
-	check("max-pages", int64(c.MaxPages), 0)
-	check("max-depth", int64(f.maxDepth), 0)
-	check("max-time", int64(c.MaxTime), 0)
-	check("delay", int64(c.Delay), 0)
-	check("retries", int64(f.retries), 0)
-	if f.set.Changed("delay") && c.PerHost == 0 {
-		c.PerHost = f.given.PerHost // so that even "--delay 0" ends the pacing
-	}
-
 	for i, name := range c.Schemes {
 		c.Schemes[i] = strings.ToLower(strings.TrimSpace(name))
 		if !isKnownScheme(c.Schemes[i]) {
 			errs = append(errs, fmt.Errorf("--schemes: %q is not a scheme that wend knows, such as https or ftp", name))
 		}
 	}
-
-	compile := func(name string, texts []string) (patterns []*regexp.Regexp) {
-		for _, text := range texts {
-			p, err := regexp.Compile(text)
-			if patterns = append(patterns, p); err != nil {
-				errs = append(errs, fmt.Errorf("--%s: %w", name, err))
-			}
-		}
-		return patterns
-	}
-	c.Include, c.Exclude = compile("include", f.include), compile("exclude", f.exclude)
 	starts := make([]weburl.URL, len(args))
 	for i, arg := range args {
 		var err error
@@ -138,11 +108,25 @@ func (f *crawlFlags) config(args []string) (crawl.Config, []weburl.URL, error) {
 	return c, starts, err
 }
 
-func ifGiven[T any](f *crawlFlags, name string, value T) (given T) {
-	if f.set.Changed(name) {
-		return value
+// copySetting checks a flag's value, and sets its field in c.
+func (f *crawlFlags) copySetting(row settings.Row, c *crawl.Config) error {
+	value, field := row.In(&f.values), row.In(c)
+	if patterns, ok := field.Addr().Interface().(*[]*regexp.Regexp); ok {
+		for _, text := range value.Interface().([]string) {
+			p, err := regexp.Compile(text)
+			if err != nil {
+				return fmt.Errorf("--%s: %w", row.Key, err)
+			}
+			*patterns = append(*patterns, p)
+		}
+		return nil
 	}
-	return given
+	zeroMeansDefault := value.CanInt() && row.Default != nil
+	if number := reflect.Indirect(value); number.CanInt() && (number.Int() < 0 || number.Int() == 0 && zeroMeansDefault) {
+		return fmt.Errorf("--%s cannot be %s", row.Key, f.set.Lookup(row.Key).Value)
+	}
+	field.Set(value.Convert(field.Type()))
+	return nil
 }
 
 // isKnownScheme keeps a slip in --schemes from passing a check by skipping every link.

@@ -59,7 +59,7 @@ Without -o, it writes a page that is named after the database.`,
 	flags.StringArrayVarP(&job.outputs, "output", "o", nil, "write this .html, .png, .svg or .csv `FILE`; may be repeated")
 	flags.BoolVar(&job.open, "open", false, "open the map when it is done")
 	flags.StringVar(&job.from, "from", "", "keep the geography of the earlier map in this .csv `FILE`")
-	flags.BoolVar(&job.crawl.given.Refresh, "refresh", false, "revisit a stored crawl first")
+	flags.BoolVar(&job.crawl.refresh, "refresh", false, "revisit a stored crawl first")
 	job.crawl.register(cmd)
 	return cmd
 }
@@ -127,7 +127,7 @@ func (j *mapJob) findCrawl(cmd *cobra.Command, args []string) (database string, 
 		return j.crawlInto(cmd, &j.crawl, args)
 	case len(args) > 1 || len(args) == 1 && j.crawl.database != "":
 		return "", errors.New("name either one database, or what to crawl")
-	case j.crawl.given.Refresh:
+	case j.crawl.refresh:
 		return j.crawlInto(cmd, &j.crawl, args)
 	}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
