@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
@@ -32,19 +34,18 @@ func (c choice[T]) String() string { return string(*c.value) }
 func (c choice[T]) Type() string   { return strings.Join(c.choices, "|") }
 
 func (c choice[T]) Set(text string) error {
-	for _, known := range c.choices {
-		if text == known {
-			*c.value = T(text)
-			return nil
-		}
+	if !slices.Contains(c.choices, text) {
+		return fmt.Errorf("expected one of %s", strings.Join(c.choices, ", "))
 	}
-	return fmt.Errorf("expected one of %s", strings.Join(c.choices, ", "))
+	*c.value = T(text)
+	return nil
 }
 
 // A byteSize is a flag such as 500000, 500kB or 32MiB.
 type byteSize int64
 
-var sizePattern = regexp.MustCompile(`(?i)^([0-9]+(?:\.[0-9]+)?) ?(?:([kmg])(i?)(b?)|b)?$`)
+// sizePattern is stricter than humanize.ParseBytes, which reads "1,5MB" as 15MB.
+var sizePattern = regexp.MustCompile(`^[0-9]+(\.[0-9]+)? ?([kmg]i?)?b?$`)
 
 func (s *byteSize) Type() string { return "SIZE" }
 
@@ -56,19 +57,15 @@ func (s *byteSize) String() string {
 }
 
 func (s *byteSize) Set(text string) error {
-	m := sizePattern.FindStringSubmatch(strings.ToLower(text))
-	if m == nil {
+	text = strings.ToLower(text)
+	if !sizePattern.MatchString(text) {
 		return errors.New("expected a size such as 500kB or 32MiB")
 	}
-	size, _ := strconv.ParseFloat(m[1], 64) // the pattern admits only numbers
-	base := 1024.0                          // "M" alone is binary, as in curl
-	if m[3] == "" && m[4] != "" {
-		base = 1000
+	if strings.ContainsAny(text[len(text)-1:], "kmg") {
+		text += "ib" // "M" alone is binary, as in curl.
 	}
-	for range strings.Index(" kmg", m[2]) {
-		size *= base
-	}
-	if size > 1<<40 {
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size > 1<<40 {
 		return errors.New("that is too large")
 	}
 	*s = byteSize(size)
@@ -83,8 +80,9 @@ type timeSpan struct{ pflag.Value }
 func acceptSeconds(cmd *cobra.Command) {
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		if f.Value.Type() == "duration" {
-			if f.Value = (timeSpan{f.Value}); f.DefValue == "0s" {
-				f.DefValue = "0" // which help leaves out
+			f.Value = timeSpan{f.Value}
+			if f.DefValue == "0s" {
+				f.DefValue = "0" // The help omits a default of 0.
 			}
 		}
 	})
@@ -98,14 +96,14 @@ func (t timeSpan) Set(text string) error {
 	} else if days, err := strconv.ParseFloat(strings.TrimSuffix(text, "d"), 64); err == nil {
 		text = fmt.Sprintf("%fh", 24*days)
 	}
-	if t.Value.Set(text) != nil {
+	if err := t.Value.Set(text); err != nil {
 		return errors.New("expected a time such as 500ms, 30s, 1h30m or 7d")
 	}
 	return nil
 }
 
-// plainFlagError words a bad number or truth value for people, and points from
-// --json to --format and back, since a command has only one of them.
+// plainFlagError rewords pflag's error for a bad number or boolean. It also
+// suggests --format for --json and the reverse, since a command has only one of them.
 func plainFlagError(flags *pflag.FlagSet, err error) error {
 	if e, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		other := map[string]string{"json": "format", "format": "json"}[e.GetSpecifiedName()]
@@ -117,7 +115,8 @@ func plainFlagError(flags *pflag.FlagSet, err error) error {
 	if _, ok := errors.AsType[*strconv.NumError](err); !ok || !isInvalid {
 		return err
 	}
-	flag, expected := invalid.GetFlag(), "a whole number"
+	flag := invalid.GetFlag()
+	expected := "a whole number"
 	if flag.Value.Type() == "bool" {
 		expected = "true or false"
 	}

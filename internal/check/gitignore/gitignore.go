@@ -1,6 +1,9 @@
 // Package gitignore says which files of a folder git ignores, by the rules of
 // gitignore(5). It reads .gitignore files and .git/info/exclude, but not the
 // user's own configuration, so that every machine gives the same answer.
+//
+// It matches patterns itself because go-git's matcher disagrees with git on
+// "[!0-9]", "[[:upper:]]" and "**/a/b".
 package gitignore
 
 import (
@@ -19,7 +22,7 @@ import (
 type Folder struct {
 	root    string
 	mu      sync.Mutex
-	rules   map[string][]rule // by folder: its own and its parents', the strongest last
+	rules   map[string][]rule // by folder: its parents' rules, then its own; the last match wins
 	ignored map[string]bool   // by folder
 }
 
@@ -31,7 +34,7 @@ type rule struct {
 
 // Open reads the rules for a folder, given by its absolute path. Those of the
 // repository around it apply too, unless they ignore the folder itself: then it
-// is a build, which someone has asked for by name.
+// is build output, which the user has asked for by name.
 func Open(root string) *Folder {
 	root = filepath.Clean(root)
 	f := &Folder{root: root, rules: map[string][]rule{}, ignored: map[string]bool{}}
@@ -79,7 +82,8 @@ func (f *Folder) ignores(path string, isDir bool) bool {
 		return answer
 	}
 	dir := filepath.Dir(path)
-	if answer = f.ignores(dir, true) || filepath.Base(path) == ".git" || matches(f.rulesIn(dir), path, isDir); isDir {
+	answer = f.ignores(dir, true) || filepath.Base(path) == ".git" || matches(f.rulesIn(dir), path, isDir)
+	if isDir {
 		f.ignored[path] = answer
 	}
 	return answer
@@ -104,7 +108,7 @@ func (f *Folder) rulesIn(dir string) []rule {
 	return rules
 }
 
-// readRules passes over a file that cannot be read and a pattern that is
+// readRules skips a file that cannot be read and a pattern that is
 // malformed, as git does.
 func readRules(dir, name string) (rules []rule) {
 	content, _ := os.ReadFile(filepath.Join(dir, name))
@@ -158,7 +162,7 @@ func translate(token string) string {
 	case token == "?":
 		return "[^/]"
 	case token == "[" || token == `\`:
-		return `[^\x00-\x{10FFFF}]` // left open, it matches nothing
+		return `[^\x00-\x{10FFFF}]` // An unfinished bracket or escape matches nothing.
 	case strings.HasPrefix(token, "[!") || strings.HasPrefix(token, "[^"):
 		return "[^" + token[2:len(token)-1] + "/]"
 	case token[0] == '[':

@@ -1,4 +1,5 @@
-// Package knownhosts remembers which key each server had when it was first met.
+// Package knownhosts pins each Gemini server's key on first use. The package of
+// the same name in x/crypto/ssh does not serve: it holds SSH keys, with no expiry.
 //
 // The file has a line for each server: its host and port, the SHA-256 of its
 // public key, and when its certificate expires. Lines are appended, so processes
@@ -56,7 +57,7 @@ func Add(path, host string, pin Pin) error {
 	line := fmt.Sprintf("%s %s %s\n", host, pin.Key, pin.Expires.UTC().Format(time.RFC3339))
 	// An editor may have changed the encoding, or dropped the last line's ending.
 	content, _ := os.ReadFile(path)
-	text := bytes.ReplaceAll(textenc.Decode(content), []byte{0}, nil) // zeros would pass for UTF-16
+	text := bytes.ReplaceAll(textenc.Decode(content), []byte{0}, nil) // Zero bytes would be mistaken for UTF-16.
 	if !bytes.Equal(text, content) {
 		if err := replace(path, text); err != nil {
 			return err
@@ -73,12 +74,12 @@ func Add(path, host string, pin Pin) error {
 	return errors.Join(err, file.Close())
 }
 
-// replace rewrites a file in one step, so that a crash loses no pin.
+// replace rewrites a file atomically, so that a crash loses no pin.
 func replace(path string, content []byte) error {
-	draft := path + "." + rand.Text()
-	defer os.Remove(draft)
-	if err := os.WriteFile(draft, content, 0o600); err != nil {
+	temporary := path + "." + rand.Text()
+	defer os.Remove(temporary)
+	if err := os.WriteFile(temporary, content, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(draft, path)
+	return os.Rename(temporary, path)
 }

@@ -1,4 +1,6 @@
-// Package netrc reads the logins in a .netrc file.
+// Package netrc reads the logins in a .netrc file, as curl does. It has its own
+// parser because bgentry/go-netrc and jdx/go-netrc misread a quoted password
+// that holds a space.
 package netrc
 
 import (
@@ -74,7 +76,7 @@ func Read(path string) (File, error) {
 func Parse(text string) (File, error) {
 	var (
 		file    File
-		keyword string // the one that waits for its value
+		keyword string // the keyword whose value comes next
 		inMacro bool
 	)
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
@@ -84,21 +86,25 @@ func Parse(text string) (File, error) {
 			continue
 		}
 		for !inMacro {
-			if line = strings.TrimLeft(line, " \t"); line == "" || line[0] == '#' && keyword == "" {
+			line = strings.TrimLeft(line, " \t")
+			if line == "" || line[0] == '#' && keyword == "" {
 				break
 			}
 			word, rest, ok := cutWord(line)
 			if !ok {
 				return nil, fmt.Errorf("line %d: a quote is not closed", i+1)
 			}
-			if line = rest; keyword != "" {
-				if file = file.with(keyword, word); keyword == "machine" && word == "" {
+			line = rest
+			if keyword != "" {
+				file = file.with(keyword, word)
+				if keyword == "machine" && word == "" {
 					return nil, fmt.Errorf("line %d: a machine has no name", i+1)
 				}
 				keyword = ""
 				continue
 			}
-			switch word = strings.ToLower(word); word {
+			word = strings.ToLower(word)
+			switch word {
 			case "machine", "login", "password", "account":
 				keyword = word
 			case "default":

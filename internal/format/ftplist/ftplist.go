@@ -1,5 +1,6 @@
 // Package ftplist reads FTP directory listings: MLSD (RFC 3659), the output of
-// Unix ls -l, DOS and IIS listings, EPLF, and bare names.
+// Unix ls -l, DOS and IIS listings, EPLF, and bare names. The parser of
+// jlaffaye/ftp is not exported, and gives no line numbers.
 package ftplist
 
 import (

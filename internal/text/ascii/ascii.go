@@ -1,5 +1,6 @@
-// Package ascii classes single bytes, for the parsers. Every function is small
-// enough to be inlined.
+// Package ascii classifies single bytes, for the parsers. The standard library
+// exports no such tests: those of package unicode also accept non-ASCII letters
+// and digits.
 package ascii
 
 // NotHex is what HexValue returns for a byte that is no hexadecimal digit.

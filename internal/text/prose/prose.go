@@ -1,21 +1,13 @@
 // Package prose writes numbers as people read them.
 package prose
 
-import "strconv"
+import (
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+)
 
 // Number writes a count with commas between its thousands.
-func Number(n int) string {
-	s := strconv.Itoa(n)
-	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
-		s = s[:i] + "," + s[i:]
-	}
-	return s
-}
+func Number(n int) string { return humanize.Comma(int64(n)) }
 
-// Count writes a number and a noun whose plural ends in "s": "1 page", "1,200 pages".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Number(n) + " " + noun
-}
+// Count writes a number and a noun with a regular plural: "1 page", "1,200 pages".
+func Count(n int, noun string) string { return english.Plural(n, noun, "") }

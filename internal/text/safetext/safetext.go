@@ -1,5 +1,6 @@
-// Package safetext keeps text written by strangers from acting on a terminal
-// or in a spreadsheet.
+// Package safetext escapes untrusted text for a terminal or a spreadsheet.
+// strconv.Quote does not serve, because it also escapes quotes and backslashes,
+// which must print as they are.
 package safetext
 
 import (
@@ -22,7 +23,7 @@ func escape(s, keep string) string {
 	for i := 0; i < len(s); {
 		r, size := utf8.DecodeRuneInString(s[i:])
 		invalid := r == utf8.RuneError && size == 1
-		if invalid || acts(r) && !strings.ContainsRune(keep, r) {
+		if invalid || controlsTerminal(r) && !strings.ContainsRune(keep, r) {
 			b.WriteString(s[copied:i])
 			if size == 1 {
 				fmt.Fprintf(&b, `\x%02x`, s[i])
@@ -39,7 +40,7 @@ func escape(s, keep string) string {
 	return b.String() + s[copied:]
 }
 
-func acts(r rune) bool {
+func controlsTerminal(r rune) bool {
 	return unicode.IsControl(r) || r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069
 }
 

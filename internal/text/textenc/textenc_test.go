@@ -52,6 +52,24 @@ func TestReaderPassesErrorsOn(t *testing.T) {
 	}
 }
 
+// A terminal is a reader that gives more text after it has reported its end.
+type terminal struct{ reads []string }
+
+func (t *terminal) Read(p []byte) (int, error) {
+	text := t.reads[0]
+	t.reads = t.reads[1:]
+	return copy(p, text), io.EOF
+}
+
+func TestReaderStopsAtTheFirstEOF(t *testing.T) {
+	for _, want := range []string{"", "a\n", "a long line\n"} {
+		got, err := io.ReadAll(NewReader(&terminal{[]string{want, "typed later"}}))
+		if string(got) != want || err != nil {
+			t.Errorf("got %q, %v, want %q", got, err, want)
+		}
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	for in := range unicodeTexts {
 		f.Add([]byte(in))
