@@ -96,20 +96,21 @@ func New(ctx context.Context, g *graph.Graph, options Options) (*Map, error) {
 func (m *Map) areas(groups [][]int32, names []naming.Name) (areas []Area) {
 	for g, pages := range groups {
 		if names[g].Main != "" {
-			areas = append(areas, Area{names[g], len(pages), heart(plane.Pick(m.Points, pages))})
+			areas = append(areas, Area{names[g], len(pages), densestCentre(plane.Pick(m.Points, pages))})
 		}
 	}
 	return areas
 }
 
-// heart returns the middle of the largest mass of points. Their mean may lie
-// in the sea between two islands.
-func heart(points []plane.Point) plane.Point {
+// densestCentre returns the centre of the densest cluster of points, found by mean shift.
+// The plain mean could lie in the sea between two islands.
+func densestCentre(points []plane.Point) plane.Point {
 	reach := 2 + float32(len(points))/math.Pi // the square of a radius that could hold them all
 	around := func(centre plane.Point) (mean plane.Point, mass float32) {
 		for _, p := range points {
 			if w := 1 - p.Sub(centre).Square()/reach; w > 0 {
-				mean, mass = mean.Add(p.Sub(centre).Mul(w)), mass+w
+				mean = mean.Add(p.Sub(centre).Mul(w))
+				mass = mass + w
 			}
 		}
 		return centre.Add(mean.Mul(1 / mass)), mass

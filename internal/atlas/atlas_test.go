@@ -39,7 +39,8 @@ func TestShapesGetTheirTitlesAndRegions(t *testing.T) {
 		for _, region := range m.Regions {
 			got = append(got, region.Name.String())
 		}
-		if slices.Sort(got[1:]); !slices.Equal(got, want) {
+		slices.Sort(got[1:])
+		if !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", shape, got, want)
 		}
 	}

@@ -44,7 +44,10 @@ func ReadPositions(file []byte) (Positions, error) {
 	}
 	for _, separator := range ",;\t|" {
 		rows := csv.NewReader(bytes.NewReader(file))
-		rows.Comma, rows.FieldsPerRecord, rows.LazyQuotes, rows.ReuseRecord = separator, -1, true, true
+		rows.Comma = separator
+		rows.FieldsPerRecord = -1
+		rows.LazyQuotes = true
+		rows.ReuseRecord = true
 		rows.TrimLeadingSpace = separator != '\t'
 		if columns, found := findHeader(rows); found {
 			return readRows(rows, columns)

@@ -15,7 +15,7 @@ type Graph struct {
 	Pending int       // URLs that the crawl has yet to try, which are left out
 }
 
-// A Page is a place on the map.
+// A Page is a URL that is drawn on the map.
 type Page struct {
 	URL, Title string
 	State      string // "ok", "broken" or "unverified"
@@ -24,7 +24,7 @@ type Page struct {
 	Start      bool
 }
 
-// A Fault is a page's link to something broken that is no place on the map,
+// A Fault is a page's link to a broken URL that is not drawn on the map,
 // such as an image.
 type Fault struct {
 	Page        int32

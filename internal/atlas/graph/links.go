@@ -14,7 +14,8 @@ type Links struct {
 
 // Append adds the next page, dropping repeats and links to itself.
 func (l *Links) Append(targets []int32) {
-	page, from := int32(l.Pages()), len(l.targets)
+	page := int32(l.Pages())
+	from := len(l.targets)
 	l.targets = append(l.targets, targets...)
 	added := l.targets[from:]
 	slices.Sort(added)
@@ -63,7 +64,7 @@ func (l Links) Reverse() Links {
 	return r
 }
 
-// A Direction says which way the links between a page and its partner run.
+// A Direction says which way the links between two pages run.
 type Direction uint8
 
 // The directions, as the page sees them.
@@ -73,7 +74,8 @@ const (
 	Both = Out | In
 )
 
-// Partners merges a page's targets and sources, which are both sorted.
+// Partners yields each page that a page links to or is linked from, with the
+// direction. The targets and sources must both be sorted.
 func Partners(targets, sources []int32) iter.Seq2[int32, Direction] {
 	return func(yield func(int32, Direction) bool) {
 		for len(targets) > 0 || len(sources) > 0 {
@@ -82,10 +84,14 @@ func Partners(targets, sources []int32) iter.Seq2[int32, Direction] {
 			var other int32
 			var direction Direction
 			if isTarget {
-				other, direction, targets = targets[0], Out, targets[1:]
+				other = targets[0]
+				direction = Out
+				targets = targets[1:]
 			}
 			if isSource {
-				other, direction, sources = sources[0], direction|In, sources[1:]
+				other = sources[0]
+				direction = direction | In
+				sources = sources[1:]
 			}
 			if !yield(other, direction) {
 				return

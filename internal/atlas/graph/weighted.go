@@ -66,13 +66,16 @@ func NewWeighted(n int, list func(add func(a, b int32, weight float32))) Weighte
 		}
 	})
 
-	tally, from, kept := NewTally(n), 0, w.edges[:0]
+	tally := NewTally(n)
+	from := 0
+	kept := w.edges[:0]
 	for node, end := range w.ends {
 		for _, e := range w.edges[from:end] {
 			tally.Add(e.To, e.Weight)
 		}
 		kept = append(kept, tally.Take()...)
-		from, w.ends[node] = end, len(kept)
+		from = end
+		w.ends[node] = len(kept)
 	}
 	w.edges = kept
 	return w
@@ -93,7 +96,8 @@ func (w Weighted) Contract(group []int32, count int) Weighted {
 		}
 		sums := tally.Take()
 		if len(c.edges)+len(sums) > cap(c.edges) {
-			// Room for the rest at this rate; small steps would leave five times the garbage.
+			// Grow to the size that the groups so far predict. The smaller steps of
+			// append would leave five times the garbage.
 			expected := (len(c.edges) + len(sums)) * (count - g) / (g + 1)
 			c.edges = slices.Grow(c.edges, max(len(sums), min(expected, 2*len(c.edges), len(w.edges)-len(c.edges))))
 		}
@@ -112,9 +116,11 @@ func Members(group []int32, count int) [][]int32 {
 			sizes[g]++
 		}
 	}
-	lists, room := make([][]int32, count), make([]int32, len(group))
+	lists := make([][]int32, count)
+	room := make([]int32, len(group))
 	for g, size := range sizes {
-		lists[g], room = room[:0:size], room[size:]
+		lists[g] = room[:0:size]
+		room = room[size:]
 	}
 	for node, g := range group {
 		if g >= 0 {
@@ -127,7 +133,8 @@ func Members(group []int32, count int) [][]int32 {
 // Renumber rewrites groups, which are below len(group), to count from 0 in
 // order of appearance, and returns how many there are.
 func Renumber(group []int32) int {
-	numbers, count := make([]int32, len(group)), int32(0)
+	numbers := make([]int32, len(group))
+	count := int32(0)
 	for node, g := range group {
 		if numbers[g] == 0 {
 			count++

@@ -9,13 +9,13 @@ import (
 )
 
 const (
-	mostPartners = 24
-	mutualWeight = 1.8 // pages that link both ways are nearly always of one section
+	maxEdgesPerNode = 24
+	mutualWeight    = 1.8 // pages that link both ways are nearly always of one section
 
-	// A download or a missing page follows the pages that link to it, and should
-	// not keep them from their other partners.
-	deadEndAppeal = 0.1
-	deadEndVoice  = 0.2
+	// A dead end, such as a download or a missing page, should sit near the pages
+	// that link to it without pulling them away from their other neighbours.
+	deadEndLinkWeight  = 0.1 // scales each link to a dead end
+	deadEndTotalWeight = 0.2 // scales the total that a dead end shares out
 )
 
 // affinities says how strongly each pair of pages belongs together. A link
@@ -66,7 +66,7 @@ func newWeigher(out graph.Links) *weigher {
 	for page := range n {
 		w.asSource[page], w.asTarget[page] = fade(out.Of(page)), fade(w.in.Of(page))
 		if len(out.Of(page)) == 0 {
-			w.asTarget[page] *= deadEndAppeal
+			w.asTarget[page] *= deadEndLinkWeight
 		}
 	}
 	return w
@@ -92,7 +92,7 @@ func (w *weigher) appendPartners(edges []graph.Edge, page int) []graph.Edge {
 
 // choose returns a copy of the heaviest edges, scaled to the page's total.
 func (w *weigher) choose(page int, edges []graph.Edge) []graph.Edge {
-	if len(edges) > mostPartners {
+	if len(edges) > maxEdgesPerNode {
 		edges = heaviest(page, edges)
 	}
 	var sum float32
@@ -101,7 +101,7 @@ func (w *weigher) choose(page int, edges []graph.Edge) []graph.Edge {
 	}
 	total := float32(0.5) // the other half of a page's affinity comes from its partners' choices
 	if len(w.out.Of(page)) == 0 {
-		total *= deadEndVoice
+		total *= deadEndTotalWeight
 	}
 	edges = slices.Clone(edges)
 	for k := range edges {
@@ -110,18 +110,18 @@ func (w *weigher) choose(page int, edges []graph.Edge) []graph.Edge {
 	return edges
 }
 
-// heaviest moves the mostPartners heaviest edges to the front, in order, and returns them.
+// heaviest moves the maxEdgesPerNode heaviest edges to the front, in order, and returns them.
 func heaviest(page int, edges []graph.Edge) []graph.Edge {
 	heavier := func(a, b graph.Edge) bool {
-		// Ties must not go by number, which would let the order of URLs in.
+		// A hash breaks ties, so that the alphabetical order of URLs does not shape the map.
 		return a.Weight > b.Weight || a.Weight == b.Weight && plane.Hash(uint32(page), uint32(a.To)) < plane.Hash(uint32(page), uint32(b.To))
 	}
 	for i, e := range edges {
-		k := min(i, mostPartners)
+		k := min(i, maxEdgesPerNode)
 		for ; k > 0 && heavier(e, edges[k-1]); k-- {
 			edges[k] = edges[k-1]
 		}
 		edges[k] = e
 	}
-	return edges[:mostPartners]
+	return edges[:maxEdgesPerNode]
 }

@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	coarsestNodes       = 20
-	coarseSteps         = 70
-	fineSteps           = 100
-	stepsPerArrangement = 6
-	tangledPairs        = 200 // for each node, that make a tree worth arranging more often
-	manyEdges           = 1 << 21
-	momentum            = 0.8
-	gravity             = 0.1 // keeps unconnected islands from drifting off
+	coarsestNodes   = 20
+	coarseSteps     = 70
+	fineSteps       = 100
+	stepsPerRebuild = 6
+	maxDirectPairs  = 200 // direct pairs per node, above which the tree is rebuilt more often
+	manyEdges       = 1 << 21
+	momentum        = 0.8
+	gravity         = 0.1 // keeps unconnected islands from drifting off
 
 	// Exaggerated attraction keeps sections whole; near 1 it brings out detail.
 	firstExaggeration  = 12.0
@@ -33,8 +33,8 @@ type level struct {
 	parent []int32   // each node's node on the next coarser level
 }
 
-// pageLevel makes a node of each page. One that is weakly held is light, or the
-// others would push it out to sea.
+// pageLevel makes a node of each page. A weakly linked page gets a small mass,
+// or repulsion would push it far from all the others.
 func pageLevel(edges graph.Weighted) *level {
 	l := &level{edges: edges, masses: slices.Repeat([]float32{1}, edges.Nodes())}
 	for page := range l.masses {
@@ -52,30 +52,32 @@ func coarsen(edges graph.Weighted) []*level {
 	fine := pageLevel(edges)
 	levels := []*level{fine}
 	for fine.edges.Nodes() > coarsestNodes {
-		parent, count := fine.gather()
+		parent, count := fine.cluster()
 		if count > fine.edges.Nodes()*3/4 {
 			break
 		}
-		coarse := &level{edges: thin(fine.edges.Contract(parent, count)), masses: make([]float32, count)}
+		coarse := &level{edges: sparsify(fine.edges.Contract(parent, count)), masses: make([]float32, count)}
 		for i, p := range parent {
 			coarse.masses[p] += fine.masses[i]
 		}
-		fine.parent, fine = parent, coarse
+		fine.parent = parent
+		fine = coarse
 		levels = append(levels, coarse)
 	}
 	return levels
 }
 
-// thin keeps only each node's heaviest edges, if there are very many. Links that
-// lead anywhere at all do not merge, and would fill every level of a large site.
-func thin(edges graph.Weighted) graph.Weighted {
-	if edges.Count() < max(manyEdges, 2*mostPartners*edges.Nodes()) {
+// sparsify keeps only each node's heaviest edges, if there are very many. Edges with
+// scattered targets do not merge, and would fill every level of a large site.
+func sparsify(edges graph.Weighted) graph.Weighted {
+	if edges.Count() < max(manyEdges, 2*maxEdgesPerNode*edges.Nodes()) {
 		return edges
 	}
 	var own []graph.Edge
 	return graph.NewWeighted(edges.Nodes(), func(add func(a, b int32, weight float32)) {
 		for node := range edges.Nodes() {
-			if own = append(own[:0], edges.Of(node)...); len(own) > mostPartners {
+			own = append(own[:0], edges.Of(node)...)
+			if len(own) > maxEdgesPerNode {
 				own = heaviest(node, own)
 			}
 			for _, e := range own {
@@ -85,9 +87,9 @@ func thin(edges graph.Weighted) graph.Weighted {
 	})
 }
 
-// gather joins each node that is still alone to the group that it is most
-// attached to for that group's size.
-func (l *level) gather() (group []int32, count int) {
+// cluster joins each node that is still alone to the group with which it has the
+// most edge weight per unit of that group's mass.
+func (l *level) cluster() (group []int32, count int) {
 	n := l.edges.Nodes()
 	group, masses := make([]int32, n), make([]float32, n)
 	for i := range group {
@@ -104,7 +106,8 @@ func (l *level) gather() (group []int32, count int) {
 		var best float32
 		for _, e := range tally.Take() {
 			if pull := e.Weight / masses[e.To]; pull > best {
-				best, group[i] = pull, e.To
+				best = pull
+				group[i] = e.To
 			}
 		}
 		masses[i] = 0
@@ -122,7 +125,7 @@ type embedding struct {
 	pages          float64
 	tree           tree
 	treeAge        int // in steps
-	tangles        int // how often it has been found too slow
+	slowRebuilds   int // how often the tree has needed too many direct pairs
 }
 
 func newEmbedding(l *level, points []plane.Point) *embedding {
@@ -153,12 +156,12 @@ func (e *embedding) anneal(ctx context.Context, steps int, from, to float64, ste
 
 func (e *embedding) accelerate(exaggeration float32) {
 	// Where nodes move fast, the cells soon overlap, and the time grows as n².
-	if e.treeAge > 1 && e.tree.pairs > tangledPairs*len(e.points) {
-		e.tangles++
-		e.treeAge = stepsPerArrangement
+	if e.treeAge > 1 && e.tree.pairs > maxDirectPairs*len(e.points) {
+		e.slowRebuilds++
+		e.treeAge = stepsPerRebuild
 	}
-	if e.treeAge == 0 || e.treeAge >= stepsPerArrangement>>e.tangles {
-		e.tree.arrange(e.points)
+	if e.treeAge == 0 || e.treeAge >= stepsPerRebuild>>e.slowRebuilds {
+		e.tree.rebuild(e.points)
 		e.treeAge = 0
 	}
 	e.treeAge++
@@ -187,7 +190,7 @@ func embed(ctx context.Context, edges graph.Weighted, report func(done float64))
 	for _, l := range levels[1:] {
 		work += coarseSteps * len(l.masses)
 	}
-	stepped := meter(work, report)
+	stepped := progressCounter(work, report)
 
 	var points []plane.Point
 	for depth := len(levels) - 1; depth >= 0; depth-- {
@@ -199,7 +202,8 @@ func embed(ctx context.Context, edges graph.Weighted, report func(done float64))
 				start[i] = start[i].Add(points[l.parent[i]])
 			}
 		}
-		points, levels[depth] = start, nil
+		points = start
+		levels[depth] = nil
 		steps, from, to := coarseSteps, coarseExaggeration, coarseExaggeration
 		if depth == 0 {
 			steps, to = fineSteps, finalExaggeration
@@ -214,8 +218,8 @@ func embed(ctx context.Context, edges graph.Weighted, report func(done float64))
 	return points, nil
 }
 
-// meter returns a function that takes amounts of work and reports the share done.
-func meter(total int, report func(done float64)) func(amount int) {
+// progressCounter returns a function that takes amounts of work and reports the share done.
+func progressCounter(total int, report func(done float64)) func(amount int) {
 	done := 0
 	return func(amount int) {
 		done += amount

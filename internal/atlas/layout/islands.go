@@ -8,13 +8,13 @@ import (
 	"github.com/wend/wend/internal/atlas/plane"
 )
 
-// Islands stay more than straitCells cells apart, which leaves sea between their shores.
+// Islands stay more than islandGapCells cells apart, which leaves sea between their shores.
 const (
-	islandCell  = 1.5
-	straitCells = 4
+	islandCell     = 1.5
+	islandGapCells = 4
 )
 
-// islands returns the groups of pages that no link joins, from the largest.
+// islands returns the graph's connected components, the largest first.
 func islands(edges graph.Weighted) (groups [][]int32) {
 	reached := make([]bool, edges.Nodes())
 	for first := range int32(edges.Nodes()) {
@@ -26,7 +26,8 @@ func islands(edges graph.Weighted) (groups [][]int32) {
 		for k := 0; k < len(island); k++ {
 			for _, e := range edges.Of(int(island[k])) {
 				if !reached[e.To] {
-					island, reached[e.To] = append(island, e.To), true
+					island = append(island, e.To)
+					reached[e.To] = true
 				}
 			}
 		}
@@ -36,8 +37,8 @@ func islands(edges graph.Weighted) (groups [][]int32) {
 	return groups
 }
 
-// moor moves each island, whole, to the open water that is nearest to it.
-func moor(edges graph.Weighted, points []plane.Point) {
+// separateIslands moves each island, as a whole, to the nearest free space.
+func separateIslands(edges graph.Weighted, points []plane.Point) {
 	groups := islands(edges)
 	if len(groups) == 1 {
 		return
@@ -45,14 +46,14 @@ func moor(edges graph.Weighted, points []plane.Point) {
 	cellOf := func(p plane.Point) [2]int32 {
 		return [2]int32{int32(math.Floor(float64(p.X / islandCell))), int32(math.Floor(float64(p.Y / islandCell)))}
 	}
-	land, waters := map[[2]int32]bool{}, map[[2]int32]bool{}
+	land, reserved := map[[2]int32]bool{}, map[[2]int32]bool{}
 	for _, island := range groups {
 		var shift plane.Point
-		aground := func(page int32) bool { return waters[cellOf(points[page].Add(shift))] }
-		// The spiral widens ever faster, so that even a crowded sea is soon left.
-		for try := 1.0; slices.ContainsFunc(island, aground); try++ {
+		collides := func(page int32) bool { return reserved[cellOf(points[page].Add(shift))] }
+		// The spiral widens ever faster, so that it soon leaves even a crowded area.
+		for try := 1.0; slices.ContainsFunc(island, collides); try++ {
 			sin, cos := math.Sincos(try * 2 * math.Pi / (math.Phi * math.Phi))
-			shift = plane.Point{X: float32(cos) * widening, Y: float32(sin) / widening}.Mul(float32(math.Sqrt(try) + try*try/4000))
+			shift = plane.Point{X: float32(cos) * aspectStretch, Y: float32(sin) / aspectStretch}.Mul(float32(math.Sqrt(try) + try*try/4000))
 		}
 		for _, page := range island {
 			points[page] = points[page].Add(shift)
@@ -61,10 +62,10 @@ func moor(edges graph.Weighted, points []plane.Point) {
 				continue
 			}
 			land[cell] = true
-			for dy := int32(-straitCells); dy <= straitCells; dy++ {
-				for dx := int32(-straitCells); dx <= straitCells; dx++ {
-					if dx*dx+dy*dy <= straitCells*(straitCells+1) {
-						waters[[2]int32{cell[0] + dx, cell[1] + dy}] = true
+			for dy := int32(-islandGapCells); dy <= islandGapCells; dy++ {
+				for dx := int32(-islandGapCells); dx <= islandGapCells; dx++ {
+					if dx*dx+dy*dy <= islandGapCells*(islandGapCells+1) {
+						reserved[[2]int32{cell[0] + dx, cell[1] + dy}] = true
 					}
 				}
 			}

@@ -56,13 +56,13 @@ func create(ctx context.Context, edges graph.Weighted, report func(done float64)
 		return nil, err
 	}
 	frame(points)
-	layFlat(points)
+	alignToScreen(points)
 	if err := spread(ctx, points, len(points)); err != nil {
 		return nil, err
 	}
 	if err := separate(ctx, points); err != nil {
 		return nil, err
 	}
-	moor(edges, points)
+	separateIslands(edges, points)
 	return points, nil
 }

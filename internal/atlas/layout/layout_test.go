@@ -34,7 +34,8 @@ func purity(points []plane.Point, from, to int) float64 {
 			return cmp.Compare(points[a].Sub(points[page]).Square(), points[b].Sub(points[page]).Square())
 		})
 		for _, other := range others[1:6] {
-			if tried++; other/graphtest.ChapterSize == page/graphtest.ChapterSize {
+			tried++
+			if other/graphtest.ChapterSize == page/graphtest.ChapterSize {
 				same++
 			}
 		}
@@ -42,7 +43,7 @@ func purity(points []plane.Point, from, to int) float64 {
 	return float64(same) / float64(tried)
 }
 
-func expectRoom(t *testing.T, points []plane.Point) {
+func expectNoOverlap(t *testing.T, points []plane.Point) {
 	t.Helper()
 	for i, p := range points {
 		for j, q := range points[:i] {
@@ -55,7 +56,7 @@ func expectRoom(t *testing.T, points []plane.Point) {
 
 func TestChaptersStayTogether(t *testing.T) {
 	points := place(t, graphtest.Site(2000).Links, nil)
-	expectRoom(t, points)
+	expectNoOverlap(t, points)
 	if got := purity(points, 0, len(points)); got < 0.9 {
 		t.Errorf("%.2f of neighbours are in a page's chapter, want 0.9", got)
 	}
@@ -65,7 +66,7 @@ func TestEveryShapeHasRoomAndIsCompact(t *testing.T) {
 	for name, g := range graphtest.Shapes() {
 		t.Run(name, func(t *testing.T) {
 			points := place(t, g.Links, nil)
-			expectRoom(t, points)
+			expectNoOverlap(t, points)
 			if side := plane.Bounds(points).Side(); !(side < 6*plane.Sqrt(float32(len(points)))) {
 				t.Errorf("%d pages span %v", len(points), side)
 			}
@@ -114,7 +115,7 @@ func TestFromKeepsTheGeography(t *testing.T) {
 		t.Errorf("on an unchanged site, pages moved by %v", move)
 	}
 	grown := place(t, graphtest.Site(1120).Links, byPage(before))
-	expectRoom(t, grown)
+	expectNoOverlap(t, grown)
 	if move := medianMove(before, grown); move > 2 {
 		t.Errorf("on a grown site, pages moved by %v", move)
 	}
@@ -140,7 +141,7 @@ func TestFromTakesAnyPositions(t *testing.T) {
 					for page := range known {
 						from[int32(page)] = at(page)
 					}
-					expectRoom(t, place(t, g.Links, from))
+					expectNoOverlap(t, place(t, g.Links, from))
 				}
 			})
 		}
@@ -154,7 +155,7 @@ func TestTreeAgreesWithTheSumOverAllPairs(t *testing.T) {
 		masses[i] = float32(1 + i%3)
 	}
 	var tr tree
-	tr.arrange(points)
+	tr.rebuild(points)
 	tr.measure(points, masses)
 	push := make([]plane.Point, len(points))
 	got := tr.repel(push)
@@ -163,7 +164,8 @@ func TestTreeAgreesWithTheSumOverAllPairs(t *testing.T) {
 	for i, p := range points {
 		var sum plane.Point
 		for j, other := range points {
-			if q := 1 / (1 + p.Sub(other).Square()); i != j {
+			if i != j {
+				q := 1 / (1 + p.Sub(other).Square())
 				sum, want = sum.Add(p.Sub(other).Mul(masses[j]*q*q)), want+float64(masses[i]*masses[j]*q)
 			}
 		}
@@ -201,8 +203,8 @@ func TestThinningKeepsEachNodesHeaviestEdges(t *testing.T) {
 			}
 		}
 	})
-	thinned := thin(complete)
-	if thinned.Count() > 2*mostPartners*nodes {
+	thinned := sparsify(complete)
+	if thinned.Count() > 2*maxEdgesPerNode*nodes {
 		t.Errorf("%d edges are left", thinned.Count())
 	}
 	for node := range nodes - 1 {

@@ -17,7 +17,8 @@ func revise(ctx context.Context, edges graph.Weighted, from map[int32]plane.Poin
 	var old []plane.Point
 	for page := range int32(n) {
 		if p, ok := from[page]; ok {
-			known, old = append(known, page), append(old, p)
+			known = append(known, page)
+			old = append(old, p)
 		}
 	}
 	// A layout from elsewhere may have any scale, or lie where a float32 is too coarse.
@@ -30,11 +31,11 @@ func revise(ctx context.Context, edges graph.Weighted, from map[int32]plane.Poin
 	for k, page := range known {
 		points[page] = old[k].Sub(centre)
 	}
-	adopt(edges, points, known)
+	placeNewPages(edges, points, known)
 
 	e := newEmbedding(pageLevel(edges), points)
 	e.rescale()
-	if err := e.anneal(ctx, fineSteps, finalExaggeration, finalExaggeration, meter(fineSteps*n, report)); err != nil {
+	if err := e.anneal(ctx, fineSteps, finalExaggeration, finalExaggeration, progressCounter(fineSteps*n, report)); err != nil {
 		return nil, err
 	}
 	frame(points)
@@ -51,7 +52,7 @@ func revise(ctx context.Context, edges graph.Weighted, from map[int32]plane.Poin
 		drift[page] = points[page].Sub(old[k])
 	}
 	diffuse(edges, drift, known)
-	// What a page's partners drifted too is no change in the site, and is undone.
+	// Drift that a page shares with its neighbours shows no change in the site, so it is undone.
 	for i := range points {
 		points[i] = points[i].Sub(drift[i])
 	}
@@ -68,10 +69,10 @@ func revise(ctx context.Context, edges graph.Weighted, from map[int32]plane.Poin
 	return points, separate(ctx, points)
 }
 
-// outwards calls visit for the nodes that are not among the known ones, nearest
+// visitBreadthFirst calls visit for the nodes that are not among the known ones, nearest
 // first, with the weighted mean of their partners' values that are set so far.
 // It returns which nodes were known or reached.
-func outwards(edges graph.Weighted, values []plane.Point, known []int32, visit func(node int32, mean plane.Point)) []bool {
+func visitBreadthFirst(edges graph.Weighted, values []plane.Point, known []int32, visit func(node int32, mean plane.Point)) []bool {
 	set, queued := make([]bool, len(values)), make([]bool, len(values))
 	for _, node := range known {
 		set[node], queued[node] = true, true
@@ -83,9 +84,11 @@ func outwards(edges graph.Weighted, values []plane.Point, known []int32, visit f
 		var weight float32
 		for _, e := range edges.Of(int(node)) {
 			if set[e.To] {
-				sum, weight = sum.Add(values[e.To].Mul(e.Weight)), weight+e.Weight
+				sum = sum.Add(values[e.To].Mul(e.Weight))
+				weight = weight + e.Weight
 			} else if !queued[e.To] {
-				queued[e.To], queue = true, append(queue, e.To)
+				queued[e.To] = true
+				queue = append(queue, e.To)
 			}
 		}
 		if !set[node] {
@@ -96,16 +99,16 @@ func outwards(edges graph.Weighted, values []plane.Point, known []int32, visit f
 	return set
 }
 
-// adopt starts new pages among their partners, and new islands offshore.
-func adopt(edges graph.Weighted, points []plane.Point, known []int32) {
+// placeNewPages starts new pages among their neighbours, and new islands outside the map.
+func placeNewPages(edges graph.Weighted, points []plane.Point, known []int32) {
 	place := func(node int32, p plane.Point) { points[node] = p.Add(plane.Jitter(uint32(node), 2).Mul(0.5)) }
-	reached := outwards(edges, points, known, place)
-	offshore := plane.Bounds(points).Side()/2 + 2
+	reached := visitBreadthFirst(edges, points, known, place)
+	outerRadius := plane.Bounds(points).Side()/2 + 2
 	for _, island := range islands(edges) {
 		if !reached[island[0]] {
 			bearing := plane.Jitter(uint32(island[0]), 3)
 			for _, page := range island {
-				place(page, bearing.Mul(offshore/bearing.Length()))
+				place(page, bearing.Mul(outerRadius/bearing.Length()))
 			}
 		}
 	}
@@ -114,7 +117,7 @@ func adopt(edges graph.Weighted, points []plane.Point, known []int32) {
 // diffuse replaces the known nodes' values with the mean over their partners,
 // and extends the result to the other nodes.
 func diffuse(edges graph.Weighted, values []plane.Point, known []int32) {
-	outwards(edges, values, known, func(node int32, mean plane.Point) { values[node] = mean })
+	visitBreadthFirst(edges, values, known, func(node int32, mean plane.Point) { values[node] = mean })
 	own := slices.Clone(values)
 	for _, node := range known {
 		var sum plane.Point
@@ -127,17 +130,17 @@ func diffuse(edges graph.Weighted, values []plane.Point, known []int32) {
 	}
 }
 
-// rescale brings centred points to the size at which the forces neither swell
-// nor shrink the whole, so that the first steps do not tear it up.
+// rescale brings centred points to the size at which the forces neither expand
+// nor shrink the layout, so that the first steps do not distort it.
 func (e *embedding) rescale() {
 	for _, factor := range []float32{3, 2, 1.4, 1.2, 1.1} {
 		clear(e.velocity)
 		e.accelerate(finalExaggeration)
-		var swelling float64
+		var outwardForce float64
 		for i, v := range e.velocity {
-			swelling += float64(v.Dot(e.points[i]) * e.inertia[i])
+			outwardForce += float64(v.Dot(e.points[i]) * e.inertia[i])
 		}
-		if swelling < 0 {
+		if outwardForce < 0 {
 			factor = 1 / factor
 		}
 		for i, p := range e.points {

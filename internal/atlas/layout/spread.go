@@ -11,16 +11,17 @@ import (
 // Densities, in pages to a unit of area.
 const (
 	meanDensity = 0.26 // of the whole map, sea included
-	mostDensity = 0.85
+	maxDensity  = 0.85
 )
 
-// widening stretches a map across, and squeezes it down, to suit a screen.
-const widening = 1.17
+// aspectStretch stretches a map across, and squeezes it down, to suit a screen.
+const aspectStretch = 1.17
 
 // frame centres the points and scales them to a disc of the mean density,
 // softly pulling in what lies beyond.
 func frame(points []plane.Point) {
-	centre, squares := plane.Mean(points), 0.0
+	centre := plane.Mean(points)
+	squares := 0.0
 	for _, p := range points {
 		squares += float64(p.Sub(centre).Square())
 	}
@@ -37,7 +38,7 @@ func frame(points []plane.Point) {
 
 // spread lets crowded places flow outwards until none is too dense, first
 // over long distances and then over short ones. Crowd is how many pages
-// may have to make way.
+// may have to move.
 func spread(ctx context.Context, points []plane.Point, crowd int) error {
 	cell := float32(2)
 	for cell*cell*64 < float32(crowd) {
@@ -54,8 +55,8 @@ func spread(ctx context.Context, points []plane.Point, crowd int) error {
 			}
 			for i, density := range pressure.Values {
 				pressure.Values[i] = 0
-				if density > mostDensity {
-					pressure.Values[i] = float32(math.Log(float64(density / mostDensity)))
+				if density > maxDensity {
+					pressure.Values[i] = float32(math.Log(float64(density / maxDensity)))
 				}
 			}
 			across, down := plane.Point{X: cell / 2}, plane.Point{Y: cell / 2}
@@ -107,9 +108,9 @@ func separate(ctx context.Context, points []plane.Point) error {
 	return nil
 }
 
-// layFlat turns centred points so that their longest extent runs across, and
+// alignToScreen turns centred points so that their longest extent runs across, and
 // stretches their disc towards the corners of a wide frame.
-func layFlat(points []plane.Point) {
+func alignToScreen(points []plane.Point) {
 	var xx, xy, yy float64
 	for _, p := range points {
 		xx, xy, yy = xx+float64(p.X*p.X), xy+float64(p.X*p.Y), yy+float64(p.Y*p.Y)
@@ -119,6 +120,6 @@ func layFlat(points []plane.Point) {
 	for i, p := range points {
 		p = plane.Point{X: p.Dot(across), Y: p.Dot(down)}
 		diagonal := 2 * p.X * p.Y / (p.Square() + 1e-9) // ±1 towards a corner, 0 on an axis
-		points[i] = plane.Point{X: p.X * widening, Y: p.Y / widening}.Mul(0.93 + 0.15*diagonal*diagonal)
+		points[i] = plane.Point{X: p.X * aspectStretch, Y: p.Y / aspectStretch}.Mul(0.93 + 0.15*diagonal*diagonal)
 	}
 }

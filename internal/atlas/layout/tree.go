@@ -29,19 +29,20 @@ type cell struct {
 	second   int32 // the other child; 0 in a leaf
 }
 
-// A tree sums the repulsion between all pairs of bodies in about linear time,
-// by letting whole cells act on whole cells when they are far enough apart.
+// A tree sums the repulsion between all pairs of bodies in about linear time. It
+// is a dual-tree form of Barnes-Hut: whole cells act on whole cells when they are
+// far enough apart.
 type tree struct {
 	keys   []uint64 // Morton code, then the body's index in the caller's order
 	bodies []body   // in the order of keys
 	cells  []cell   // parents before children
 	tasks  []int32  // cells that hold every body once
-	pairs  int      // how many the last repel had to take one by one
+	pairs  int      // how many pairs of bodies the last repel computed directly
 }
 
-// arrange groups the points into cells. The grouping stays correct when points
+// rebuild groups the points into cells. The grouping stays correct when points
 // move, but grows slower.
-func (t *tree) arrange(points []plane.Point) {
+func (t *tree) rebuild(points []plane.Point) {
 	bounds := plane.Bounds(points)
 	scale := 65535 / max(bounds.Side(), 1e-9)
 	t.keys = t.keys[:0]
@@ -67,7 +68,8 @@ func (t *tree) split(from, to int, inTask bool) {
 	self := len(t.cells)
 	t.cells = append(t.cells, cell{from: int32(from), to: int32(to)})
 	if !inTask && to-from <= taskSize {
-		t.tasks, inTask = append(t.tasks, int32(self)), true
+		t.tasks = append(t.tasks, int32(self))
+		inTask = true
 	}
 	if to-from <= leafSize {
 		return
@@ -98,7 +100,8 @@ func (t *tree) measure(points []plane.Point, masses []float32) {
 		} else {
 			c.body = body{}
 			for _, b := range t.bodies[c.from:c.to] {
-				c.at, c.mass = c.at.Add(b.at.Mul(b.mass)), c.mass+b.mass
+				c.at = c.at.Add(b.at.Mul(b.mass))
+				c.mass = c.mass + b.mass
 			}
 			c.at = c.at.Mul(1 / c.mass)
 		}
@@ -115,7 +118,8 @@ func (t *tree) measure(points []plane.Point, masses []float32) {
 // repel sets each body's push to Σ m q² Δ over the other bodies, where Δ is the
 // vector from the other and q = 1/(1 + |Δ|²). It returns Σ m m′ q over all pairs.
 func (t *tree) repel(push []plane.Point) float64 {
-	sums, pairs := make([]float64, len(t.tasks)), atomic.Int64{}
+	sums := make([]float64, len(t.tasks))
+	pairs := atomic.Int64{}
 	parallel.Each(len(t.tasks), func(task int) {
 		w := walk{tree: t, push: push, sources: make([]int32, 1, 512), near: make([]body, 0, 256)}
 		w.descend(t.tasks[task], 0, expansion{})
@@ -167,10 +171,11 @@ type walk struct {
 
 // descend adds the effect of sources[first:] to every body in a cell.
 func (w *walk) descend(target int32, first int, far expansion) {
-	c, last := &w.cells[target], len(w.sources)
+	c := &w.cells[target]
+	last := len(w.sources)
 	w.near = w.near[:0]
 	for k := first; k < last; k++ {
-		w.meet(c, w.sources[k], &far)
+		w.interact(c, w.sources[k], &far)
 	}
 	if c.second == 0 {
 		w.finish(c, far)
@@ -181,12 +186,13 @@ func (w *walk) descend(target int32, first int, far expansion) {
 	w.sources = w.sources[:last]
 }
 
-// meet settles a source's effect on a target, or leaves it to the target's children.
-func (w *walk) meet(target *cell, source int32, far *expansion) {
+// interact adds a source's effect on a target, or leaves it to the target's children.
+func (w *walk) interact(target *cell, source int32, far *expansion) {
 	s := &w.cells[source]
 	delta := target.at.Sub(s.at)
 	// The kernel is smooth within a distance of one, so small cells are never near.
-	limit, both := theta*theta*(delta.Square()+0.5), 1.5*target.radius+s.radius
+	limit := theta * theta * (delta.Square() + 0.5)
+	both := 1.5*target.radius + s.radius
 	switch {
 	case both*both < limit:
 		far.add(delta, s.mass)
@@ -195,8 +201,8 @@ func (w *walk) meet(target *cell, source int32, far *expansion) {
 	case target.second == 0 && w.apart(target, s):
 		w.near = append(w.near, s.body)
 	case s.second != 0:
-		w.meet(target, source+1, far)
-		w.meet(target, s.second, far)
+		w.interact(target, source+1, far)
+		w.interact(target, s.second, far)
 	default:
 		w.near = append(w.near, w.bodies[s.from:s.to]...)
 	}

@@ -19,7 +19,8 @@ func findBoilerplate(site string, labels []string) boilerplate {
 	counts := map[string]int{}
 	for _, label := range labels {
 		if ending := endingOf(label); ending != "" {
-			if counts[ending]++; counts[ending] > max(12, len(labels)/70) {
+			counts[ending]++
+			if counts[ending] > max(12, len(labels)/70) {
 				b.endings[ending] = true
 			}
 		}
@@ -52,10 +53,10 @@ func (b boilerplate) trim(label string) string {
 	if len(words) == 0 || len(words) == len(all) {
 		return label
 	}
-	// What begins "on Windows" or "2.0" no longer stands alone.
+	// A remainder that begins like "on Windows" or "2.0" makes no sense alone.
 	name := strings.Join(words, " ")
 	first, size := utf8.DecodeRuneInString(name)
-	if !unicode.IsLetter(first) || isJoiner(words[0]) {
+	if !unicode.IsLetter(first) || isConnective(words[0]) {
 		return label
 	}
 	if words[0] == all[0] || len(words) == 1 { // one word may be an identifier, whose case matters
@@ -64,7 +65,7 @@ func (b boilerplate) trim(label string) string {
 	return string(unicode.ToTitle(first)) + name[size:]
 }
 
-func isJoiner(word string) bool {
+func isConnective(word string) bool {
 	return slices.Contains([]string{"and", "as", "at", "by", "for", "from", "in", "is", "of", "on", "or", "to", "with"}, strings.ToLower(word))
 }
 

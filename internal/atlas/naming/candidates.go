@@ -10,17 +10,17 @@ import (
 	"github.com/wend/wend/internal/atlas/graph"
 )
 
-const keptOfEachKind = 10
+const maxCandidatesPerKind = 10
 
 // A candidate is a possible name, and the set of pages that it describes.
 type candidate struct {
-	text      string
-	url       string  // of the folder, if it is one
-	folder    string  // the end of that URL
-	hit, size float32 // the set's weight inside the group, and in all
-	trust     float32 // how good a name it is when the set matches
-	score     float32
-	covers    func(page int32) float32
+	text       string
+	url        string  // of the folder, if it is one
+	folder     string  // the end of that URL
+	hit, size  float32 // the set's weight inside the group, and in all
+	confidence float32 // how good a name it is when the set matches
+	score      float32
+	covers     func(page int32) float32
 }
 
 // A match is a set of pages before it has been given a name.
@@ -38,9 +38,9 @@ func bestMatches[Key cmp.Ordered](hits map[Key]float32, total float32, size func
 	}
 	var best []match[Key]
 	for key, hit := range hits {
-		if m := (match[Key]{key, hit, size(key)}); len(best) < keptOfEachKind || better(m, best[len(best)-1]) < 0 {
+		if m := (match[Key]{key, hit, size(key)}); len(best) < maxCandidatesPerKind || better(m, best[len(best)-1]) < 0 {
 			at, _ := slices.BinarySearchFunc(best, m, better)
-			best = slices.Insert(best, at, m)[:min(len(best)+1, keptOfEachKind)]
+			best = slices.Insert(best, at, m)[:min(len(best)+1, maxCandidatesPerKind)]
 		}
 	}
 	return best
@@ -49,17 +49,17 @@ func bestMatches[Key cmp.Ordered](hits map[Key]float32, total float32, size func
 // candidates returns the likeliest names for a group of pages.
 func (n *Namer) candidates(pages []int32) []candidate {
 	total := n.total(pages)
-	all := slices.Concat(n.folderCandidates(pages, total), n.headCandidates(pages, total), n.wordCandidates(pages, total))
+	all := slices.Concat(n.folderCandidates(pages, total), n.hubCandidates(pages, total), n.wordCandidates(pages, total))
 	for k := range all {
 		c := &all[k]
 		if strings.HasSuffix(c.text, "…") {
-			c.trust *= 0.8
+			c.confidence *= 0.8
 		} else if isVague(c.text) {
-			c.trust *= 0.5
+			c.confidence *= 0.5
 		}
-		c.score = c.trust * f1(c.hit, c.size, total)
+		c.score = c.confidence * f1(c.hit, c.size, total)
 	}
-	// Odds and ends gather around the start, and nothing describes them better than the site's name.
+	// Miscellaneous pages cluster around the start page, and the site's name describes them best.
 	if k := slices.IndexFunc(pages, func(page int32) bool { return n.pages[page].Start }); k >= 0 {
 		site := n.sites[origin(n.pages[pages[k]].URL)]
 		all = append(all, candidate{text: shorten(site, longestLabel), score: 0.36, covers: func(int32) float32 { return 1 }})
@@ -74,67 +74,69 @@ func oneIf(condition bool) float32 {
 	return 0
 }
 
-// headship says how far a page's links make another its head. Being linked to
-// says more than linking does, as any list of links shows.
-var headship = [...]float32{graph.Out: 0.65, graph.In: 0.4, graph.Both: 1}
+// A hub is a page that a group is organized around, such as a chapter's table of
+// contents. headship weighs the evidence that a link gives for one. A link to the
+// hub counts more than a link from it, since any list page links to many others.
+var hubWeights = [...]float32{graph.Out: 0.65, graph.In: 0.4, graph.Both: 1}
 
-// heads calls visit for a page and each of its partners, with how far that is its head.
-func (n *Namer) heads(page int32, visit func(head int32, tie float32)) {
+// eachHub calls visit for a page and each page linked with it, with that page's
+// weight as its hub.
+func (n *Namer) eachHub(page int32, visit func(hub int32, hubWeight float32)) {
 	visit(page, 1)
 	for other, direction := range graph.Partners(n.out.Of(int(page)), n.in.Of(int(page))) {
-		visit(other, headship[direction])
+		visit(other, hubWeights[direction])
 	}
 }
 
-// tie says how far one page is the head of another.
-func (n *Namer) tie(head, page int32) float32 {
-	if head == page {
+// hubWeight returns the weight of one page as the hub of another.
+func (n *Namer) hubWeight(hub, page int32) float32 {
+	if hub == page {
 		return 1
 	}
 	var direction graph.Direction
-	if n.out.Has(int(page), int(head)) {
+	if n.out.Has(int(page), int(hub)) {
 		direction |= graph.Out
 	}
-	if n.in.Has(int(page), int(head)) {
+	if n.in.Has(int(page), int(hub)) {
 		direction |= graph.In
 	}
-	return headship[direction]
+	return hubWeights[direction]
 }
 
-// headCandidates finds pages that are linked with the group and little else, as
+// hubCandidates finds pages that are linked with the group and little else, as
 // a chapter's table of contents is.
-func (n *Namer) headCandidates(pages []int32, total float32) (found []candidate) {
+func (n *Namer) hubCandidates(pages []int32, total float32) (found []candidate) {
 	hits := map[int32]float32{}
 	var depth float32
 	for _, page := range pages {
 		weight := n.weight(page)
-		n.heads(page, func(other int32, tie float32) { hits[other] += tie * weight })
+		n.eachHub(page, func(other int32, hubWeight float32) { hits[other] += hubWeight * weight })
 		depth += float32(n.pages[page].Depth) * weight / total
 	}
-	matches := bestMatches(hits, total, func(head int32) float32 { return n.reach[head] })
+	matches := bestMatches(hits, total, func(hub int32) float32 { return n.reach[hub] })
 	for _, m := range matches {
 		if n.pages[m.key].Title == "" && len(n.out.Of(int(m.key))) == 0 {
 			continue // a download
 		}
-		c := candidate{text: n.subject(m.key), hit: m.hit, size: m.size, trust: 1,
-			covers: func(page int32) float32 { return n.tie(m.key, page) }}
+		c := candidate{text: n.subject(m.key), hit: m.hit, size: m.size, confidence: 1,
+			covers: func(page int32) float32 { return n.hubWeight(m.key, page) }}
 		if _, inside := slices.BinarySearch(pages, m.key); !inside {
-			c.trust *= 0.85
+			c.confidence *= 0.85
 		}
-		if float32(n.pages[m.key].Depth) > depth-0.25 { // a head is nearer to the start than its pages
-			c.trust *= 0.9
+		if float32(n.pages[m.key].Depth) > depth-0.25 { // A hub is nearer to the start than its pages
+			c.confidence *= 0.9
 		}
-		if len(n.out.Of(int(m.key))) == 0 || n.rivals(m, matches, total) >= 4 {
-			c.trust *= 0.5
+		if len(n.out.Of(int(m.key))) == 0 || n.countSimilarHubs(m, matches, total) >= 4 {
+			c.confidence *= 0.5
 		}
 		found = append(found, c)
 	}
 	return found
 }
 
-// rivals counts the pages that head a group about as well as one does. Where a
-// sidebar links every page with all others, they are many, and none is a head.
-func (n *Namer) rivals(m match[int32], others []match[int32], total float32) (count int) {
+// countSimilarHubs counts the other pages that are about as good a hub for a group as m.
+// Where a sidebar links every page with all others, there are many, and none is a hub.
+func (n *Namer) countSimilarHubs(m match[int32], others []match[int32], total float32) (count int) {
 	for _, o := range others {
 		if o.key != m.key && n.pages[o.key].Depth <= n.pages[m.key].Depth && f1(o.hit, o.size, total) > 0.85*f1(m.hit, m.size, total) {
 			count++
@@ -172,7 +174,7 @@ func (n *Namer) wordCandidates(pages []int32, total float32) (found []candidate)
 	}
 	for _, m := range bestMatches(hits, total, func(word string) float32 { return n.words[word] }) {
 		if m.hit >= 3 {
-			found = append(found, candidate{text: m.key, hit: m.hit, size: m.size, trust: 0.62 + 0.08*oneIf(strings.Contains(m.key, " ")),
+			found = append(found, candidate{text: m.key, hit: m.hit, size: m.size, confidence: 0.62 + 0.08*oneIf(strings.Contains(m.key, " ")),
 				covers: func(page int32) float32 { return oneIf(strings.Contains(n.Labels[page], m.key)) }})
 		}
 	}

@@ -93,16 +93,16 @@ func (n *Namer) folderCandidates(pages []int32, total float32) (found []candidat
 			continue
 		}
 		from, to := n.span(m.key)
-		c := candidate{text: n.folderTail(m.key), url: m.key, folder: n.folderTail(m.key), hit: m.hit, size: m.size, trust: 1.25,
+		c := candidate{text: n.folderTail(m.key), url: m.key, folder: n.folderTail(m.key), hit: m.hit, size: m.size, confidence: 1.25,
 			covers: func(page int32) float32 { return oneIf(from <= page && page < to) }}
-		front, hasFront := n.frontPage(m.key, from, to)
-		hasFront = hasFront && n.gists[front] != Tail(m.key)
+		front, hasFront := n.indexPage(m.key, from, to)
+		hasFront = hasFront && n.fullLabels[front] != Tail(m.key)
 		if site := n.sites[m.key[:len(m.key)-1]]; site != "" {
 			c.text = shorten(site, longestLabel)
 		} else if name := n.subject(front); hasFront && utf8.RuneCountInString(name) <= longestName && !isVague(name) {
 			c.text = name
 		} else if n.foldersCalled[Tail(m.key)] > 8 {
-			c.trust = 0.5 // such as "images", which every part of a site has
+			c.confidence = 0.5 // such as "images", which every part of a site has
 		}
 		found = append(found, c)
 	}
@@ -119,10 +119,10 @@ func (n *Namer) folderTail(folder string) string {
 	return shorten(name, longestLabel)
 }
 
-// frontPage finds a folder's index; or else a page directly in it whose label
+// indexPage finds a folder's index; or else a page directly in it whose label
 // qualifies the folder's name, as "java.util.zip" does "zip"; or else the one
 // that stands out by its links with the rest; or else its table of contents.
-func (n *Namer) frontPage(folder string, from, to int32) (page int32, found bool) {
+func (n *Namer) indexPage(folder string, from, to int32) (page int32, found bool) {
 	bare := strings.TrimSuffix(folder, "/")
 	for _, address := range []string{folder, folder + "index.html", folder + "index.md", folder + "index.gmi", folder + "README.md", bare, bare + ".html"} {
 		if i, ok := graph.Find(n.pages, address); ok && n.pages[i].State == "ok" {

@@ -12,16 +12,16 @@ import (
 )
 
 const (
-	longestLabel   = 48   // characters
-	mostTitleBytes = 1000 // that are looked at
+	longestLabel  = 48   // in characters
+	maxTitleBytes = 1000 // the rest of a title is ignored
 
 	dividers = "-–—|·•»«›:/" // between a title's own part and the site's
 )
 
 var (
-	numbering = regexp.MustCompile(`^((Chapter|Part|Appendix|Section) [0-9A-Z]+([.:]| -)|([0-9]{1,3}|[A-Z])(\.[0-9]+)+\.|[0-9]{1,3}\.) +`)
-	greeting  = regexp.MustCompile(`(?i)^welcome to |(^| )home( ?page)?$|^(welcome|index|untitled)$`)
-	gloss     = regexp.MustCompile(` [-–—|]+ | \(`)
+	numbering     = regexp.MustCompile(`^((Chapter|Part|Appendix|Section) [0-9A-Z]+([.:]| -)|([0-9]{1,3}|[A-Z])(\.[0-9]+)+\.|[0-9]{1,3}\.) +`)
+	homePageWords = regexp.MustCompile(`(?i)^welcome to |(^| )home( ?page)?$|^(welcome|index|untitled)$`)
+	subtitleStart = regexp.MustCompile(` [-–—|]+ | \(`)
 )
 
 // An affix is a start or an end of titles on one host.
@@ -41,7 +41,8 @@ func affixes(host, title string, visit func(affix)) {
 		if title[to-1] != '(' {
 			visit(affix{host, title[:to], true})
 		}
-		from, cuts = to-1, cuts+1
+		from = to - 1
+		cuts = cuts + 1
 	}
 }
 
@@ -59,9 +60,9 @@ func separatorLength(s string) int {
 	return 0
 }
 
-// ownTitles returns each title less the start and end that much of its host
-// shares, and the names of the hosts that these give away.
-func ownTitles(pages []graph.Page) (titles []string, sites map[string]string) {
+// stripSiteNames returns each title without the prefix and suffix that many titles on
+// its host share. It also returns each host's site name, taken from those affixes.
+func stripSiteNames(pages []graph.Page) (titles []string, sites map[string]string) {
 	titles = make([]string, len(pages))
 	titled, counts := map[string]int{}, map[affix]int{}
 	// A sample of a large site shows what is common just as well.
@@ -107,7 +108,7 @@ func ownTitles(pages []graph.Page) (titles []string, sites map[string]string) {
 
 // plain makes text one line of printable characters.
 func plain(s string) string {
-	s = s[:min(len(s), mostTitleBytes)]
+	s = s[:min(len(s), maxTitleBytes)]
 	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) && !strings.Contains(s, "  ") {
 		return strings.TrimSpace(s)
 	}
@@ -122,9 +123,9 @@ func plain(s string) string {
 	}, s)), " ")
 }
 
-// gists returns a name for each page: the gist of its title, or the end
+// fullLabels returns a name for each page: its stripped title, or the end
 // of its URL if the title is missing or says nothing about the page.
-func gists(pages []graph.Page, titles []string) []string {
+func fullLabels(pages []graph.Page, titles []string) []string {
 	uses := make(map[string]int32, len(titles))
 	for _, title := range titles {
 		uses[title]++
@@ -135,7 +136,8 @@ func gists(pages []graph.Page, titles []string) []string {
 		if generic || strings.HasPrefix(title, "Index of /") || title == "<no title>" {
 			title = ""
 		}
-		if title = gist(title); title == "" {
+		title = stripTitle(title)
+		if title == "" {
 			title = Tail(pages[i].URL)
 		}
 		result[i] = title
@@ -143,11 +145,11 @@ func gists(pages []graph.Page, titles []string) []string {
 	return result
 }
 
-// gist drops a title's number, and the explanation after its name.
-func gist(title string) string {
+// stripTitle drops a title's number, and the explanation after its name.
+func stripTitle(title string) string {
 	title = title[len(numbering.FindString(title)):]
 	if utf8.RuneCountInString(title) > 24 || strings.Contains(title, " — ") {
-		if at := gloss.FindStringIndex(title); at != nil && at[0] > 1 {
+		if at := subtitleStart.FindStringIndex(title); at != nil && at[0] > 1 {
 			title = title[:at[0]]
 		}
 	}
@@ -179,7 +181,7 @@ func origin(address string) string {
 	return address[:len(scheme)+3+end]
 }
 
-// Tail returns the last telling part of a URL: a file, a folder or the host.
+// Tail returns the last meaningful part of a URL: a file, a folder or the host.
 func Tail(address string) string {
 	host := origin(address)
 	rest, query, _ := strings.Cut(address[len(host):], "?")
@@ -201,7 +203,8 @@ func Tail(address string) string {
 	if decoded, err := url.PathUnescape(name); err == nil && plain(decoded) != "" {
 		name = decoded
 	}
-	if name = plain(name); name == "" {
+	name = plain(name)
+	if name == "" {
 		return plain(address)
 	}
 	return name

@@ -1,7 +1,7 @@
 // Package naming finds short names for a site, its pages and groups of them.
 //
 // A group is named after what describes it best: a folder that holds its pages,
-// a page that heads them, or a word in their titles. Each of these stands for a
+// their hub page, or a word in their titles. Each of these stands for a
 // set of pages, and is judged by how well that set matches the group.
 package naming
 
@@ -22,8 +22,8 @@ import (
 const (
 	brokenMark = " (broken)" // ends the name of a region of missing pages
 
-	// Any page heads itself, the previous, the next and perhaps one more. That
-	// does not make it the name of a district.
+	// In a chain of "previous" and "next" links, every page is the hub of about
+	// this many pages. That is too few to name a district after it.
 	chainLength = 4
 )
 
@@ -70,7 +70,7 @@ type Namer struct {
 	Labels []string // a short name for each page
 
 	sites       map[string]string // the names of hosts, by origin, where they are known
-	gists       []string          // the labels, before they were shortened
+	fullLabels  []string          // the labels, before they were shortened
 	boilerplate boilerplate
 	pages       []graph.Page
 	out, in     graph.Links
@@ -85,24 +85,26 @@ type Namer struct {
 	branchesCalled map[string]int     // how many such folders have each name
 }
 
-// New studies a graph of one or more pages, whose reversed links are in.
+// New indexes a graph of one or more pages. The argument in is g.Links reversed.
 func New(g *graph.Graph, in graph.Links) *Namer {
 	n := &Namer{pages: g.Pages, out: g.Links, in: in, root: Root(g.Pages),
 		words: map[string]float32{}, directlyIn: map[string]float32{}, foldersCalled: map[string]int{},
 		isBranch: map[string]bool{}, branchesCalled: map[string]int{}}
 	var titles []string
-	titles, n.sites = ownTitles(g.Pages)
-	n.gists, n.Labels = gists(g.Pages, titles), titles // which are no longer needed
-	for page, gist := range n.gists {
-		n.Labels[page] = shorten(gist, longestLabel)
+	titles, n.sites = stripSiteNames(g.Pages)
+	n.fullLabels = fullLabels(g.Pages, titles)
+	n.Labels = titles // The slice is reused, since the titles are no longer needed.
+	for page, label := range n.fullLabels {
+		n.Labels[page] = shorten(label, longestLabel)
 	}
 	n.Site = n.nameSite()
 	n.boilerplate = findBoilerplate(n.Site, n.Labels)
 
-	n.before, n.reach = make([]float64, len(g.Pages)+1), make([]float32, len(g.Pages))
+	n.before = make([]float64, len(g.Pages)+1)
+	n.reach = make([]float32, len(g.Pages))
 	for page := range int32(len(g.Pages)) {
 		n.before[page+1] = n.before[page] + float64(n.weight(page))
-		n.heads(page, func(other int32, tie float32) { n.reach[other] += tie * n.weight(page) })
+		n.eachHub(page, func(other int32, hubWeight float32) { n.reach[other] += hubWeight * n.weight(page) })
 		for _, word := range n.wordsOf(page) {
 			n.words[word] += n.weight(page)
 		}
@@ -111,7 +113,8 @@ func New(g *graph.Graph, in graph.Links) *Namer {
 		n.isBranch[folder] = n.isBranch[folder] || len(g.Links.Of(int(page))) > 0
 	}
 	for folder := range n.directlyIn {
-		if n.foldersCalled[Tail(folder)]++; n.isBranch[folder] {
+		n.foldersCalled[Tail(folder)]++
+		if n.isBranch[folder] {
 			n.branchesCalled[Tail(folder)]++
 		}
 	}
@@ -126,15 +129,16 @@ func (n *Namer) nameSite() string {
 		if !p.Start || len(hosts) > 0 && hosts[len(hosts)-1] == host {
 			continue
 		}
-		own := greeting.ReplaceAllString(n.Labels[i], "")
-		if own == "" || n.gists[i] == Tail(p.URL) {
+		own := homePageWords.ReplaceAllString(n.Labels[i], "")
+		if own == "" || n.fullLabels[i] == Tail(p.URL) {
 			own = Tail(host)
 			if strings.HasPrefix(host, "file:") {
 				own = Tail(p.URL)
 			}
 		}
 		n.sites[host] = shorten(cmp.Or(n.sites[host], own), 60)
-		hosts, names = append(hosts, host), append(names, n.sites[host])
+		hosts = append(hosts, host)
+		names = append(names, n.sites[host])
 	}
 	if len(names) > 3 {
 		names = append(names[:2], prose.Count(len(names)-2, "more site"))
@@ -144,7 +148,7 @@ func (n *Namer) nameSite() string {
 
 // subject returns a page's label as the name of a group.
 func (n *Namer) subject(page int32) string {
-	return shorten(n.boilerplate.trim(n.gists[page]), longestLabel)
+	return shorten(n.boilerplate.trim(n.fullLabels[page]), longestLabel)
 }
 
 // weight is how much a page says about its group. Downloads and missing pages say little.
@@ -174,7 +178,8 @@ func (n *Namer) Regions(groups [][]int32) []Name {
 		for number := 2; taken[strings.ToLower(name)]; number++ {
 			name = fmt.Sprintf("%s (%d)", n.Labels[top], number)
 		}
-		names[g].Main, taken[strings.ToLower(name)] = name, true
+		names[g].Main = name
+		taken[strings.ToLower(name)] = true
 	}
 	return names
 }
@@ -207,7 +212,7 @@ func (n *Namer) assign(groups [][]int32, least float32, reserved []Name) ([]Name
 	slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(b.score, a.score) })
 
 	names, chosen := make([]Name, len(groups)), make([]*candidate, len(groups))
-	bearers := map[string]string{} // the folder that each name was given to
+	folderByName := map[string]string{} // the folder that each name was given to
 	for _, c := range claims {
 		if chosen[c.group] != nil || c.score <= least {
 			continue
@@ -215,11 +220,14 @@ func (n *Namer) assign(groups [][]int32, least float32, reserved []Name) ([]Name
 		if reserved != nil && c.url == "" && c.hit <= chainLength {
 			continue
 		}
-		if bearer := bearers[strings.ToLower(c.text)]; bearer != "" && c.url != "" && bearer != c.url {
+		if owner := folderByName[strings.ToLower(c.text)]; owner != "" && c.url != "" && owner != c.url {
 			c.text = c.folder // two folders have one title
 		}
 		if key := strings.ToLower(c.text); !taken[key] {
-			names[c.group].Main, chosen[c.group], taken[key], bearers[key] = c.text, c.candidate, true, c.url
+			names[c.group].Main = c.text
+			chosen[c.group] = c.candidate
+			taken[key] = true
+			folderByName[key] = c.url
 		}
 	}
 	for g := range groups {
@@ -232,9 +240,9 @@ func (n *Namer) assign(groups [][]int32, least float32, reserved []Name) ([]Name
 	}
 	for g, first := range chosen {
 		if first != nil {
-			names[g].Also = n.complement(groups[g], first, options[g], taken)
+			names[g].Also = n.secondName(groups[g], first, options[g], taken)
 			taken[strings.ToLower(names[g].Also)] = true
-			if whole := n.wholeOf(groups[g], first, options[g], taken); whole != "" && names[g].Also == "" {
+			if whole := n.parentName(groups[g], first, options[g], taken); whole != "" && names[g].Also == "" {
 				names[g].Main = whole + ": " + first.text
 			}
 		}
@@ -242,9 +250,9 @@ func (n *Namer) assign(groups [][]int32, least float32, reserved []Name) ([]Name
 	return names, taken
 }
 
-// wholeOf returns the name of something larger that a group is a part of, if
+// parentName returns the name of something larger that a group is a part of, if
 // the group's own name is only that of one of its pages.
-func (n *Namer) wholeOf(pages []int32, own *candidate, options []candidate, taken map[string]bool) string {
+func (n *Namer) parentName(pages []int32, own *candidate, options []candidate, taken map[string]bool) string {
 	if own.folder != "" || own.score > 0.5 || own.size == 0 || strings.Contains(own.text, ": ") {
 		return ""
 	}
@@ -260,8 +268,8 @@ func (n *Namer) wholeOf(pages []int32, own *candidate, options []candidate, take
 	return text
 }
 
-// complement returns a second name if one covers much that the first leaves out.
-func (n *Namer) complement(pages []int32, first *candidate, options []candidate, taken map[string]bool) string {
+// secondName returns a second name if one covers much that the first leaves out.
+func (n *Namer) secondName(pages []int32, first *candidate, options []candidate, taken map[string]bool) string {
 	total := n.total(pages)
 	text, best := "", 0.22*total
 	for _, c := range options {
@@ -274,7 +282,7 @@ func (n *Namer) complement(pages []int32, first *candidate, options []candidate,
 				added += c.covers(page) * n.weight(page)
 			}
 		}
-		if worth := added * c.trust; worth > best && added > 0.7*c.hit && added > 0.4*first.hit && added >= 3 {
+		if worth := added * c.confidence; worth > best && added > 0.7*c.hit && added > 0.4*first.hit && added >= 3 {
 			text, best = c.text, worth
 		}
 	}

@@ -65,7 +65,8 @@ type (
 func mostImportant(m *atlas.Map, pages, links int) []int32 {
 	ranked := m.Ranked()
 	for k, page := range ranked {
-		if links -= len(m.Links.Of(int(page))); k == pages || k > 0 && links < 0 {
+		links -= len(m.Links.Of(int(page)))
+		if k == pages || k > 0 && links < 0 {
 			return ranked[:k]
 		}
 	}
@@ -90,7 +91,8 @@ func describe(m *atlas.Map, land *terrain.Terrain, ranked []int32) *siteData {
 }
 
 func (s *siteData) addPages(m *atlas.Map, ranked []int32) {
-	kept, number := slices.Sorted(slices.Values(ranked)), slices.Repeat([]int32{-1}, len(m.Pages))
+	kept := slices.Sorted(slices.Values(ranked))
+	number := slices.Repeat([]int32{-1}, len(m.Pages))
 	for k, page := range kept {
 		number[page] = int32(k)
 	}
@@ -99,7 +101,9 @@ func (s *siteData) addPages(m *atlas.Map, ranked []int32) {
 	}
 	s.Pages = make([]pageData, len(kept))
 	for k, page := range kept {
-		p, at, targets := m.Pages[page], round(m.Points[page]), m.Links.Of(int(page))
+		p := m.Pages[page]
+		at := round(m.Points[page])
+		targets := m.Links.Of(int(page))
 		d := pageData{
 			URL: p.URL, Title: p.Title, Label: m.Labels[page], State: p.State, Reason: p.Reason, X: at.X, Y: at.Y,
 			Region: m.RegionOf[page], Depth: p.Depth, LinksIn: m.LinksIn[page], LinksOut: len(targets), Steps: []int32{},
@@ -107,7 +111,8 @@ func (s *siteData) addPages(m *atlas.Map, ranked []int32) {
 		last := int32(0)
 		for _, target := range targets {
 			if n := number[target]; n >= 0 {
-				d.Steps, last = append(d.Steps, n-last), n
+				d.Steps = append(d.Steps, n-last)
+				last = n
 			} else if t := m.Pages[target]; t.State == "broken" {
 				d.Faults = append(d.Faults, [2]string{t.URL, t.Reason})
 			}
@@ -139,7 +144,8 @@ func layers(from []terrain.Layer, tick float32) []layerData {
 			var lastX, lastY int32
 			for _, p := range ring {
 				x, y := int32(p.X/tick), int32(p.Y/tick)
-				steps, lastX, lastY = append(steps, x-lastX, y-lastY), x, y
+				steps = append(steps, x-lastX, y-lastY)
+				lastX, lastY = x, y
 			}
 			list[k].Rings = append(list[k].Rings, steps)
 		}

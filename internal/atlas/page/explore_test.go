@@ -23,8 +23,8 @@ const (
 	view = `new URLSearchParams(location.hash.slice(1)).get("view").split(",").map(Number)`
 )
 
-// orchard has two sections, a broken link, and a page on another host.
-func orchard() *graph.Graph {
+// smallSite has two sections, a broken link, and a page on another host.
+func smallSite() *graph.Graph {
 	g := graphtest.Parse(slices.Concat(
 		[]string{root + "; Orchard; " + root + "a/ " + root + "b/ " + root + "gone ftp://files.example/", "ftp://files.example/; Café"},
 		graphtest.Section(root+"a/", "Apples", 12, root), graphtest.Section(root+"b/", "Berries", 11, root))...)
@@ -55,7 +55,7 @@ func (b *tab) middle() (x, y float64) {
 }
 
 func TestExploringInABrowser(t *testing.T) {
-	m := newMap(t, orchard())
+	m := newMap(t, smallSite())
 	b := openTab(t, m, chromedp.EmulateViewport(1100, 700))
 	run := func(name string, test func(b *tab)) {
 		t.Run(name, func(t *testing.T) {
@@ -158,7 +158,7 @@ func TestExploringInABrowser(t *testing.T) {
 }
 
 func TestExploringOnAPhone(t *testing.T) {
-	b := openTab(t, newMap(t, orchard()), chromedp.EmulateViewport(360, 640, chromedp.EmulateMobile, chromedp.EmulateTouch))
+	b := openTab(t, newMap(t, smallSite()), chromedp.EmulateViewport(360, 640, chromedp.EmulateMobile, chromedp.EmulateTouch))
 	const panelShown = `document.querySelector("#panel").checkVisibility()`
 	b.expect(panelShown, "false")
 	b.find("berries 3")

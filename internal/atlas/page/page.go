@@ -35,14 +35,14 @@ const Signature = `<meta name="generator" content="wend map">`
 
 // The most that a page holds. Beyond this a browser is slow to open it.
 const (
-	mostPages = 50_000
-	mostLinks = 5_000_000
+	maxPages = 50_000
+	maxLinks = 5_000_000
 )
 
 // Write writes the page, and returns how many of the map's pages it holds. Of a
 // very large site, it has all the land but only the most linked pages.
 func Write(w io.Writer, m *atlas.Map, land *terrain.Terrain) (kept int, err error) {
-	site := describe(m, land, mostImportant(m, mostPages, mostLinks))
+	site := describe(m, land, mostImportant(m, maxPages, maxLinks))
 	var data, relief bytes.Buffer
 	var work errgroup.Group
 	work.Go(func() error { return png.Encode(&relief, land.Relief) })

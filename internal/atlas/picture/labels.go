@@ -15,7 +15,7 @@ const (
 	districtSize = 13
 	triedPages   = 3000 // the most important pages, of which some get their names written
 	fewPages     = 150  // on a map of no more, every page's name is wanted
-	markRoom     = 5    // pixels on each side of a named page
+	markerMargin = 5    // pixels on each side of a named page
 	lineHeight   = 1.02 // in ems
 )
 
@@ -28,57 +28,57 @@ type typesetter struct {
 }
 
 // labels returns the names that fit, and the places of the pages among them.
-func (s *sheet) labels() (texts []text, towns []plane.Point) {
+func (s *sheet) labels() (texts []text, markers []plane.Point) {
 	t := &typesetter{sheet: s, written: map[string]bool{}}
 	if len(s.Regions) > 1 {
 		for _, region := range s.Regions {
-			t.placeArea(region, bold, min(9.5+s.breadth(region)/10, 26), ink, 3)
+			t.placeArea(region, bold, min(9.5+s.areaWidth(region)/10, 26), ink, 3)
 		}
 	}
 	ranked := s.Ranked()
 	if len(ranked) <= fewPages {
-		towns = t.placePages(ranked, 0)
-		return t.texts, towns
+		markers = t.placePages(ranked, 0)
+		return t.texts, markers
 	}
 	gap := min(plane.Sqrt(float32(len(ranked)))/4, 16)
-	towns = t.placePages(ranked[:len(ranked)/100], gap)
+	markers = t.placePages(ranked[:len(ranked)/100], gap)
 	for _, district := range s.Districts {
-		if s.breadth(district) > 28 {
+		if s.areaWidth(district) > 28 {
 			t.placeArea(district, italic, districtSize, districtInk, 9)
 		}
 	}
-	towns = append(towns, t.placePages(ranked[len(ranked)/100:], gap)...)
-	return t.texts, towns
+	markers = append(markers, t.placePages(ranked[len(ranked)/100:], gap)...)
+	return t.texts, markers
 }
 
-// breadth is about how many pixels wide an area is.
-func (s *sheet) breadth(area atlas.Area) float32 { return plane.Sqrt(float32(area.Pages)) * s.scale }
+// areaWidth is about how many pixels wide an area is.
+func (s *sheet) areaWidth(area atlas.Area) float32 { return plane.Sqrt(float32(area.Pages)) * s.scale }
 
-// spots returns boxes for an area's name, the best first.
-func (s *sheet) spots(area atlas.Area, extent plane.Point) []plane.Rect {
-	var spots []plane.Rect
-	reach := 8 + 0.4*s.breadth(area)
+// candidateBoxes returns boxes for an area's name, the best first.
+func (s *sheet) candidateBoxes(area atlas.Area, extent plane.Point) []plane.Rect {
+	var candidateBoxes []plane.Rect
+	reach := 8 + 0.4*s.areaWidth(area)
 	for _, step := range []plane.Point{
 		{}, {Y: -0.4}, {Y: 0.4}, {X: -0.5}, {X: 0.5}, {Y: -0.9}, {Y: 0.9},
 		{X: -0.7, Y: -0.7}, {X: 0.7, Y: -0.7}, {X: -0.7, Y: 0.7}, {X: 0.7, Y: 0.7}, {Y: -1.3}, {Y: 1.3},
 	} {
 		centre := s.place(area.Centre).Add(step.Mul(reach))
 		centre.X = max(s.window.Min.X+extent.X/2+6, min(centre.X, s.window.Max.X-extent.X/2-6))
-		spots = append(spots, plane.Rect{Min: centre.Sub(extent.Mul(0.5)), Max: centre.Add(extent.Mul(0.5))})
+		candidateBoxes = append(candidateBoxes, plane.Rect{Min: centre.Sub(extent.Mul(0.5)), Max: centre.Add(extent.Mul(0.5))})
 	}
 	if len(s.Points) <= fewPages {
 		hidden := func(spot plane.Rect) int {
 			return len(slices.DeleteFunc(s.placeAll(s.Points), func(p plane.Point) bool {
-				return !spot.Grow(markRoom + 2).Holds(plane.Rect{Min: p, Max: p})
+				return !spot.Grow(markerMargin + 2).Holds(plane.Rect{Min: p, Max: p})
 			}))
 		}
-		slices.SortStableFunc(spots, func(a, b plane.Rect) int { return hidden(a) - hidden(b) })
+		slices.SortStableFunc(candidateBoxes, func(a, b plane.Rect) int { return hidden(a) - hidden(b) })
 	}
-	return spots
+	return candidateBoxes
 }
 
-// claim takes a box if it is on the map and clear of all others by a gap.
-func (t *typesetter) claim(box plane.Rect, gap float32) bool {
+// reserve reserves a box if it is on the map and clear of all others by a gap.
+func (t *typesetter) reserve(box plane.Rect, gap float32) bool {
 	if !t.window.Holds(box.Grow(4)) || slices.ContainsFunc(t.taken, box.Grow(gap).Overlaps) {
 		return false
 	}
@@ -88,9 +88,9 @@ func (t *typesetter) claim(box plane.Rect, gap float32) bool {
 
 // placeArea writes a name as near to an area's centre as there is room, smaller if need be.
 func (t *typesetter) placeArea(area atlas.Area, f face, size float32, c color.NRGBA, gap float32) {
-	name := naming.Name{Main: t.legible(f, area.Name.Main), Also: t.legible(f, area.Name.Also)}
+	name := naming.Name{Main: t.renderable(f, area.Name.Main), Also: t.renderable(f, area.Name.Also)}
 	if name.Main == "" {
-		name = naming.Name{Main: t.legible(f, area.Name.Folder)}
+		name = naming.Name{Main: t.renderable(f, area.Name.Folder)}
 	}
 	if name.Main == "" || f != bold && t.written[name.Main] {
 		return
@@ -100,13 +100,15 @@ func (t *typesetter) placeArea(area atlas.Area, f face, size float32, c color.NR
 		var extent plane.Point
 		for _, words := range name.Lines() {
 			line := t.fonts.set(words, f, max(size*shrink, 10.5), c)
-			lines, extent = append(lines, line), plane.Point{X: max(extent.X, line.width), Y: extent.Y + lineHeight*line.size}
+			lines = append(lines, line)
+			extent = plane.Point{X: max(extent.X, line.width), Y: extent.Y + lineHeight*line.size}
 		}
-		if shrink > 0.8 && extent.X > 60+1.5*t.breadth(area) {
+		if shrink > 0.8 && extent.X > 60+1.5*t.areaWidth(area) {
 			continue // it would reach far into its neighbours
 		}
-		for _, box := range t.spots(area, extent) {
-			if !t.claim(box, gap) {
+		for _, box := range t.candidateBoxes(area, extent) {
+			reserved := t.reserve(box, gap)
+			if !reserved {
 				continue
 			}
 			for k, line := range lines {
@@ -121,30 +123,35 @@ func (t *typesetter) placeArea(area atlas.Area, f face, size float32, c color.NR
 }
 
 // placePages writes the names of those pages that have a gap around them.
-func (t *typesetter) placePages(pages []int32, gap float32) (towns []plane.Point) {
+func (t *typesetter) placePages(pages []int32, gap float32) (markers []plane.Point) {
 	size := min(pageSize+t.scale/16, 18)
 	for _, page := range pages[:min(len(pages), triedPages)] {
-		words := t.legible(plain, t.Labels[page])
+		words := t.renderable(plain, t.Labels[page])
 		if words == "" {
-			words = t.legible(plain, naming.Tail(t.Pages[page].URL))
+			words = t.renderable(plain, naming.Tail(t.Pages[page].URL))
 		}
-		dull := t.written[words] || t.Pages[page].State != "ok" || utf8.RuneCountInString(words) > 28
-		if words == "" || dull && len(t.Pages) > fewPages {
+		skippable := t.written[words] || t.Pages[page].State != "ok" || utf8.RuneCountInString(words) > 28
+		if words == "" || skippable && len(t.Pages) > fewPages {
 			continue
 		}
-		line, p := t.fonts.set(words, plain, size, ink), t.place(t.Points[page])
-		mark := plane.Rect{Min: p, Max: p}.Grow(markRoom)
+		line := t.fonts.set(words, plain, size, ink)
+		p := t.place(t.Points[page])
+		mark := plane.Rect{Min: p, Max: p}.Grow(markerMargin)
 		for _, corner := range []plane.Point{
 			{X: p.X - line.width/2, Y: mark.Min.Y - size}, {X: p.X - line.width/2, Y: mark.Max.Y},
 			{X: mark.Max.X + 1, Y: p.Y - size/2}, {X: mark.Min.X - 1 - line.width, Y: p.Y - size/2},
 		} {
 			box := plane.Bounds([]plane.Point{corner, corner.Add(plane.Point{X: line.width, Y: size}), mark.Min, mark.Max})
-			if t.claim(box, gap+1) {
-				line.at, line.halo = corner.Add(plane.Point{Y: 0.8 * size}), 2.4
-				t.texts, towns, t.written[words] = append(t.texts, line), append(towns, p), true
+			reserved := t.reserve(box, gap+1)
+			if reserved {
+				line.at = corner.Add(plane.Point{Y: 0.8 * size})
+				line.halo = 2.4
+				t.texts = append(t.texts, line)
+				markers = append(markers, p)
+				t.written[words] = true
 				break
 			}
 		}
 	}
-	return towns
+	return markers
 }

@@ -14,18 +14,18 @@ import (
 
 // Lengths on the sheet, in pixels of an ordinary screen.
 const (
-	margin     = 26
-	footHeight = 84
+	margin       = 26
+	footerHeight = 84
 )
 
 var (
-	paper       = color.NRGBA{0xfa, 0xf6, 0xec, 0xff}
-	ink         = color.NRGBA{0x2a, 0x22, 0x1e, 0xff}
-	faintInk    = color.NRGBA{0x6a, 0x5e, 0x54, 0xff}
-	districtInk = color.NRGBA{0x55, 0x36, 0x24, 0xff}
-	haloColour  = color.NRGBA{0xff, 0xfd, 0xf5, 0xb8}
-	dotColour   = color.NRGBA{0x3a, 0x2c, 0x24, 0x68}
-	townColour  = color.NRGBA{0x9c, 0x2a, 0x1e, 0xff}
+	paper        = color.NRGBA{0xfa, 0xf6, 0xec, 0xff}
+	ink          = color.NRGBA{0x2a, 0x22, 0x1e, 0xff}
+	faintInk     = color.NRGBA{0x6a, 0x5e, 0x54, 0xff}
+	districtInk  = color.NRGBA{0x55, 0x36, 0x24, 0xff}
+	haloColour   = color.NRGBA{0xff, 0xfd, 0xf5, 0xb8}
+	dotColour    = color.NRGBA{0x3a, 0x2c, 0x24, 0x68}
+	markerColour = color.NRGBA{0x9c, 0x2a, 0x1e, 0xff}
 )
 
 // A canvas is a format's way to paint, in the sheet's coordinates.
@@ -45,8 +45,8 @@ type sheet struct {
 	window plane.Rect // where the map is
 	scale  float32    // pixels to a unit of the map
 
-	// legible returns text that the format can show, or "".
-	legible func(font face, s string) string
+	// renderable returns text that the format can show, or "".
+	renderable func(font face, s string) string
 }
 
 func newSheet(m *atlas.Map, land *terrain.Terrain) (*sheet, error) {
@@ -54,13 +54,13 @@ func newSheet(m *atlas.Map, land *terrain.Terrain) (*sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &sheet{Map: m, land: land, fonts: fonts, legible: func(_ face, s string) string { return s }}
+	s := &sheet{Map: m, land: land, fonts: fonts, renderable: func(_ face, s string) string { return s }}
 	side := min(900+12*plane.Sqrt(float32(len(m.Pages))), 1700)
 	s.scale = side / land.Frame.Side()
 	extent := land.Frame.Size().Mul(s.scale)
 	extent = plane.Point{X: float32(int(side)), Y: float32(int(max(extent.Y, side/2)))}
 	s.window = plane.Rect{Min: plane.Point{X: margin, Y: margin}, Max: extent.Add(plane.Point{X: margin, Y: margin})}
-	s.size = s.window.Max.Add(plane.Point{X: margin, Y: footHeight})
+	s.size = s.window.Max.Add(plane.Point{X: margin, Y: footerHeight})
 	return s, nil
 }
 
@@ -91,15 +91,15 @@ func (s *sheet) draw(c canvas) {
 		c.dots(s.placeAll(s.Points), min(0.35+s.scale/22, 2), dotColour)
 	}
 
-	names, towns := s.labels()
-	c.dots(towns, 3.2, paper)
-	c.dots(towns, 2.2, townColour)
+	names, markers := s.labels()
+	c.dots(markers, 3.2, paper)
+	c.dots(markers, 2.2, markerColour)
 	for _, t := range names {
 		c.text(t)
 	}
 	c.shape(terrain.Layer{Rings: outline(s.window), Stroke: ink, Width: 1})
 	c.shape(terrain.Layer{Rings: outline(s.window.Grow(4)), Stroke: ink, Width: 2})
-	s.drawFoot(c)
+	s.drawFooter(c)
 }
 
 func (s *sheet) drawLayers(c canvas, layers []terrain.Layer) {
@@ -108,15 +108,17 @@ func (s *sheet) drawLayers(c canvas, layers []terrain.Layer) {
 		for k, ring := range layer.Rings {
 			rings[k] = s.placeAll(ring)
 		}
-		if layer.Rings = rings; len(rings) > 0 {
+		layer.Rings = rings
+		if len(rings) > 0 {
 			c.shape(layer)
 		}
 	}
 }
 
-// drawFoot writes the title on the left, and how to read the map on the right.
-func (s *sheet) drawFoot(c canvas) {
-	top, room := s.window.Max.Y, s.window.Size().X
+// drawFooter writes the title on the left, and how to read the map on the right.
+func (s *sheet) drawFooter(c canvas) {
+	top := s.window.Max.Y
+	room := s.window.Size().X
 	for k, line := range []string{s.Summary(), "Each dot is a page, near the pages that it is linked with.", "The higher the ground, the more links lead there."} {
 		t := s.fonts.set(line, italic, 13, faintInk)
 		t.at = plane.Point{X: s.window.Max.X - t.width, Y: top + 31 + 17*float32(k)}
@@ -124,13 +126,14 @@ func (s *sheet) drawFoot(c canvas) {
 		c.text(t)
 	}
 	for k, t := range []text{
-		s.fonts.set(s.legible(bold, s.Title), bold, 30, ink),
-		s.fonts.set(s.legible(plain, publicAddress(s.Root)), plain, 12, faintInk),
+		s.fonts.set(s.renderable(bold, s.Title), bold, 30, ink),
+		s.fonts.set(s.renderable(plain, publicAddress(s.Root)), plain, 12, faintInk),
 	} {
 		if t.width > room {
 			t = s.fonts.set(t.words, t.font, t.size*room/t.width, t.colour)
 		}
-		if t.at = (plane.Point{X: s.window.Min.X, Y: top + 44 + 21*float32(k)}); t.words != "" {
+		t.at = plane.Point{X: s.window.Min.X, Y: top + 44 + 21*float32(k)}
+		if t.words != "" {
 			c.text(t)
 		}
 	}

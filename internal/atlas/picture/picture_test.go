@@ -42,9 +42,9 @@ func TestNamesDoNotOverlap(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := sheetOf(t, g)
-			texts, towns := s.labels()
-			if want := min(len(g.Pages), 10); len(towns) < want {
-				t.Errorf("%d pages are named, want at least %d", len(towns), want)
+			texts, markers := s.labels()
+			if want := min(len(g.Pages), 10); len(markers) < want {
+				t.Errorf("%d pages are named, want at least %d", len(markers), want)
 			}
 			// The boxes are those of the letters as drawn, not those that were claimed for them.
 			var boxes []plane.Rect
@@ -53,10 +53,11 @@ func TestNamesDoNotOverlap(t *testing.T) {
 				if k := slices.IndexFunc(boxes, box.Overlaps); k >= 0 {
 					t.Errorf("%q overlaps %q", text.words, texts[k].words)
 				}
-				if slices.ContainsFunc(towns, func(p plane.Point) bool { return box.Overlaps(plane.Rect{Min: p, Max: p}.Grow(2)) }) {
+				if slices.ContainsFunc(markers, func(p plane.Point) bool { return box.Overlaps(plane.Rect{Min: p, Max: p}.Grow(2)) }) {
 					t.Errorf("%q hides a named page", text.words)
 				}
-				if boxes = append(boxes, box); !s.window.Holds(box) {
+				boxes = append(boxes, box)
+				if !s.window.Holds(box) {
 					t.Errorf("%q leaves the frame", text.words)
 				}
 			}
@@ -81,7 +82,7 @@ func TestPNGShowsPaperSeaAndPages(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for at, want := range map[plane.Point]color.NRGBA{{X: 2, Y: 2}: paper, {X: margin + 4, Y: margin + 4}: terrain.Sea, s.place(s.Points[0]): townColour} {
+	for at, want := range map[plane.Point]color.NRGBA{{X: 2, Y: 2}: paper, {X: margin + 4, Y: margin + 4}: terrain.Sea, s.place(s.Points[0]): markerColour} {
 		if got := color.NRGBAModel.Convert(picture.At(int(at.X*pixelRatio), int(at.Y*pixelRatio))); got != want {
 			t.Errorf("at %v: got %v, want %v", at, got, want)
 		}

@@ -26,7 +26,7 @@ func PNG(w io.Writer, m *atlas.Map, land *terrain.Terrain) (replaced bool, err e
 	if err != nil {
 		return false, err
 	}
-	s.legible = func(f face, words string) string {
+	s.renderable = func(f face, words string) string {
 		if s.fonts.covers(f, words) {
 			return words
 		}
@@ -94,7 +94,8 @@ func (r *raster) paint(mask *image.Alpha, c color.NRGBA) {
 		row := r.Pix[r.PixOffset(box.Min.X, y):]
 		for x, covered := range mask.Pix[mask.PixOffset(box.Min.X, y):][:box.Dx()] {
 			if covered != 0 {
-				a, pixel := int(covered)*int(c.A), row[4*x:4*x+4]
+				a := int(covered) * int(c.A)
+				pixel := row[4*x : 4*x+4]
 				mix := func(under, over uint8) uint8 {
 					return uint8((int(under)*(255*255-a) + int(over)*a + 255*127) / (255 * 255))
 				}

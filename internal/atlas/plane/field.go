@@ -86,12 +86,14 @@ func (f *Field) Fill(value func(i int, p Point) float32) *Field {
 func (f *Field) Blur(sigma float32) *Field {
 	deviation := float64(sigma / f.Step)
 	reach := int(math.Ceil(3.5 * deviation))
-	kernel, sum := make([]float32, 2*reach+1), float32(0)
+	kernel := make([]float32, 2*reach+1)
+	sum := float32(0)
 	for k := range kernel {
 		kernel[k] = float32(math.Exp(-float64((k-reach)*(k-reach)) / (2 * deviation * deviation)))
 		sum += kernel[k]
 	}
-	w, across := f.Width, make([]float32, len(f.Values))
+	w := f.Width
+	across := make([]float32, len(f.Values))
 	parallel.Chunks(f.Height, 32, func(from, to int) {
 		for y := from; y < to; y++ {
 			for k := max(-reach, 1-w); k <= min(reach, w-1); k++ {

@@ -13,7 +13,8 @@ type Index struct {
 func (x *Index) Reset(points []Point, reach float32) {
 	bounds := Bounds(points)
 	// Larger cells for scattered points keep the table in proportion to their number.
-	x.origin, x.cell = bounds.Min, max(reach, bounds.Side()/Sqrt(8*float32(len(points))))
+	x.origin = bounds.Min
+	x.cell = max(reach, bounds.Side()/Sqrt(8*float32(len(points))))
 	x.columns, x.rows = int(bounds.Size().X/x.cell)+1, int(bounds.Size().Y/x.cell)+1
 	x.starts = append(x.starts[:0], make([]int32, x.columns*x.rows+2)...)
 	x.points = append(x.points[:0], make([]int32, len(points))...)

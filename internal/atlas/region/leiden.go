@@ -5,8 +5,8 @@ import "github.com/wend/wend/internal/atlas/graph"
 // A network is a graph whose nodes may stand for whole groups.
 type network struct {
 	graph.Weighted
-	volume []float64 // each node's strength, the edges inside it included
-	chance float64   // the weight expected between two nodes, per unit of both volumes
+	volume    []float64 // each node's strength, the edges inside it included
+	nullModel float64   // the weight expected between two nodes, per unit of both volumes
 }
 
 // leiden groups nodes so that modularity is high and every group is connected
@@ -14,12 +14,13 @@ type network struct {
 // resolution gives smaller groups.
 func leiden(edges graph.Weighted, resolution float64) (group []int32, count int) {
 	n := edges.Nodes()
-	net, total := network{Weighted: edges, volume: make([]float64, n)}, 0.0
+	net := network{Weighted: edges, volume: make([]float64, n)}
+	total := 0.0
 	for i := range n {
 		net.volume[i] = float64(edges.Strength(i))
 		total += net.volume[i]
 	}
-	net.chance = resolution / max(total, 1e-9)
+	net.nullModel = resolution / max(total, 1e-9)
 
 	node, community := identity(n), identity(n)
 	for {
@@ -38,7 +39,9 @@ func leiden(edges graph.Weighted, resolution float64) (group []int32, count int)
 		for i := range node {
 			node[i] = part[node[i]]
 		}
-		net.Weighted, net.volume, community = net.Contract(part, parts), volume, inherited
+		net.Weighted = net.Contract(part, parts)
+		net.volume = volume
+		community = inherited
 	}
 }
 
@@ -55,7 +58,7 @@ func identity(n int) []int32 {
 func (net *network) best(node, own int32, tally *graph.Tally, volumes []float64) int32 {
 	choice, most := own, 0.0
 	for k, e := range tally.Take() {
-		gain := float64(e.Weight) - net.chance*net.volume[node]*volumes[e.To]
+		gain := float64(e.Weight) - net.nullModel*net.volume[node]*volumes[e.To]
 		if k == 0 || gain > most+1e-6 {
 			choice, most = e.To, gain
 		}
@@ -66,14 +69,17 @@ func (net *network) best(node, own int32, tally *graph.Tally, volumes []float64)
 // move lets nodes change community until none gains by it.
 func (net *network) move(community []int32) {
 	n := net.Nodes()
-	volumes, settled, tally := make([]float64, n), make([]bool, n), graph.NewTally(n)
+	volumes := make([]float64, n)
+	settled := make([]bool, n)
+	tally := graph.NewTally(n)
 	for i, c := range community {
 		volumes[c] += net.volume[i]
 	}
 	queue := graph.Shuffled(n)
 	for visits := 0; len(queue) > 0 && visits < 20*n; visits++ {
 		i := queue[0]
-		queue, settled[i] = queue[1:], true
+		queue = queue[1:]
+		settled[i] = true
 		own := community[i]
 		tally.Add(own, 0)
 		for _, e := range net.Of(int(i)) {
@@ -87,7 +93,8 @@ func (net *network) move(community []int32) {
 		}
 		for _, e := range net.Of(int(i)) {
 			if settled[e.To] && community[e.To] != community[i] {
-				queue, settled[e.To] = append(queue, e.To), false
+				queue = append(queue, e.To)
+				settled[e.To] = false
 			}
 		}
 	}
@@ -97,7 +104,10 @@ func (net *network) move(community []int32) {
 // can move separately.
 func (net *network) refine(community []int32) []int32 {
 	n := net.Nodes()
-	part, volumes, joined, tally := identity(n), append([]float64(nil), net.volume...), make([]bool, n), graph.NewTally(n)
+	part := identity(n)
+	volumes := append([]float64(nil), net.volume...)
+	joined := make([]bool, n)
+	tally := graph.NewTally(n)
 	for _, i := range graph.Shuffled(n) {
 		if joined[i] {
 			continue

@@ -17,7 +17,7 @@ const (
 	neighbourWeight = 0.015
 	neighbours      = 6
 
-	leastToDivide = 60 // pages in a region that gets districts
+	minPagesToDivide = 60 // pages in a region that gets districts
 )
 
 // A Partition puts each page in one of Count groups, numbered from the largest.
@@ -52,7 +52,7 @@ func Find(affinity graph.Weighted, points []plane.Point, unlinked []int32) (regi
 	}
 	regions.Count = graph.Renumber(regions.Of)
 	regions.mergeDependants(affinity)
-	regions.tidy(near)
+	regions.absorbEnclaves(near)
 	regions.mergeSmall(ties, min(len(points)/4, max(3, int(plane.Sqrt(float32(len(points)))/6))))
 	regions.sort()
 	return regions, func() Partition { return divide(regions, ties) }
@@ -91,9 +91,10 @@ func nearest(points []plane.Point) [][neighbours]int32 {
 	return near
 }
 
-// merge joins each group to the one that it has most weight to, if agree does.
-func (p *Partition) merge(edges graph.Weighted, agree func(members []int32, inner, outer float32) bool) {
-	into, tally := identity(p.Count), graph.NewTally(p.Count)
+// merge joins each group to the one that it has most weight to, if shouldMerge says so.
+func (p *Partition) merge(edges graph.Weighted, shouldMerge func(members []int32, inner, outer float32) bool) {
+	into := identity(p.Count)
+	tally := graph.NewTally(p.Count)
 	root := func(g int32) int32 {
 		for into[g] != g {
 			g, into[g] = into[g], into[into[g]]
@@ -113,7 +114,7 @@ func (p *Partition) merge(edges graph.Weighted, agree func(members []int32, inne
 		}
 		if outer := tally.Take(); len(outer) > 0 {
 			most := slices.MaxFunc(outer, func(a, b graph.Edge) int { return cmp.Compare(a.Weight, b.Weight) })
-			if agree(members, inner, most.Weight) {
+			if shouldMerge(members, inner, most.Weight) {
 				into[root(int32(g))] = root(most.To)
 			}
 		}
@@ -124,7 +125,7 @@ func (p *Partition) merge(edges graph.Weighted, agree func(members []int32, inne
 	p.Count = graph.Renumber(p.Of)
 }
 
-// mergeDependants undoes groups that only nearness made, such as slices of one
+// mergeDependants dissolves groups that only proximity made, such as slices of one
 // large directory: they have more links to another group than inside.
 func (p *Partition) mergeDependants(affinity graph.Weighted) {
 	p.merge(affinity, func(_ []int32, inner, outer float32) bool { return outer > 1.3*inner })
@@ -134,9 +135,9 @@ func (p *Partition) mergeSmall(ties graph.Weighted, least int) {
 	p.merge(ties, func(members []int32, _, _ float32) bool { return len(members) < least })
 }
 
-// tidy hands a page that is surrounded by another group over to it, so that a
-// page's region is the land that it stands on.
-func (p *Partition) tidy(near [][neighbours]int32) {
+// absorbEnclaves moves a page that is surrounded by another group into that group, so
+// that its region matches the colour drawn around it.
+func (p *Partition) absorbEnclaves(near [][neighbours]int32) {
 	tally := graph.NewTally(p.Count)
 	for range 2 {
 		for page, others := range near {
@@ -167,7 +168,8 @@ func (p *Partition) sort() {
 // divide looks for communities inside each large region.
 func divide(regions Partition, ties graph.Weighted) Partition {
 	members := regions.Members()
-	local, parts := make([]int32, len(regions.Of)), make([]Partition, regions.Count)
+	local := make([]int32, len(regions.Of))
+	parts := make([]Partition, regions.Count)
 	for _, pages := range members {
 		for k, page := range pages {
 			local[page] = int32(k)
@@ -176,7 +178,7 @@ func divide(regions Partition, ties graph.Weighted) Partition {
 	parallel.Each(regions.Count, func(g int) {
 		pages := members[g]
 		parts[g] = Partition{make([]int32, len(pages)), 1}
-		if len(pages) < leastToDivide {
+		if len(pages) < minPagesToDivide {
 			return
 		}
 		inner := graph.NewWeighted(len(pages), func(add func(a, b int32, weight float32)) {

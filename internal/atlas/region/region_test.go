@@ -8,9 +8,9 @@ import (
 	"github.com/wend/wend/internal/atlas/plane"
 )
 
-// villages puts groups of pages side by side, in square grids. A page is tied
+// gridOfCliques puts groups of pages side by side, in square grids. A page is tied
 // to all of its group, and a group's first page to the group before.
-func villages(sizes ...int) (affinity graph.Weighted, points []plane.Point, group []int32) {
+func gridOfCliques(sizes ...int) (affinity graph.Weighted, points []plane.Point, group []int32) {
 	for g, size := range sizes {
 		for k := range size {
 			points, group = append(points, plane.Point{X: float32(6*g + k%6), Y: float32(k / 6)}), append(group, int32(g))
@@ -28,7 +28,7 @@ func villages(sizes ...int) (affinity graph.Weighted, points []plane.Point, grou
 }
 
 func TestRegionsAreTheGroupsFromTheLargest(t *testing.T) {
-	affinity, points, group := villages(18, 36, 24, 12)
+	affinity, points, group := gridOfCliques(18, 36, 24, 12)
 	regions, districts := Find(affinity, points, nil)
 	for page, g := range group {
 		if want := []int32{2, 0, 1, 3}[g]; regions.Of[page] != want {
@@ -41,14 +41,14 @@ func TestRegionsAreTheGroupsFromTheLargest(t *testing.T) {
 }
 
 func TestATinyGroupJoinsANeighbour(t *testing.T) {
-	affinity, points, _ := villages(36, 2, 36)
+	affinity, points, _ := gridOfCliques(36, 2, 36)
 	if regions, _ := Find(affinity, points, nil); regions.Count != 2 {
 		t.Errorf("got %v", regions)
 	}
 }
 
 func TestASurroundedPageBelongsToTheLandItStandsOn(t *testing.T) {
-	affinity, points, _ := villages(36, 36)
+	affinity, points, _ := gridOfCliques(36, 36)
 	const stray, host = 50, 14
 	points[stray] = points[host].Add(plane.Point{X: 0.5, Y: 0.5})
 	if regions, _ := Find(affinity, points, nil); regions.Count != 2 || regions.Of[stray] != regions.Of[host] {
@@ -57,14 +57,14 @@ func TestASurroundedPageBelongsToTheLandItStandsOn(t *testing.T) {
 }
 
 func TestOnePageIsOneRegion(t *testing.T) {
-	affinity, points, _ := villages(1)
+	affinity, points, _ := gridOfCliques(1)
 	if regions, districts := Find(affinity, points, nil); regions.Count != 1 || districts().Count != 1 {
 		t.Errorf("got %v and %v", regions, districts())
 	}
 }
 
 func TestALargeRegionDividesIntoItsGroups(t *testing.T) {
-	ties, _, group := villages(30, 30, 30, 20, 20)
+	ties, _, group := gridOfCliques(30, 30, 30, 20, 20)
 	regions := Partition{Of: make([]int32, len(group)), Count: 2}
 	for page := 90; page < len(group); page++ {
 		regions.Of[page] = 1
@@ -79,9 +79,10 @@ func TestALargeRegionDividesIntoItsGroups(t *testing.T) {
 }
 
 func TestLeidenFindsARingOfCliques(t *testing.T) {
-	ties, _, want := villages(slices.Repeat([]int{8}, 12)...)
+	ties, _, want := gridOfCliques(slices.Repeat([]int{8}, 12)...)
 	got, count := leiden(ties, 1)
-	if graph.Renumber(got); count != 12 || !slices.Equal(got, want) {
+	graph.Renumber(got)
+	if count != 12 || !slices.Equal(got, want) {
 		t.Errorf("got %d groups: %v", count, got)
 	}
 }

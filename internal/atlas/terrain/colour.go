@@ -37,29 +37,30 @@ func deepen(c color.NRGBA, alpha uint8) color.NRGBA {
 	return color.NRGBA{square(c.R), square(c.G), square(c.B), alpha}
 }
 
-// chooseInks gives each region one of the landColours, unlike its neighbours'.
-func chooseInks(points []plane.Point, region []int32) []uint8 {
+// chooseColours gives each region one of the landColours, unlike its neighbours'.
+func chooseColours(points []plane.Point, region []int32) []uint8 {
 	neighbours := neighbours(points, region)
-	inks := make([]uint8, neighbours.Nodes())
+	colours := make([]uint8, neighbours.Nodes())
 	var uses [len(landColours)]float32
-	for r := range inks {
+	for r := range colours {
 		clash := uses // spreads the colours evenly where nothing else decides
 		for _, e := range neighbours.Of(r) {
 			if int(e.To) < r {
-				ink, border := int(inks[e.To]), plane.Sqrt(e.Weight)
-				clash[ink] += 1000 * border
-				clash[(ink+1)%len(clash)] += border
-				clash[(ink+len(clash)-1)%len(clash)] += border
+				colour := int(colours[e.To])
+				border := plane.Sqrt(e.Weight)
+				clash[colour] += 1000 * border
+				clash[(colour+1)%len(clash)] += border
+				clash[(colour+len(clash)-1)%len(clash)] += border
 			}
 		}
-		for ink, c := range clash {
-			if c < clash[inks[r]] {
-				inks[r] = uint8(ink)
+		for colour, c := range clash {
+			if c < clash[colours[r]] {
+				colours[r] = uint8(colour)
 			}
 		}
-		uses[inks[r]] += 0.5
+		uses[colours[r]] += 0.5
 	}
-	return inks
+	return colours
 }
 
 // neighbours ties regions by how many of their pages are near each other.
@@ -97,22 +98,22 @@ func neighbours(points []plane.Point, region []int32) graph.Weighted {
 	})
 }
 
-// claims says which colour has most pages around each fine sample. Working by
+// colourOwners records which colour has most pages around each fine sample. Working by
 // colour keeps the cost the same for any number of regions.
-type claims struct {
-	inks          int
+type colourOwners struct {
+	colours       int
 	owner         []uint8
 	first, second *plane.Field // the two greatest densities
 }
 
-func (s *survey) claim(inks []uint8) *claims {
-	c := &claims{owner: make([]uint8, len(s.land.Values)), first: s.land.Blank(), second: s.land.Blank()}
-	for _, ink := range inks {
-		c.inks = max(c.inks, int(ink)+1)
+func (s *builder) findColourOwners(colours []uint8) *colourOwners {
+	c := &colourOwners{owner: make([]uint8, len(s.land.Values)), first: s.land.Blank(), second: s.land.Blank()}
+	for _, colour := range colours {
+		c.colours = max(c.colours, int(colour)+1)
 	}
-	for ink := range uint8(c.inks) {
+	for colour := range uint8(c.colours) {
 		mine := func(page int) float32 {
-			if inks[s.Region[page]] == ink {
+			if colours[s.Region[page]] == colour {
 				return 1
 			}
 			return 0
@@ -127,8 +128,10 @@ func (s *survey) claim(inks []uint8) *claims {
 			if d == 0 {
 				return first
 			}
-			if d = d/2 + near.At(s.warped[i]); d > first {
-				c.owner[i], first, d = ink, d, first
+			d = d/2 + near.At(s.warped[i])
+			if d > first {
+				c.owner[i] = colour
+				first, d = d, first
 			}
 			c.second.Values[i] = max(c.second.Values[i], d)
 			return first
@@ -138,10 +141,10 @@ func (s *survey) claim(inks []uint8) *claims {
 }
 
 // lead is positive where a colour owns the land, and crosses zero at its borders.
-func (c *claims) lead(ink, i int) float32 {
+func (c *colourOwners) lead(colour, i int) float32 {
 	first, second := c.first.Values[i], c.second.Values[i]
 	lead := 4 * (first - second) / (first + second + 1e-9)
-	if int(c.owner[i]) != ink {
+	if int(c.owner[i]) != colour {
 		return -lead
 	}
 	return lead

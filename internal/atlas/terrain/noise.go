@@ -49,7 +49,8 @@ func octave(p plane.Point) plane.Point {
 func (n *noise) warp(p plane.Point, largest, least float32) (sum plane.Point) {
 	p = p.Mul(1 / largest)
 	for size, reach := largest, largest/7; size > least; size, reach = size/2, reach*0.6 {
-		sum, p = sum.Add(n.at(p).Mul(reach)), octave(p)
+		sum = sum.Add(n.at(p).Mul(reach))
+		p = octave(p)
 	}
 	return sum
 }
@@ -63,7 +64,8 @@ func (n *noise) ridges(p plane.Point, largest, least float32) (sum float32) {
 		crest := 1 - plane.Sqrt(v*v+0.002)
 		crest *= crest
 		sum += crest * weight * rise
-		weight, p = 0.25+0.75*crest*weight, octave(p)
+		weight = 0.25 + 0.75*crest*weight
+		p = octave(p)
 	}
 	return sum
 }

@@ -17,12 +17,12 @@ const (
 
 // height returns the height of the land, from 0 on the coast to about 1 where
 // pages are most linked to.
-func (s *survey) height(shelf *plane.Field) *plane.Field {
-	fame := func(page int) float32 {
+func (s *builder) height(landShare *plane.Field) *plane.Field {
+	popularity := func(page int) float32 {
 		v := float32(math.Log1p(float64(s.LinksIn[page])))
 		return 0.2 + v*v*v
 	}
-	peaks, ranges := s.density(1.2, fame), s.density(3, fame)
+	peaks, ranges := s.density(1.2, popularity), s.density(3, popularity)
 	rise := func(p plane.Point) float32 { return plane.Sqrt(0.6*peaks.At(p) + ranges.At(p)) }
 	rises := make([]float32, len(s.Points))
 	for page, p := range s.Points {
@@ -39,7 +39,7 @@ func (s *survey) height(shelf *plane.Field) *plane.Field {
 		if s.land.Values[i] <= 0 {
 			return 0
 		}
-		inland := plane.Smoothstep(0, beach, s.land.Values[i]) * (0.45 + 0.55*plane.Smoothstep(0.3, 0.9, shelf.Values[i]))
+		inland := plane.Smoothstep(0, beach, s.land.Values[i]) * (0.45 + 0.55*plane.Smoothstep(0.3, 0.9, landShare.Values[i]))
 		p = p.Towards(s.warped[i], 0.25)
 		h := rise(p) / summit
 		if h > 1 {
@@ -51,18 +51,19 @@ func (s *survey) height(shelf *plane.Field) *plane.Field {
 
 // shade lights the hills from the north-west, puts snow on the highest, and
 // brightens the sea along the shore.
-func (s *survey) shade(height, shelf *plane.Field) *image.Paletted {
+func (s *builder) shade(height, landShare *plane.Field) *image.Paletted {
 	w, h := height.Width, height.Height
 	relief := image.NewPaletted(image.Rect(0, 0, w, h), tonePalette())
 	steepness := min(2.8*s.grain, s.land.Area().Side()/14) / height.Step
 	parallel.Chunks(h, 32, func(from, to int) {
 		for y := from; y < to; y++ {
 			for x := range w {
-				i, tone := y*w+x, float32(0)
+				i := y*w + x
+				tone := float32(0)
 				switch v := height.Values; {
 				case x == 0 || y == 0 || x == w-1 || y == h-1:
 				case s.land.Values[i] <= 0:
-					tone = 0.4 * plane.Smoothstep(0.15, 0.65, shelf.Values[i])
+					tone = 0.4 * plane.Smoothstep(0.15, 0.65, landShare.Values[i])
 				default:
 					slope := plane.Point{X: v[i+1] - v[i-1], Y: v[i+w] - v[i-w]}.Mul(steepness)
 					tone = 0.62 * ((0.7+0.55*slope.X+0.45*slope.Y)/plane.Sqrt(1+slope.Square()) - 0.7)

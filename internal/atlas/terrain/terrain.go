@@ -43,14 +43,14 @@ type Layer struct {
 type Ring []plane.Point
 
 const (
-	pageRadius = 1.1   // the deviation of the hill of density around a page
-	shoreline  = 0.07  // the density at which land begins, on average
-	dryland    = 0.095 // the density at which it has always begun; a lone page reaches 0.13
-	leastFrame = 8     // so that one page is an islet, not a continent
+	pageRadius  = 1.1   // the deviation of the hill of density around a page
+	shoreline   = 0.07  // the density at which land begins, on average
+	certainLand = 0.095 // the density at which it has always begun; a lone page reaches 0.13
+	minFrame    = 8     // so that one page is an islet, not a continent
 )
 
-// A survey holds the fields that terrain is traced from.
-type survey struct {
+// A builder holds the fields that terrain is traced from.
+type builder struct {
 	Site
 	grain  float32 // the size of the least feature: 1, or more if samples are far apart
 	noise  *noise
@@ -62,21 +62,21 @@ type survey struct {
 // New makes the terrain of one or more pages, on all cores. The result depends
 // only on the site. The only error is the context's.
 func New(ctx context.Context, site Site) (*Terrain, error) {
-	s := newSurvey(site)
+	s := newBuilder(site)
 	t := &Terrain{Frame: s.land.Area()}
-	inks := chooseInks(site.Points, site.Region)
-	for _, ink := range inks {
-		t.Colours = append(t.Colours, landColours[ink])
+	colours := chooseColours(site.Points, site.Region)
+	for _, colour := range colours {
+		t.Colours = append(t.Colours, landColours[colour])
 	}
-	var claims *claims
-	var height, shelf *plane.Field
+	var colourOwners *colourOwners
+	var height, landShare *plane.Field
 	for _, stage := range []func(){
 		s.findLand,
-		func() { claims = s.claim(inks) },
-		func() { shelf = s.shelf() },
-		func() { height = s.height(shelf) },
-		func() { t.Relief = s.shade(height, shelf) },
-		func() { t.Below, t.Above = s.layers(claims, height, shelf) },
+		func() { colourOwners = s.findColourOwners(colours) },
+		func() { landShare = s.landShare() },
+		func() { height = s.height(landShare) },
+		func() { t.Relief = s.shade(height, landShare) },
+		func() { t.Below, t.Above = s.layers(colourOwners, height, landShare) },
 	} {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -86,15 +86,15 @@ func New(ctx context.Context, site Site) (*Terrain, error) {
 	return t, nil
 }
 
-func newSurvey(site Site) *survey {
+func newBuilder(site Site) *builder {
 	frame := plane.Bounds(site.Points)
-	frame = frame.Grow(max(3.3+frame.Side()/36, (leastFrame-frame.Side())/2))
+	frame = frame.Grow(max(3.3+frame.Side()/36, (minFrame-frame.Side())/2))
 	widen := plane.Point{X: max(0, 1.25*frame.Size().Y-frame.Size().X) / 2}
 	frame = plane.Rect{Min: frame.Min.Sub(widen), Max: frame.Max.Add(widen)}
 	samples := min(950+10*plane.Sqrt(float32(len(site.Points))), 2200)
 	step := frame.Side() / samples
 	grain := max(1, step/0.5)
-	return &survey{
+	return &builder{
 		Site: site, grain: grain, noise: newNoise(),
 		coarse: plane.NewField(frame, max(step, min(0.4, 3*step))),
 		land:   plane.NewField(frame, step),
@@ -102,7 +102,7 @@ func newSurvey(site Site) *survey {
 }
 
 // density spreads each page's mass over a distance, given in grains.
-func (s *survey) density(radius float32, mass func(page int) float32) *plane.Field {
+func (s *builder) density(radius float32, mass func(page int) float32) *plane.Field {
 	radius *= s.grain
 	f := plane.NewField(s.coarse.Area(), max(s.coarse.Step, radius/5))
 	for page, p := range s.Points {
@@ -113,7 +113,7 @@ func (s *survey) density(radius float32, mass func(page int) float32) *plane.Fie
 	return f.Blur(radius)
 }
 
-func (s *survey) findLand() {
+func (s *builder) findLand() {
 	one := func(int) float32 { return 1 }
 	near, wide := s.density(pageRadius, one), s.density(2.6, one)
 	s.warped = make([]plane.Point, len(s.land.Values))
@@ -125,16 +125,16 @@ func (s *survey) findLand() {
 		}
 		s.warped[i] = p.Add(s.noise.warp(p, 3.2*s.grain, 2.5*s.land.Step))
 		density := near.At(s.warped[i])
-		// Capes grow and lakes fill where there are many pages around, but no page is drowned.
-		tide := s.noise.at(s.warped[i].Mul(0.2/s.grain)).X + 0.6*s.noise.at(s.warped[i].Mul(0.55/s.grain)).Y
-		silt := min(around, 0.3) * (0.1 + 0.8*tide) * plane.Smoothstep(0, 0.02, density)
-		return float32(math.Log(float64(max((density+silt)/shoreline, density/dryland, 0.01))))
+		// Noise moves the coast more where pages are dense, but never puts a page under water.
+		coastNoise := s.noise.at(s.warped[i].Mul(0.2/s.grain)).X + 0.6*s.noise.at(s.warped[i].Mul(0.55/s.grain)).Y
+		extraDensity := min(around, 0.3) * (0.1 + 0.8*coastNoise) * plane.Smoothstep(0, 0.02, density)
+		return float32(math.Log(float64(max((density+extraDensity)/shoreline, density/certainLand, 0.01))))
 	})
 }
 
-// shelf returns the share of land around each place: 0 far out at sea, about a
+// landShare returns the share of land around each place: 0 far out at sea, about a
 // half on a coast, and 1 deep inland.
-func (s *survey) shelf() *plane.Field {
+func (s *builder) landShare() *plane.Field {
 	radius := 0.6 + s.land.Area().Side()/110
 	share := func(radius float32) *plane.Field {
 		f := plane.NewField(s.land.Area(), max(s.land.Step, radius/8))
@@ -144,7 +144,7 @@ func (s *survey) shelf() *plane.Field {
 	return s.land.Blank().Fill(func(_ int, p plane.Point) float32 { return 0.4*narrow.At(p) + 0.6*broad.At(p) })
 }
 
-func (s *survey) layers(c *claims, height, shelf *plane.Field) (below, above []Layer) {
+func (s *builder) layers(c *colourOwners, height, landShare *plane.Field) (below, above []Layer) {
 	var jobs []func()
 	outline := func(value func(i int) float32) *[]Ring {
 		rings := new([]Ring)
@@ -157,13 +157,13 @@ func (s *survey) layers(c *claims, height, shelf *plane.Field) (below, above []L
 	coast := level(s.land, 0)
 	var shallows, contours, territories []*[]Ring
 	for _, sea := range shallowSeas {
-		shallows = append(shallows, level(shelf, sea.from))
+		shallows = append(shallows, level(landShare, sea.from))
 	}
 	for k := 1; k <= contourLevels; k++ {
 		contours = append(contours, level(height, float32(k)/contourLevels))
 	}
-	for ink := range c.inks {
-		territories = append(territories, outline(func(i int) float32 { return min(s.land.Values[i], c.lead(ink, i)) }))
+	for colour := range c.colours {
+		territories = append(territories, outline(func(i int) float32 { return min(s.land.Values[i], c.lead(colour, i)) }))
 	}
 	parallel.Each(len(jobs), func(k int) { jobs[k]() })
 
@@ -173,8 +173,8 @@ func (s *survey) layers(c *claims, height, shelf *plane.Field) (below, above []L
 	for _, rings := range contours {
 		above = append(above, Layer{Rings: *rings, Stroke: contourColour, Width: 0.5})
 	}
-	for ink, rings := range territories {
-		below = append(below, Layer{Rings: *rings, Fill: landColours[ink], Stroke: deepen(landColours[ink], 110), Width: 6, Inside: true})
+	for colour, rings := range territories {
+		below = append(below, Layer{Rings: *rings, Fill: landColours[colour], Stroke: deepen(landColours[colour], 110), Width: 6, Inside: true})
 		above = append(above, Layer{Rings: *rings, Stroke: borderColour, Width: 0.6})
 	}
 	return below, append(above, Layer{Rings: *coast, Stroke: coastColour, Width: 0.8})

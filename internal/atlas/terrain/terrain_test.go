@@ -25,8 +25,8 @@ func inside(rings []Ring, p plane.Point) (in bool) {
 
 func coastOf(land *Terrain) []Ring { return land.Above[len(land.Above)-1].Rings }
 
-// patchwork is a square of side × side regions of 16 pages each.
-func patchwork(side int) (site Site) {
+// gridOfRegions is a square of side × side regions of 16 pages each.
+func gridOfRegions(side int) (site Site) {
 	for y := range 4 * side {
 		for x := range 4 * side {
 			site.Points = append(site.Points, plane.Point{X: 1.3 * float32(x), Y: 1.3 * float32(y)})
@@ -37,25 +37,25 @@ func patchwork(side int) (site Site) {
 }
 
 func TestPagesStandOnLandOfTheirRegionsColour(t *testing.T) {
-	site := patchwork(3)
+	site := gridOfRegions(3)
 	site.Points[0] = plane.Point{X: -20, Y: 5} // far out at sea
 	land, err := New(t.Context(), site)
 	if err != nil {
 		t.Fatal(err)
 	}
-	astray := 0
+	misplaced := 0
 	for page, p := range site.Points {
 		if !inside(coastOf(land), p) {
 			t.Errorf("page %d is under water", page)
 		}
 		for _, layer := range land.Below {
 			if layer.Fill == land.Colours[site.Region[page]] && !inside(layer.Rings, p) {
-				astray++
+				misplaced++
 			}
 		}
 	}
-	if astray > len(site.Points)/20 { // borders are roughened
-		t.Errorf("%d of %d pages stand on another region's colour", astray, len(site.Points))
+	if misplaced > len(site.Points)/20 { // borders are roughened
+		t.Errorf("%d of %d pages stand on another region's colour", misplaced, len(site.Points))
 	}
 	if len(coastOf(land)) != 2 || inside(coastOf(land), plane.Point{X: -10, Y: 5}) {
 		t.Errorf("got %d coasts, want two with sea between them", len(coastOf(land)))
@@ -69,22 +69,22 @@ func TestPagesStandOnLandOfTheirRegionsColour(t *testing.T) {
 
 func TestNeighboursDifferInColour(t *testing.T) {
 	const side = 12
-	site := patchwork(side)
-	inks := chooseInks(site.Points, site.Region)
-	for r, ink := range inks {
-		if r%side > 0 && inks[r-1] == ink || r >= side && inks[r-side] == ink {
+	site := gridOfRegions(side)
+	colours := chooseColours(site.Points, site.Region)
+	for r, colour := range colours {
+		if r%side > 0 && colours[r-1] == colour || r >= side && colours[r-side] == colour {
 			t.Errorf("region %d has a neighbour's colour", r)
 		}
 	}
 }
 
 func TestGroundIsHighWhereLinksLead(t *testing.T) {
-	site := patchwork(4)
+	site := gridOfRegions(4)
 	famous, obscure := 4*16+4, 11*16+11
 	site.LinksIn[famous] = 500
-	s := newSurvey(site)
+	s := newBuilder(site)
 	s.findLand()
-	height := s.height(s.shelf())
+	height := s.height(s.landShare())
 	high, low, sea := height.At(site.Points[famous]), height.At(site.Points[obscure]), height.At(plane.Point{X: -3.5, Y: -3.5})
 	if !(high > 1.5*low && low > 0 && sea == 0) {
 		t.Errorf("heights: %v at a famous page, %v at an obscure one, %v at sea", high, low, sea)
@@ -110,7 +110,7 @@ func TestTraceOutlinesARingWithItsHole(t *testing.T) {
 func TestCancelling(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := New(ctx, patchwork(1)); !errors.Is(err, context.Canceled) {
+	if _, err := New(ctx, gridOfRegions(1)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

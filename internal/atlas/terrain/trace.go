@@ -6,10 +6,11 @@ import (
 	"github.com/wend/wend/internal/atlas/plane"
 )
 
-// trace outlines the part of a grid where a value is positive. The samples on
-// the grid's edge count as outside, so every outline closes.
+// trace outlines the part of a grid where a value is positive, by marching
+// squares. The samples on the grid's edge count as outside, so every outline closes.
 func trace(grid *plane.Field, value func(i int) float32) (rings []Ring) {
-	w, inner := grid.Width, image.Rect(1, 1, grid.Width-1, grid.Height-1)
+	w := grid.Width
+	inner := image.Rect(1, 1, grid.Width-1, grid.Height-1)
 	at := func(p image.Point) float32 {
 		if !p.In(inner) {
 			return -1
@@ -17,14 +18,16 @@ func trace(grid *plane.Field, value func(i int) float32) (rings []Ring) {
 		return value(p.Y*w + p.X)
 	}
 	// Every outline passes just left of some inner sample, and is found there.
-	passed, left := make([]bool, len(grid.Values)), image.Pt(-1, 0)
+	passed := make([]bool, len(grid.Values))
+	left := image.Pt(-1, 0)
 	var ring Ring
 	for y := inner.Min.Y; y < inner.Max.Y; y++ {
 		wasInside := false
 		for x := inner.Min.X; x < inner.Max.X; x++ {
 			inside := value(y*w+x) > 0
 			entered := inside && !wasInside
-			if wasInside = inside; !entered || passed[y*w+x] {
+			wasInside = inside
+			if !entered || passed[y*w+x] {
 				continue
 			}
 			ring = ring[:0]

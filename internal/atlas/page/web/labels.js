@@ -67,7 +67,8 @@ export class Labels {
     const placePages = (pages, most, gap) => {
       for (const page of pages) {
         if (page.x < left || page.x > right || page.y < top || page.y > bottom || named.has(page)) continue;
-        if (most-- <= 0) return;
+        if (most <= 0) return;
+        most--;
         named.add(page);
         if (this.#placePage(page, pageStyle, gap, 5)) this.#mark(page);
       }
