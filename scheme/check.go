@@ -12,7 +12,7 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
-// A Warning is a doubt about a URL that is valid by the URL Standard.
+// A Warning is a likely mistake in a URL that is valid by the URL Standard.
 type Warning struct {
 	Code    string // stable
 	Message string // for people; it never holds the password
@@ -39,7 +39,8 @@ func Check(u weburl.URL) []Warning {
 	c.checkHost(u.Hostname())
 	c.checkSchemeName(u)
 	for rest := u.String(); strings.Contains(rest, "%"); rest = rest[1:] {
-		if rest = rest[strings.IndexByte(rest, '%'):]; !ascii.HasEscape(rest) {
+		rest = rest[strings.IndexByte(rest, '%'):]
+		if !ascii.HasEscape(rest) {
 			c.add("bad-escape", `a "%%" is not followed by two hexadecimal digits; a percent sign is written "%%25"`)
 			break
 		}
@@ -55,24 +56,24 @@ func Check(u weburl.URL) []Warning {
 	return c
 }
 
-// CheckSpelling returns the doubts about ref that are gone once it is resolved
-// against base, which may be zero. They are the validation errors of
-// [weburl.URL.Validate], less those that [Check] reports, and one more:
+// CheckSpelling returns the warnings about ref that disappear once it is
+// resolved against base, which may be zero. They are the validation errors of
+// [weburl.URL.Validate], except those that [Check] reports, and one more:
 //
-//	dot-segment  a "." or ".." in a gopher selector was taken for a step
+//	dot-segment  a "." or ".." was removed from a gopher selector
 func CheckSpelling(base weburl.URL, ref string) []Warning {
-	u, slips, err := base.Validate(ref)
+	u, validationErrors, err := base.Validate(ref)
 	if err != nil {
 		return nil
 	}
 	var c checker
-	for _, slip := range slips {
+	for _, invalid := range validationErrors {
 		switch {
-		case slip.Code == "invalid-URL-unit" && strings.HasPrefix(ref[slip.Offset:], "%"):
+		case invalid.Code == "invalid-URL-unit" && strings.HasPrefix(ref[invalid.Offset:], "%"):
 		// Outside the web's own schemes, a user name is ordinary.
-		case slip.Code == "invalid-credentials" && (u.Password() != "" || !strings.HasPrefix(u.Scheme(), "http")):
+		case invalid.Code == "invalid-credentials" && (u.Password() != "" || !strings.HasPrefix(u.Scheme(), "http")):
 		default:
-			c.add(slip.Code, "%v", slip)
+			c.add(invalid.Code, "%v", invalid)
 		}
 	}
 	if checkScheme(u, "gopher", "gophers") == nil && strings.Contains(ref, "://") {
@@ -91,8 +92,8 @@ func (c *checker) add(code, format string, args ...any) {
 }
 
 // obsolete reports an old form, with the spelling that the view builds.
-func (c *checker) obsolete(form string, today View) {
-	if u, err := today.URL(); err == nil {
+func (c *checker) obsolete(form string, modern View) {
+	if u, err := modern.URL(); err == nil {
 		c.add("obsolete-form", "%s is obsolete; today's spelling is %s", form, u.Redacted())
 	}
 }

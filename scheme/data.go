@@ -30,18 +30,22 @@ func ReadData(u weburl.URL) (Data, error) {
 	if !ok {
 		return Data{}, errors.New("the comma before the data is missing")
 	}
-	header, payload = strings.Trim(header, asciiSpace), weburl.Unescape(payload)
+	header = strings.Trim(header, asciiSpace)
+	payload = weburl.Unescape(payload)
 	v := Data{Bytes: []byte(payload)}
 	if at := strings.LastIndexByte(header, ';'); at >= 0 && lowerASCII(strings.TrimLeft(header[at+1:], " ")) == "base64" {
-		header, v.Base64 = header[:at], true
-		if v.Bytes, ok = forgivingBase64(payload); !ok {
+		header = header[:at]
+		v.Base64 = true
+		v.Bytes, ok = forgivingBase64(payload)
+		if !ok {
 			return Data{}, errors.New("the data is not valid base64")
 		}
 	}
 	if strings.HasPrefix(header, ";") {
 		header = "text/plain" + header
 	}
-	if v.MediaType, v.Parameters = parseMediaType(header); v.MediaType == "" {
+	v.MediaType, v.Parameters = parseMediaType(header)
+	if v.MediaType == "" {
 		v.MediaType, v.Parameters = "text/plain", []Field{{"charset", "US-ASCII"}}
 	}
 	return v, nil
@@ -72,8 +76,10 @@ func parseMediaType(s string) (essence string, parameters []Field) {
 		if end < 0 {
 			break
 		}
-		name, hasValue := lowerASCII(strings.TrimLeft(s[:end], " ")), s[end] == '='
-		if s = s[end+1:]; !hasValue {
+		name := lowerASCII(strings.TrimLeft(s[:end], " "))
+		hasValue := s[end] == '='
+		s = s[end+1:]
+		if !hasValue {
 			continue
 		}
 		var value string
@@ -86,7 +92,8 @@ func parseMediaType(s string) (essence string, parameters []Field) {
 			hasValue = value != ""
 		}
 		if hasValue && isToken(name) && !seen[name] {
-			parameters, seen[name] = append(parameters, Field{name, value}), true
+			parameters = append(parameters, Field{name, value})
+			seen[name] = true
 		}
 	}
 	return essence, parameters

@@ -50,7 +50,7 @@ func (v Finger) URL() (weburl.URL, error) {
 	return server{host: v.Host, port: v.Port}.url("finger", requestPath(request))
 }
 
-func normalizeFinger(s spelling) spelling {
+func normalizeFinger(s urlParts) urlParts {
 	if s.path == "/" && s.query == "" && s.password == "" {
 		s.path, s.user = "/"+s.user, ""
 	}
@@ -60,7 +60,7 @@ func normalizeFinger(s spelling) spelling {
 // requestPath writes a request line, in which no character is reserved.
 func requestPath(request string) string { return "/" + escapeOpaque(request, plainInPath) }
 
-func normalizeRequestLine(s spelling) spelling {
+func normalizeRequestLine(s urlParts) urlParts {
 	s.path, s.query = requestPath(weburl.Unescape(s.path[1:]+s.query)), ""
 	return s
 }
@@ -148,7 +148,7 @@ func (v LDAP) URL() (weburl.URL, error) {
 }
 
 // normalizeLDAP drops the fields that only repeat a default.
-func normalizeLDAP(s spelling) spelling {
+func normalizeLDAP(s urlParts) urlParts {
 	parts := strings.Split(s.query, "?")
 	if len(parts) > 5 {
 		return s

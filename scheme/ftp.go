@@ -22,8 +22,8 @@ const (
 )
 
 var ftpModes = [...]struct {
-	mode           FTPMode
-	typeCode, bang string
+	mode                FTPMode
+	typeCode, oldSuffix string
 }{
 	{FTPText, ";type=a", "!text"},
 	{FTPBinary, ";type=i", "!bin"},
@@ -60,12 +60,15 @@ func ReadFTP(u weburl.URL) (FTP, error) {
 		if !ok {
 			break
 		}
-		v.Directories, name = append(v.Directories, weburl.Unescape(directory)), rest
+		v.Directories = append(v.Directories, weburl.Unescape(directory))
+		name = rest
 	}
 	name, v.Mode = cutTypeCode(name)
 	for _, m := range ftpModes {
-		if file, ok := strings.CutSuffix(name, m.bang); ok && v.Mode == FTPUnspecified {
-			v.Literal, v.Mode, name = weburl.Unescape(name), m.mode, file
+		if file, ok := strings.CutSuffix(name, m.oldSuffix); ok && v.Mode == FTPUnspecified {
+			v.Literal = weburl.Unescape(name)
+			v.Mode = m.mode
+			name = file
 		}
 	}
 	v.File = weburl.Unescape(name)
@@ -89,7 +92,7 @@ func (mode FTPMode) suffix() string {
 		if m.mode == mode && m.typeCode != "" {
 			return m.typeCode
 		} else if m.mode == mode {
-			return m.bang
+			return m.oldSuffix
 		}
 	}
 	return ""
@@ -107,7 +110,7 @@ func (v FTP) URL() (weburl.URL, error) {
 	return server{v.User, v.Password, v.Host, v.Port}.url(secureName("ftp", v.Secure), path)
 }
 
-func normalizeFTP(s spelling) spelling {
+func normalizeFTP(s urlParts) urlParts {
 	if path, mode := cutTypeCode(s.path); mode != FTPUnspecified && s.query == "" {
 		s.path = path + mode.suffix()
 	}

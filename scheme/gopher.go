@@ -29,7 +29,8 @@ func ReadGopher(u weburl.URL) (Gopher, error) {
 	}
 	v := Gopher{Secure: u.Scheme() == "gophers", Host: s.host, Port: s.port}
 	item := gopherItem(u.Path(), rawQuery(u))
-	if v.Type = item[0]; v.Type == 0 {
+	v.Type = item[0]
+	if v.Type == 0 {
 		return Gopher{}, errors.New("the item type is NUL")
 	}
 	v.Selector, item, _ = strings.Cut(item[1:], "\t")
@@ -88,12 +89,13 @@ var gopherTypes = map[byte]string{
 // Equivalent returns the URL of another scheme that the item really stands
 // for, if there is one. See [FromGopherItem].
 func (v Gopher) Equivalent() (weburl.URL, bool) {
-	u, err := v.elsewhere()
+	u, err := v.equivalent()
 	return u, err == nil && !u.IsZero()
 }
 
-// elsewhere returns the zero URL for an item that is plain gopher.
-func (v Gopher) elsewhere() (weburl.URL, error) {
+// equivalent is Equivalent with the cause of a failure. It returns the zero URL
+// for an item that is plain gopher.
+func (v Gopher) equivalent() (weburl.URL, error) {
 	switch v.Type {
 	case '8':
 		return Terminal{Scheme: "telnet", User: v.Selector, Host: v.Host, Port: v.Port}.URL()
@@ -132,13 +134,13 @@ func FromGopherItem(typ byte, selector, host string, port int) (weburl.URL, erro
 	if typ == 'i' || typ == '3' {
 		return weburl.URL{}, fmt.Errorf("an item of type %c (%s) is not a link", typ, v.TypeName())
 	}
-	if u, err := v.elsewhere(); err != nil || !u.IsZero() {
+	if u, err := v.equivalent(); err != nil || !u.IsZero() {
 		return u, err
 	}
 	return v.URL()
 }
 
-func normalizeGopher(s spelling) spelling {
+func normalizeGopher(s urlParts) urlParts {
 	s.path, s.query = gopherPath(gopherItem(s.path, s.query)), ""
 	return s
 }

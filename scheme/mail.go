@@ -113,7 +113,7 @@ func (v Mailto) URL() (weburl.URL, error) {
 
 // normalizeMailto puts domains and header names in lower case. A local part
 // keeps its case, which only its own mail server may ignore.
-func normalizeMailto(s spelling) spelling {
+func normalizeMailto(s urlParts) urlParts {
 	addresses := strings.Split(s.path, ",")
 	quoted := strings.Contains(weburl.Unescape(s.path), `"`)
 	for i, address := range addresses {

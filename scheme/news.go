@@ -41,7 +41,8 @@ func ReadNews(u weburl.URL) (News, error) {
 		v.MessageID = strings.TrimRight(strings.TrimLeft(name, "<"), ">")
 	default:
 		group, number, _ := strings.Cut(target, "/")
-		if v.Group = weburl.Unescape(group); group == "" {
+		v.Group = weburl.Unescape(group)
+		if group == "" {
 			return News{}, errors.New("the group is missing")
 		}
 		if number != "" {
@@ -84,7 +85,7 @@ func (v News) URL() (weburl.URL, error) {
 	return s.url("news", "/"+target)
 }
 
-func normalizeNews(s spelling) spelling {
+func normalizeNews(s urlParts) urlParts {
 	if s.scheme == "news" && s.path == "/" && s.query == "" {
 		s.path = "/*"
 	}

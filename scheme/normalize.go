@@ -7,7 +7,7 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
-// Normalize returns the one spelling of the resource that u names. It is
+// Normalize returns the canonical form of the resource that u names. It is
 // idempotent, and keeps the credentials and the fragment.
 //
 // For every scheme, escapes are put in upper case, those of letters, digits
@@ -24,17 +24,17 @@ func Normalize(u weburl.URL) weburl.URL {
 			return u
 		}
 	}
-	return respell(u)
+	return normalizeParts(u)
 }
 
-// A spelling is a URL taken apart, still escaped, for a scheme to normalize.
-type spelling struct {
+// A urlParts holds a URL's parts, still escaped, for a scheme to normalize.
+type urlParts struct {
 	scheme, user, password, host string
 	path, query                  string // the query keeps its "?"
 }
 
-func respell(u weburl.URL) weburl.URL {
-	given := spelling{u.Scheme(), u.Username(), u.Password(), u.Host(), u.Path(), rawQuery(u)}
+func normalizeParts(u weburl.URL) weburl.URL {
+	given := urlParts{u.Scheme(), u.Username(), u.Password(), u.Host(), u.Path(), rawQuery(u)}
 	s := given
 	s.user, s.password = normalEscapes(s.user, isUnreserved), normalEscapes(s.password, isUnreserved)
 	s.query = normalEscapes(s.query, isUnreserved)
@@ -76,9 +76,9 @@ func normalServer(u weburl.URL, defaultPort int) string {
 	return name + u.Host()[len(u.Hostname()):]
 }
 
-// replace returns u spelled as s, or u itself in the rare case that the new
+// replace returns u with the parts in s, or u itself in the rare case that the new
 // path would parse as another, as a file named "C|" would.
-func (s spelling) replace(u weburl.URL) weburl.URL {
+func (s urlParts) replace(u weburl.URL) weburl.URL {
 	front := s.scheme + ":"
 	switch {
 	case s.user != "" || s.password != "":

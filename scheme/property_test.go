@@ -52,7 +52,7 @@ func checkURL(t *testing.T, text string) bool {
 	if again := Normalize(normal); again != normal {
 		t.Fatalf("%q normalizes to %q, and then to %q", u, normal, again)
 	}
-	if slow := respell(u); slow != normal {
+	if slow := normalizeParts(u); slow != normal {
 		t.Fatalf("%q normalizes to %q by the fast path, and to %q without it", u, normal, slow)
 	}
 	view, err := Read(u)

@@ -1,7 +1,7 @@
 // Package scheme says what a URL means.
 //
 // Package weburl parses every URL alike. This package adds what each scheme
-// defines: its default port ([Port]), one spelling for each resource
+// defines: its default port ([Port]), a canonical form for each resource
 // ([Normalize]), what is doubtful about a URL ([Check]), and a typed view of
 // its fields, such as [FTP] or [Gopher].
 //
@@ -27,7 +27,7 @@ type row struct {
 	view interface {
 		read(weburl.URL) (View, error)
 	}
-	normalize func(spelling) spelling // what Normalize does beyond the common rules
+	normalize func(urlParts) urlParts // what Normalize does beyond the common rules
 }
 
 // lookup is the table of schemes. An unknown scheme has the zero row.

@@ -190,7 +190,7 @@ func (v Prospero) URL() (weburl.URL, error) {
 }
 
 // normalizeProspero rewrites the form of 1994.
-func normalizeProspero(s spelling) spelling {
+func normalizeProspero(s urlParts) urlParts {
 	if name, version, ok := strings.Cut(s.path, "%00"); ok && s.query == "" && !strings.Contains(s.path, ";") {
 		s.path = name + ";" + versionField + "=" + version
 	}

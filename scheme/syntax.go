@@ -80,7 +80,8 @@ func (s server) url(scheme, target string) (weburl.URL, error) {
 		host, _ = weburl.DomainToASCII("[" + strings.Trim(host, "[]") + "]")
 	} else if host != "" {
 		var ok bool
-		if host, ok = normalHost(weburl.Escape(host)); !ok {
+		host, ok = normalHost(weburl.Escape(host))
+		if !ok {
 			return weburl.URL{}, fmt.Errorf("%q is not a host name", s.host)
 		}
 	}

@@ -34,7 +34,7 @@ func (v Terminal) URL() (weburl.URL, error) {
 	return weburl.URL{}, fmt.Errorf("the scheme is %q, not telnet, tn3270 or rlogin", v.Scheme)
 }
 
-func normalizeTerminal(s spelling) spelling {
+func normalizeTerminal(s urlParts) urlParts {
 	if s.path == "/" {
 		s.path = ""
 	}

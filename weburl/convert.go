@@ -54,7 +54,9 @@ func (u URL) NetURL() *url.URL {
 		v.Opaque = u.s[len(v.Scheme)+1 : u.at.pathEnd]
 		return v
 	}
-	v.Path, v.RawPath, v.OmitHost = Unescape(u.Path()), escapeStrictly(u.Path()), !u.HasHost()
+	v.Path = Unescape(u.Path())
+	v.RawPath = escapeStrictly(u.Path())
+	v.OmitHost = !u.HasHost()
 	return v
 }
 

@@ -98,7 +98,8 @@ func Redact(text string) string {
 		return text
 	}
 	u, err := Parse(text)
-	start, slashes := 0, strings.Index(text[:end], "://")
+	start := 0
+	slashes := strings.Index(text[:end], "://")
 	switch colon := strings.IndexByte(text, ':'); {
 	case err == nil && u.Password() != "":
 		start = colon + 1

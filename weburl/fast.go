@@ -8,7 +8,7 @@ import (
 
 // Nearly every URL in a real document needs no rewriting. The functions here
 // recognize those in one pass, and decline anything doubtful: the full parser
-// is the definition, and the tests hold them to it.
+// defines the result, and the tests compare them with it.
 
 // parseClean recognizes a serialized http, https or file URL, or one that
 // lacks only the slash after its host.
@@ -33,7 +33,7 @@ func parseClean(s string) (URL, bool) {
 	if path == host {
 		return URL{}, false
 	}
-	// No number ends in a letter after "f", unless it is "0x".
+	// Only a host that ends in a hexadecimal digit, a dot or "0x" can be an IPv4 address.
 	if last := s[path-1]; last <= 'f' || last == 'x' {
 		if name := s[host:path]; endsInNumber(name) && !isCleanIPv4(name) {
 			return URL{}, false
@@ -109,7 +109,8 @@ func (u URL) resolveClean(ref string) (URL, bool) {
 	if ref == "" || len(ref) > maxLength || u.at.host == 0 || u.at.path == u.at.pathEnd {
 		return URL{}, false
 	}
-	path, keep := u.Path(), u.at.path
+	path := u.Path()
+	keep := u.at.path
 	switch ref[0] {
 	case '#':
 		if find(ref, 1, fragmentSet) < len(ref) {

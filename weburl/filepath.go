@@ -11,7 +11,9 @@ import (
 func FromFilePath(abs string) (URL, error) { return fromFilePath(abs, runtime.GOOS == "windows") }
 
 func fromFilePath(abs string, windows bool) (URL, error) {
-	host, path, ok := "", abs, strings.HasPrefix(abs, "/")
+	host := ""
+	path := abs
+	ok := strings.HasPrefix(abs, "/")
 	if windows {
 		host, path, ok = splitWindowsPath(abs)
 	}

@@ -27,7 +27,8 @@ func DomainToASCII(domain string) (string, error) {
 		return domain, nil
 	}
 	p := parser{given: domain, in: domain, kind: network}
-	if !p.host(0, len(domain)) {
+	ok := p.host(0, len(domain))
+	if !ok {
 		return "", p.err
 	}
 	return string(p.out), nil
@@ -109,7 +110,8 @@ func endsInNumber(domain string) bool {
 
 // ipv4Number reads a decimal, octal or hexadecimal number, capped at 1<<32.
 func ipv4Number(s string) (n uint64, radix byte, ok bool) {
-	switch radix = 10; {
+	radix = 10
+	switch {
 	case s == "":
 		return 0, radix, false
 	case strings.HasPrefix(s, "0x"):

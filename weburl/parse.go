@@ -60,7 +60,7 @@ type parser struct {
 	out      []byte
 	at       offsets
 	err      *Error
-	warnings *[]Warning // nil when nobody asks
+	warnings *[]Warning // nil unless the caller is Validate
 }
 
 var parsers = sync.Pool{New: func() any { return &parser{out: make([]byte, 0, 512)} }}
@@ -73,7 +73,8 @@ func parseFully(input string, base URL, warnings *[]Warning) (URL, error) {
 	defer p.release()
 	p.given, p.warnings = input, warnings
 	p.dropWhiteSpace()
-	if !p.parse(base) {
+	ok := p.parse(base)
+	if !ok {
 		return URL{}, p.err
 	}
 	if string(p.out) == input {
@@ -120,7 +121,7 @@ func dropTabsAndNewlines(s string) string {
 	return string(slices.DeleteFunc([]byte(s), isTabOrNewline))
 }
 
-// givenOffset turns an offset into p.in into one into the caller's input.
+// givenOffset converts an offset in p.in to the offset in the caller's input.
 func (p *parser) givenOffset(i int) int {
 	at := p.trimmed
 	for ; at < len(p.given) && (i > 0 || isTabOrNewline(p.given[at])); at++ {
@@ -152,7 +153,8 @@ func (p *parser) writeEscaped(i, end int, set class) {
 		return
 	}
 	for text := p.in[:end]; ; {
-		if i = find(text, i, notPlainUnit); i == end {
+		i = find(text, i, notPlainUnit)
+		if i == end {
 			return
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])

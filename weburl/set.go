@@ -99,8 +99,11 @@ func (u URL) withHost(value string, portAllowed bool) (URL, error) {
 		return u.cannotSet("host", "a host name has no port, and an IPv6 address needs brackets")
 	case nameEnd == 0 && (p.kind == network || end > 0 || oldPort != "" || u.userinfo() != ""):
 		return u.cannotSet("host", "it cannot be empty")
-	case nameEnd > 0 && !p.host(0, nameEnd):
-		return u.cannotSet("host", p.err.Message())
+	case nameEnd > 0:
+		ok := p.host(0, nameEnd)
+		if !ok {
+			return u.cannotSet("host", p.err.Message())
+		}
 	}
 	front := u.s[:u.at.host]
 	if !u.HasHost() {
@@ -124,7 +127,8 @@ func (u URL) WithPort(port string) (URL, error) {
 	if digits == 0 && port != "" {
 		return u.cannotSet("port", descriptions[codePortInvalid])
 	}
-	if !p.port(0, digits, u.Scheme()) {
+	ok := p.port(0, digits, u.Scheme())
+	if !ok {
 		return u.cannotSet("port", descriptions[p.err.Code])
 	}
 	return u.reparse(u.s[:u.at.host] + u.Hostname() + string(p.out) + u.s[u.at.path:])
@@ -165,7 +169,8 @@ func (u URL) WithQuery(query string) URL {
 // WithFragment returns u with another fragment, escaped as needed. One leading
 // "#" is dropped, so "#" gives an empty fragment; "" gives none.
 func (u URL) WithFragment(fragment string) URL {
-	if u = u.WithoutFragment(); fragment != "" && !u.IsZero() {
+	u = u.WithoutFragment()
+	if fragment != "" && !u.IsZero() {
 		u.s += "#" + escape(dropTabsAndNewlines(strings.TrimPrefix(fragment, "#")), fragmentSet)
 	}
 	return u

@@ -222,9 +222,9 @@ func (u URL) withUserinfo(name, password string) URL {
 type kind uint8
 
 const (
-	ordinary kind = iota
-	network       // special, with a default port
-	file          // special, with drive letters
+	ordinary kind = iota // not one of the standard's special schemes
+	network              // special, with a default port
+	file                 // special, with drive letters
 )
 
 func kindOf(scheme string) kind {

@@ -56,8 +56,10 @@ func (s *site) locked(f func()) {
 // await polls until done, which is called with the lock held, returns true.
 func (s *site) await(what string, limit time.Duration, done func() bool) {
 	s.t.Helper()
-	for deadline, ok := time.Now().Add(limit), false; !ok; time.Sleep(10 * time.Millisecond) {
-		if s.locked(func() { ok = done() }); !ok && time.Now().After(deadline) {
+	deadline := time.Now().Add(limit)
+	for ok := false; !ok; time.Sleep(10 * time.Millisecond) {
+		s.locked(func() { ok = done() })
+		if !ok && time.Now().After(deadline) {
 			s.t.Fatalf("waited %v for %s", limit, what)
 		}
 	}
@@ -82,7 +84,8 @@ func (s *site) serve(w http.ResponseWriter, r *http.Request, host int) {
 			s.t.Errorf("host %d has %d requests from %s, and gets one from %s", host, h.open, h.worker, worker)
 		}
 		h.open, h.worker = h.open+1, worker
-		if s.requests[worker]++; worker == s.stalled {
+		s.requests[worker]++
+		if worker == s.stalled {
 			s.waiting++
 			proceed = s.proceed
 		} else {

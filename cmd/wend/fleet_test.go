@@ -70,7 +70,7 @@ func TestFleetSurvivesFailures(t *testing.T) {
 		return min(s.hostsOf("killed"), s.hostsOf("frozen"), s.hostsOf("steady")) >= siteHosts/4
 	})
 
-	// One freezes with all its requests open, and their answers are poison.
+	// One freezes with all its requests open, and the late answers must not be stored.
 	s.locked(func() { s.stalled = "frozen" })
 	s.await("requests to gather", 20*time.Second, func() bool { return s.waiting == concurrency })
 	must(t, frozen.Process.Signal(syscall.SIGSTOP))

@@ -116,7 +116,8 @@ func (f *clientFlags) headerFunc(isStart func(weburl.URL) bool) (func(weburl.URL
 		}
 	}
 	return func(u weburl.URL) http.Header {
-		at, header := clientEndpointOf(u), http.Header{}
+		at := clientEndpointOf(u)
+		header := http.Header{}
 		if isStart(u) {
 			maps.Copy(header, forStarts)
 		}
@@ -152,7 +153,8 @@ func addClientHeaders(header http.Header, arg string) error {
 		lines = strings.FieldsFunc(string(textenc.Decode(content)), func(r rune) bool { return r == '\n' || r == '\r' })
 	}
 	for _, line := range lines {
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		name, value, hasColon := strings.Cut(line, ":")

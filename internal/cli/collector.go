@@ -11,19 +11,19 @@ import (
 // when the heap is small and wastes memory when it is large. Here the heap may
 // grow by a fixed amount or by a third, whichever is more.
 const (
-	heapHeadroom   = 24 << 20
-	leastGCPercent = 33
+	heapHeadroom = 24 << 20
+	minGCPercent = 33
 	// minimumHeap is what the runtime takes a smaller heap to be.
 	minimumHeap = 4 << 20
 )
 
-// paceCollector sets the pace anew after each collection, unless GOGC is set.
-func paceCollector() {
+// tuneGC sets the GC percentage again after each collection, unless GOGC is set.
+func tuneGC() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(max(int(100*heapHeadroom/max(live[0].Value.Uint64(), minimumHeap)), leastGCPercent))
-	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
+	debug.SetGCPercent(max(int(100*heapHeadroom/max(live[0].Value.Uint64(), minimumHeap)), minGCPercent))
+	runtime.AddCleanup(new(*byte), func(struct{}) { tuneGC() }, struct{}{})
 }

@@ -23,8 +23,8 @@ const defaultConfig = "wend.toml"
 
 // Annotations of flags.
 const (
-	fromFile = "wend.fromFile" // the settings file gave its value
-	rival    = "wend.rival"    // the flag that it cannot be combined with
+	fromFile      = "wend.fromFile" // the settings file gave its value
+	conflictsWith = "wend.rival"    // the flag that it cannot be combined with
 )
 
 // typed reports whether a flag was given on the command line. What the file
@@ -33,10 +33,11 @@ func typed(flags *pflag.FlagSet, name string) bool {
 	return flags.Changed(name) && flags.Lookup(name).Annotations[fromFile] == nil
 }
 
-// markRivals keeps the file from setting one of two flags when the other is typed.
+// markRivals marks two flags as mutually exclusive: the settings file does not
+// set one of them when the other is on the command line.
 func markRivals(flags *pflag.FlagSet, a, b string) {
-	_ = flags.SetAnnotation(a, rival, []string{b}) // the flags exist
-	_ = flags.SetAnnotation(b, rival, []string{a})
+	_ = flags.SetAnnotation(a, conflictsWith, []string{b}) // the flags exist
+	_ = flags.SetAnnotation(b, conflictsWith, []string{a})
 }
 
 // addConfig lets a file give values to the flags of root's commands. A table
@@ -102,7 +103,7 @@ func applyConfig(content []byte, cmd *cobra.Command, commands map[string]*cobra.
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		flags := cmd.Flags()
 		flag := flags.Lookup(name)
-		if flag == nil || flag.Changed || slices.ContainsFunc(flag.Annotations[rival], func(other string) bool { return typed(flags, other) }) {
+		if flag == nil || flag.Changed || slices.ContainsFunc(flag.Annotations[conflictsWith], func(other string) bool { return typed(flags, other) }) {
 			continue
 		}
 		if err := setFlag(flags, flag, values[name]); err != nil {
@@ -112,10 +113,11 @@ func applyConfig(content []byte, cmd *cobra.Command, commands map[string]*cobra.
 	return nil
 }
 
-// syntaxError names the cause of the two mistakes that the parser words obscurely.
+// syntaxError names the cause of the two mistakes for which the parser's message is unclear.
 func syntaxError(content []byte, e *toml.DecodeError) error {
 	line, column := e.Position()
-	message, rest := strings.TrimPrefix(e.Error(), "toml: "), ""
+	message := strings.TrimPrefix(e.Error(), "toml: ")
+	rest := ""
 	if lines := strings.Split(string(content), "\n"); line <= len(lines) && column <= len(lines[line-1]) {
 		rest = lines[line-1][column-1:]
 	}
@@ -141,7 +143,8 @@ func checkTopKey(key string, commands map[string]*cobra.Command) error {
 		}
 	}
 	// With one output for all, get would write over check's report.
-	if err := checkKey(key, retrievers); len(tables) == 0 || err == nil && key != "output" {
+	err := checkKey(key, retrievers)
+	if len(tables) == 0 || err == nil && key != "output" {
 		return err
 	}
 	return fmt.Errorf("the key %q belongs in a command's table: %s", key, strings.Join(tables, ", "))

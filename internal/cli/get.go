@@ -153,7 +153,9 @@ func (a *app) getClient(ctx context.Context, f *getFlags, urls []weburl.URL) (*f
 	if err != nil {
 		return nil, err
 	}
-	client.Timeout, client.NewsServer, client.FTPTLS = f.timeout, f.newsServer, f.ftpTLS
+	client.Timeout = f.timeout
+	client.NewsServer = f.newsServer
+	client.FTPTLS = f.ftpTLS
 	switch f.message {
 	case "":
 	case "-":

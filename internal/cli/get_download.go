@@ -16,8 +16,8 @@ import (
 	"github.com/wend/wend/internal/text/safetext"
 )
 
-// download retrieves a URL into a file. A further try goes on where the last
-// one stopped, with or without -C.
+// download retrieves a URL into a file. A retry resumes where the last attempt
+// stopped, with or without -C.
 func (g *getter) download(ctx context.Context, job getJob) error {
 	file, err := download.Open(job.file, job.url, g.flags.resume)
 	if err != nil {
@@ -34,7 +34,8 @@ func (g *getter) download(ctx context.Context, job getJob) error {
 	if err == nil {
 		err = file.Finish()
 	}
-	if part := file.Close(); part != "" && err != nil {
+	part := file.Close()
+	if part != "" && err != nil {
 		g.notef("kept %s; go on with -C", part)
 	}
 	if err == nil && isTerminal(g.stderr) {
@@ -63,7 +64,7 @@ func (g *getter) downloadRest(ctx context.Context, job getJob, file *download.Fi
 	return g.copyBody(file, resp.Body, label, resp.Size-(file.Size()-resp.Offset))
 }
 
-// cannotSave words a failure of the file system in terms of the user's file.
+// cannotSave describes a failure of the file system in terms of the user's file.
 func cannotSave(name string, err error) error {
 	if _, remote := errors.AsType[*fetch.Error](err); remote || err == nil {
 		return err

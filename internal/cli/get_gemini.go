@@ -18,7 +18,8 @@ func (g *getter) trustOnFirstUse(host string, cert *x509.Certificate) error {
 		g.notef("cannot remember the certificate of %s: %v", host, err)
 		return nil
 	}
-	path, shown := filepath.Join(folder, "wend", "gemini_hosts"), knownhosts.PinOf(cert)
+	path := filepath.Join(folder, "wend", "gemini_hosts")
+	shown := knownhosts.PinOf(cert)
 	known, err := knownhosts.Find(path, host)
 	switch {
 	case err != nil:

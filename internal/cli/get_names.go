@@ -35,7 +35,8 @@ func (f *getFlags) jobs(urls []weburl.URL) ([]getJob, error) {
 		if other, ok := taken[job.file]; ok && job.file != "" && !isDeviceOrPipe(job.file) {
 			return nil, fmt.Errorf("%s and %s would both be written to %s", other.Redacted(), u.Redacted(), job.file)
 		}
-		jobs, taken[job.file] = append(jobs, job), u
+		jobs = append(jobs, job)
+		taken[job.file] = u
 	}
 	return jobs, nil
 }
@@ -66,7 +67,8 @@ func remoteName(u weburl.URL) string {
 		}
 		return r
 	}, string(textenc.Decode([]byte(name))))
-	if name = cmp.Or(name, fallback); name == "." || !filepath.IsLocal(name) {
+	name = cmp.Or(name, fallback)
+	if name == "." || !filepath.IsLocal(name) {
 		return "_" + name
 	}
 	return name

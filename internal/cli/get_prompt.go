@@ -20,8 +20,8 @@ import (
 // geminiSensitiveInput asks for an answer that must not be echoed.
 const geminiSensitiveInput = 11
 
-// follow follows redirects and, if a person is there, puts the server's
-// questions to them.
+// follow follows redirects and, on a terminal, prompts for the input that a
+// server asks for.
 func (g *getter) follow(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
 	asked := req.URL
 	for {

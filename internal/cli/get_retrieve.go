@@ -109,7 +109,7 @@ func (g *getter) open(ctx context.Context, req fetch.Request) (*fetch.Response, 
 	}
 	defer resp.Body.Close()
 	if g.flags.include {
-		_ = g.print(g.stdout, resp) // the refusal is what went wrong first
+		_ = g.print(g.stdout, resp) // The refusal matters more than a failure to print it.
 	}
 	return nil, &fetch.Error{URL: resp.URL, Err: getRefusal{resp}}
 }
@@ -129,7 +129,7 @@ func responseHead(resp *fetch.Response) string {
 		maps.DeleteFunc(header, func(_ string, values []string) bool { return values[0] == "" })
 	}
 	var head strings.Builder
-	fmt.Fprintln(&head, safetext.Line(cmp.Or(resp.Proto, strings.ToUpper(resp.URL.Scheme()))), serverWords(resp))
+	fmt.Fprintln(&head, safetext.Line(cmp.Or(resp.Proto, strings.ToUpper(resp.URL.Scheme()))), statusText(resp))
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		for _, value := range header[name] {
 			fmt.Fprintf(&head, "%s: %s\n", name, safetext.Line(value))
@@ -138,8 +138,8 @@ func responseHead(resp *fetch.Response) string {
 	return head.String()
 }
 
-// serverWords returns the server's own code and message, such as "404 Not Found".
-func serverWords(resp *fetch.Response) string {
+// statusText returns the server's own code and message, such as "404 Not Found".
+func statusText(resp *fetch.Response) string {
 	words := safetext.Line(cmp.Or(resp.Message, resp.Status.String()))
 	if resp.Code == 0 {
 		return words
@@ -151,7 +151,7 @@ func serverWords(resp *fetch.Response) string {
 type getRefusal struct{ *fetch.Response }
 
 func (r getRefusal) Error() string {
-	switch words := serverWords(r.Response); {
+	switch words := statusText(r.Response); {
 	case r.Status == fetch.NeedsInput:
 		return fmt.Sprintf("the server asks for input: %s (add it as in %s)", words, withAnswer(r.URL, "ANSWER").Redacted())
 	case r.RetryAfter > maxRetryPause:
@@ -161,7 +161,7 @@ func (r getRefusal) Error() string {
 	}
 }
 
-// retry calls try until it succeeds, fails for good or has used up --retries.
+// retry calls try until it succeeds, fails permanently or has used up --retries.
 func (g *getter) retry(ctx context.Context, try func() error) error {
 	backoff := firstRetryPause
 	for left := g.flags.retries; ; left-- {
@@ -170,7 +170,8 @@ func (g *getter) retry(ctx context.Context, try func() error) error {
 		if !again || left == 0 || ctx.Err() != nil {
 			return err
 		}
-		pause, backoff = max(pause, backoff), min(2*backoff, maxRetryPause)
+		pause = max(pause, backoff)
+		backoff = min(2*backoff, maxRetryPause)
 		g.notef("%v; trying again in %v", err, pause.Round(time.Millisecond))
 		select {
 		case <-time.After(pause):
@@ -180,8 +181,8 @@ func (g *getter) retry(ctx context.Context, try func() error) error {
 	}
 }
 
-// retryPause reports whether a failure may pass, and how long the server asks
-// to be left alone.
+// retryPause reports whether a failure is temporary, and the delay that the
+// server asked for with Retry-After.
 func retryPause(err error) (pause time.Duration, again bool) {
 	if r, ok := errors.AsType[getRefusal](err); ok {
 		return r.RetryAfter, (r.Status == fetch.Busy || r.Status == fetch.Failed) && r.RetryAfter <= maxRetryPause

@@ -65,7 +65,8 @@ func showText(out io.Writer, resp *fetch.Response, body io.Reader) error {
 	}
 	pieces := bufio.NewScanner(body)
 	pieces.Split(scanWholeCharacters)
-	text, seen := "\n", 0
+	text := "\n"
+	seen := 0
 	for pieces.Scan() {
 		if seen < binarySniffSize && looksBinary(resp.MediaType, pieces.Bytes()) {
 			return &fetch.Error{URL: resp.URL, Err: errBinaryOnTerminal}
@@ -147,7 +148,8 @@ func layOutGopherMenu(w io.Writer, resp *fetch.Response, menu []byte) {
 	number := 0
 	for line := range strings.Lines(string(menu)) {
 		number++
-		if line = strings.TrimRight(line, "\r\n"); line == "." {
+		line = strings.TrimRight(line, "\r\n")
+		if line == "." {
 			return
 		}
 		kind := ""
@@ -190,7 +192,9 @@ func gopherItemKind(itemType byte) string {
 
 func layOutFTPListing(w io.Writer, _ *fetch.Response, listing []byte) {
 	for entry := range ftplist.All(listing) {
-		size, modified, name := "", "", readableLabel(entry.Name)
+		size := ""
+		modified := ""
+		name := readableLabel(entry.Name)
 		switch {
 		case entry.Link != "":
 			name += " -> " + readableLabel(entry.Link)

@@ -39,9 +39,9 @@ func (g *getter) runTerminal(ctx context.Context, u weburl.URL, file string) err
 		return err
 	}
 	if service.Scheme == "tn3270" {
-		err = g.handOver3270(ctx, service)
+		err = g.run3270Emulator(ctx, service)
 	} else {
-		err = g.holdSession(ctx, u, service)
+		err = g.runSession(ctx, u, service)
 	}
 	if _, ok := errors.AsType[*fetch.Error](err); ok || err == nil {
 		return err
@@ -49,8 +49,9 @@ func (g *getter) runTerminal(ctx context.Context, u weburl.URL, file string) err
 	return &fetch.Error{URL: u, Err: err}
 }
 
-func (g *getter) holdSession(ctx context.Context, u weburl.URL, service scheme.Terminal) error {
-	client, run := &fetch.Client{Timeout: g.flags.timeout}, console.Telnet
+func (g *getter) runSession(ctx context.Context, u weburl.URL, service scheme.Terminal) error {
+	client := &fetch.Client{Timeout: g.flags.timeout}
+	run := console.Telnet
 	if service.Scheme == "rlogin" {
 		client.Dial = console.DialReserved
 		run = func(ctx context.Context, conn net.Conn, user console.User) error {
@@ -68,7 +69,7 @@ func (g *getter) holdSession(ctx context.Context, u weburl.URL, service scheme.T
 		g.notef("connected to %s; Ctrl-] hangs up", u.Host())
 	}
 	g.hintLogin(service)
-	return run(ctx, conn, console.User{In: g.stdin, Out: g.stdout, Patience: g.flags.timeout})
+	return run(ctx, conn, console.User{In: g.stdin, Out: g.stdout, IdleTimeout: g.flags.timeout})
 }
 
 func (g *getter) hintLogin(service scheme.Terminal) {
@@ -84,7 +85,7 @@ func (g *getter) hintLogin(service scheme.Terminal) {
 // such as an option.
 var plainHost = regexp.MustCompile(`^(\w[\w.-]*|\[[\da-f:.]+\])$`)
 
-func (g *getter) handOver3270(ctx context.Context, service scheme.Terminal) error {
+func (g *getter) run3270Emulator(ctx context.Context, service scheme.Terminal) error {
 	if hasGateway("tn3270") {
 		return errHasGateway
 	}
@@ -100,7 +101,8 @@ func (g *getter) handOver3270(ctx context.Context, service scheme.Terminal) erro
 		cmd := exec.CommandContext(ctx, program, fmt.Sprintf("%s:%d", service.Host, service.Port))
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = g.stdin, g.stdout, g.stderr
 		// Asked to end, the emulator puts the terminal back as it was.
-		cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, time.Second
+		cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+		cmd.WaitDelay = time.Second
 		if err := cmd.Run(); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}

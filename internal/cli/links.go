@@ -121,7 +121,8 @@ func (l *lister) configure(args []string) (err error) {
 		}
 	}
 	if f.format != "" {
-		if l.mediaType = mediaTypeNamed(f.format); l.mediaType == "" {
+		l.mediaType = mediaTypeNamed(f.format)
+		if l.mediaType == "" {
 			return unknownType(f.format)
 		}
 	}
@@ -136,7 +137,7 @@ func linksInputURL(arg string) (weburl.URL, error) {
 	return resolveInput(arg)
 }
 
-// fail says what is wrong with one input, so that the others can go on.
+// fail reports the failure of one input without stopping the others.
 func (l *lister) fail(err error) {
 	status := exitTrouble
 	if e, ok := errors.AsType[*statusError](err); ok {
@@ -146,7 +147,7 @@ func (l *lister) fail(err error) {
 	l.status = max(l.status, status)
 }
 
-// list prints what can be had of an input's links, even when it returns an error.
+// list prints the links that were found in an input, even when it returns an error.
 func (l *lister) list(ctx context.Context, arg string, u weburl.URL) error {
 	in, err := l.load(ctx, arg, u)
 	if err != nil {

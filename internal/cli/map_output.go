@@ -90,13 +90,15 @@ func (j *mapJob) draw(w io.Writer, file string, m *atlas.Map, land *terrain.Terr
 		return picture.SVG(w, m, land)
 	case ".png":
 		replaced, err := picture.PNG(w, m, land)
-		if j.status.clear(); replaced && err == nil {
+		j.status.clear()
+		if replaced && err == nil {
 			j.warnf("%s leaves out names in scripts that its fonts lack; .svg and .html show them", file)
 		}
 		return err
 	}
 	kept, err := page.Write(w, m, land)
-	if j.status.clear(); kept < len(m.Pages) && err == nil {
+	j.status.clear()
+	if kept < len(m.Pages) && err == nil {
 		j.warnf("%s shows all the land, but holds only the %s most linked of %s", file, prose.Number(kept), prose.Count(len(m.Pages), "page"))
 	}
 	return err

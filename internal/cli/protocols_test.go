@@ -152,7 +152,7 @@ func TestCrawlCutsOffAnFTPLoopThatTheServerHides(t *testing.T) {
 	})
 }
 
-// A faultyProtocol knows how to put an act in the place of a server's answer,
+// A faultyProtocol can put a faulty behaviour in the place of a server's answer,
 // and in the place of a document's content.
 type faultyProtocol struct {
 	inAnswer, inContent func(testservers.Act) (url string)

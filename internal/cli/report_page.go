@@ -53,14 +53,15 @@ func relativeToStarts(ctx context.Context, database string, db store.Reader, ref
 		if start.Scheme() == "file" { // a folder is the root of its site
 			relative = "./" + strings.TrimPrefix(ref, "/")
 		}
-		const mostHops = 20
+		const maxRedirects = 20
 		var hops []string
-		for range mostHops {
+		for range maxRedirects {
 			if u, err := start.Resolve(relative); err == nil {
 				hops = append(hops, u.String())
 			}
 			p, _ := firstCrawled(ctx, db, start.String()) // a start that is missing leads nowhere
-			if start, _ = weburl.Parse(p.Redirect); start.IsZero() {
+			start, _ = weburl.Parse(p.Redirect)
+			if start.IsZero() {
 				break
 			}
 		}

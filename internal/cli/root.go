@@ -40,7 +40,7 @@ func Main(args []string) int {
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	paceCollector()
+	tuneGC()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	return a.run(ctx, args...)
 }
@@ -91,7 +91,7 @@ it was interrupted.`,
 	return root
 }
 
-// refuseUnknownHelp makes "wend help NONSENSE" the mistake that "wend NONSENSE" is.
+// refuseUnknownHelp makes "wend help NONSENSE" fail as "wend NONSENSE" does.
 func refuseUnknownHelp(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	help, _, _ := root.Find([]string{"help"})

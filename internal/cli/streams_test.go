@@ -60,7 +60,7 @@ func TestCheckRemovesScratchBeforeWriting(t *testing.T) {
 }
 
 func TestReplaceFileInSharedMemory(t *testing.T) {
-	dir, err := os.MkdirTemp("/dev/shm", "wend-") //nolint:usetesting // the place is the point
+	dir, err := os.MkdirTemp("/dev/shm", "wend-") //nolint:usetesting // The test needs a folder under /dev.
 	if err != nil {
 		t.Skip(err)
 	}

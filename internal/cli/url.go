@@ -170,7 +170,8 @@ func (r *urlRun) readFile(ctx context.Context, name string) error {
 func (r *urlRun) printAll(file string, entries iter.Seq2[urllist.Entry, error]) error {
 	empty := true
 	for entry, err := range entries {
-		if empty = false; err == nil {
+		empty = false
+		if err == nil {
 			err = r.print(file, r.editor.process(entry))
 		}
 		if err != nil {

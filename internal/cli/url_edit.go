@@ -103,7 +103,8 @@ func (e *urlEditor) finish(r urlResult, u weburl.URL, setErr error) urlResult {
 	if e.wantsWarnings() {
 		r.warnings = append(r.warnings, scheme.Check(u)...)
 	}
-	if r.url = u; e.flags.normalize {
+	r.url = u
+	if e.flags.normalize {
 		r.url = scheme.Normalize(u)
 	}
 	if e.flags.strict && len(r.warnings) > 0 {

@@ -18,7 +18,7 @@ import (
 
 // print writes the result for an entry of a file, or of the arguments if file is "".
 func (r *urlRun) print(file string, result urlResult) error {
-	if err := r.tell(file, result); err != nil {
+	if err := r.reportProblems(file, result); err != nil {
 		return err
 	}
 	switch {
@@ -36,8 +36,8 @@ func (r *urlRun) print(file string, result urlResult) error {
 	return err
 }
 
-// tell reports a result's fault, or else its warnings, on standard error.
-func (r *urlRun) tell(file string, result urlResult) error {
+// reportProblems reports a result's fault, or else its warnings, on standard error.
+func (r *urlRun) reportProblems(file string, result urlResult) error {
 	var messages []string
 	switch {
 	case result.Fault != nil && result.Fault.Code == urllist.NotALink:
@@ -122,7 +122,7 @@ func (r *urlRun) compare(first, second string) error {
 	var normalized [2]weburl.URL
 	for i, arg := range []string{first, second} {
 		result := r.editor.process(urllist.Argument(arg))
-		report := r.tell
+		report := r.reportProblems
 		if result.Fault != nil {
 			report = r.print
 		}
@@ -201,7 +201,10 @@ func newURLRecord(result urlResult, showPasswords bool) urlRecord {
 		u = redactURL(u)
 	}
 	record.URL, record.Normalized = u.String(), scheme.Normalize(u).String()
-	record.Scheme, record.User, record.Host, record.Path = u.Scheme(), u.Username(), u.Hostname(), u.Path()
+	record.Scheme = u.Scheme()
+	record.User = u.Username()
+	record.Host = u.Hostname()
+	record.Path = u.Path()
 	if showPasswords {
 		record.Password = u.Password()
 	}

@@ -16,8 +16,8 @@ import (
 
 // An Explanation holds decoded text from the URL, which may have any byte.
 type Explanation struct {
-	Parts    []Part // what is written
-	Defaults []Part // what applies because it is not
+	Parts    []Part // the parts that the URL has
+	Defaults []Part // the values used for the parts that it omits
 	Steps    []string
 }
 
@@ -34,7 +34,7 @@ func URL(u weburl.URL) Explanation {
 		e.Parts = append(e.Parts, Part{"fragment", u.Fragment(), decoded(u.Fragment())})
 	}
 	if _, written := u.Port(); !written && u.Host() != "" && scheme.Port(u) != 0 {
-		e.assume("port", strconv.Itoa(scheme.Port(u)), "")
+		e.addDefault("port", strconv.Itoa(scheme.Port(u)), "")
 	}
 	for _, w := range scheme.Check(u) {
 		if w.Code == "control-character" {
@@ -118,7 +118,8 @@ func (e *Explanation) addFields(u weburl.URL, view scheme.View) {
 		case f.Name == "equivalent":
 			part.Value, part.Note = weburl.Redact(part.Value), "what this item really stands for"
 		case f.Name == "type" && isGopher:
-			if part.Note = gopher.TypeName(); strings.Trim(u.Path(), "/") == "" {
+			part.Note = gopher.TypeName()
+			if strings.Trim(u.Path(), "/") == "" {
 				e.Defaults = append(e.Defaults, part)
 				continue
 			}
@@ -127,7 +128,7 @@ func (e *Explanation) addFields(u weburl.URL, view scheme.View) {
 	}
 }
 
-func (e *Explanation) assume(label, value, note string) {
+func (e *Explanation) addDefault(label, value, note string) {
 	e.Defaults = append(e.Defaults, Part{label, value, note})
 }
 

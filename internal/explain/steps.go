@@ -79,7 +79,7 @@ func (e *Explanation) http(u weburl.URL, v scheme.HTTP) {
 func (e *Explanation) ftp(v scheme.FTP) {
 	e.connect(v.Host, v.Port, v.Secure)
 	if v.User == "" {
-		e.assume("user", "anonymous", "with a mail address for a password")
+		e.addDefault("user", "anonymous", "with a mail address for a password")
 	}
 	e.logIn(cmp.Or(v.User, "anonymous"), v.Password)
 	for _, directory := range v.Directories {
@@ -102,7 +102,7 @@ func (e *Explanation) ftp(v scheme.FTP) {
 	case v.Mode == scheme.FTPBinary:
 		e.step("Retrieve %s as binary (TYPE I, RETR).", file)
 	default:
-		e.assume("mode", "binary", "")
+		e.addDefault("mode", "binary", "")
 		e.step("Retrieve %s as binary (TYPE I, RETR), or list it if it is a directory.", file)
 	}
 }
@@ -112,15 +112,15 @@ func (e *Explanation) file(v scheme.File) {
 		e.step("Open %s on the machine %s. Only Windows can, as a UNC path.", quote(v.Path), v.Host)
 		return
 	}
-	e.assume("host", "this machine", "")
+	e.addDefault("host", "this machine", "")
 	e.step("Read %s, or list it if it is a folder. No connection is made.", quote(v.Path))
 }
 
 func (e *Explanation) gopher(v scheme.Gopher) {
-	elsewhere, isElsewhere := v.Equivalent()
-	isGateway := isElsewhere && strings.HasPrefix(v.Selector, "ftp:") && elsewhere.Scheme() == "ftp"
-	if isElsewhere && !isGateway {
-		e.step("Leave gopher for %s.", elsewhere.Redacted())
+	equivalent, hasEquivalent := v.Equivalent()
+	isGateway := hasEquivalent && strings.HasPrefix(v.Selector, "ftp:") && equivalent.Scheme() == "ftp"
+	if hasEquivalent && !isGateway {
+		e.step("Leave gopher for %s.", equivalent.Redacted())
 		return
 	}
 	e.connect(v.Host, v.Port, v.Secure && v.Type != '2')
@@ -143,7 +143,7 @@ func (e *Explanation) gopher(v scheme.Gopher) {
 	}
 	e.step("Send %s.", request)
 	if isGateway {
-		e.step("Wait while the server, as a gateway, fetches %s.", elsewhere)
+		e.step("Wait while the server, as a gateway, fetches %s.", equivalent)
 	}
 	if v.Type == '7' {
 		e.step("Read the menu of matches.")
@@ -165,7 +165,7 @@ func (e *Explanation) mailto(v scheme.Mailto) {
 
 func (e *Explanation) news(v scheme.News) {
 	if v.Host == "" {
-		e.assume("host", "your own news server", "wend takes it from NNTPSERVER")
+		e.addDefault("host", "your own news server", "wend takes it from NNTPSERVER")
 		e.step("Connect to your own news server, usually on port %d.", scheme.DefaultPort("news"))
 	} else {
 		e.connect(v.Host, v.Port, false)
@@ -244,21 +244,21 @@ func (e *Explanation) z3950(v scheme.Z3950) {
 		what += ", with the element set " + quote(v.ElementSet)
 	}
 	if len(v.RecordSyntaxes) == 0 {
-		e.assume("record syntax", "marc", "")
+		e.addDefault("record syntax", "marc", "")
 	}
 	e.step("Retrieve %s, as %s (Present).", what, quote(cmp.Or(strings.Join(v.RecordSyntaxes, ","), "marc")))
 }
 
 func (e *Explanation) ldap(v scheme.LDAP) {
 	if v.Host == "" {
-		e.assume("host", "your own directory server", "")
+		e.addDefault("host", "your own directory server", "")
 		e.step("Connect to your own directory server, usually on port %d.", scheme.DefaultPort("ldap"))
 	} else {
 		e.connect(v.Host, v.Port, false)
 	}
 	orDefault := func(label, value, otherwise string) string {
 		if value == "" {
-			e.assume(label, otherwise, "")
+			e.addDefault(label, otherwise, "")
 		}
 		return cmp.Or(value, otherwise)
 	}
@@ -281,7 +281,7 @@ func (e *Explanation) messagePart(v scheme.MessagePart) {
 
 func (e *Explanation) data(u weburl.URL, v scheme.Data) {
 	if header, _, _ := strings.Cut(u.Path(), ","); !strings.Contains(header, "/") {
-		e.assume("media type", v.ContentType(), "")
+		e.addDefault("media type", v.ContentType(), "")
 	}
 	encoding := "percent-encoding"
 	if v.Base64 {

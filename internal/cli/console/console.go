@@ -1,4 +1,4 @@
-// Package console joins a person's terminal, or a pair of pipes, to a Telnet or
+// Package console connects the user's terminal, or a pair of pipes, to a Telnet or
 // rlogin service.
 package console
 
@@ -25,24 +25,24 @@ const (
 	// throw away what arrives while they set up.
 	promptWait = time.Second
 
-	// linger is how long a server must be quiet before it is told that the
-	// input has ended. Many hang up at that news, whatever they still had to say.
-	linger = 2 * time.Second
+	// halfCloseDelay is how long a server must be quiet before the connection is
+	// half-closed. Many servers then disconnect, even with output still to send.
+	halfCloseDelay = 2 * time.Second
 
-	// tick is how often the terminal's size and the server's silence are
-	// looked at. Not every system has a signal for the former.
-	tick = 100 * time.Millisecond
+	// pollInterval is how often the terminal's size and the idle time are checked.
+	// Not every system has a signal for a resize.
+	pollInterval = 100 * time.Millisecond
 )
 
-// A User is the near end of a session.
+// A User is the local end of a session.
 type User struct {
 	// In is read on a goroutine that outlasts the session until its last Read
 	// returns, since a standard stream cannot be interrupted.
 	In  io.Reader
 	Out io.Writer
-	// Patience limits the server's silence before the session starts, and after
+	// IdleTimeout limits the server's silence before the session starts, and after
 	// In has ended. Zero is no limit.
-	Patience time.Duration
+	IdleTimeout time.Duration
 }
 
 func terminalOf(stream any) (fd int, ok bool) {
@@ -87,7 +87,7 @@ func (k *keyboard) setRaw(raw bool) {
 	}
 }
 
-// A service is the far end of a session.
+// A service is the remote end of a session.
 type service interface {
 	io.ReadWriter
 	Resize(columns, rows int) error
@@ -102,7 +102,7 @@ type relay struct {
 	lastActive atomic.Pointer[time.Time]
 	prompted   chan struct{} // closed at the server's first text
 	inputEnded atomic.Bool
-	hungUp     atomic.Bool // by us, so that a failed read is no news
+	hungUp     atomic.Bool // We closed the connection, so a failed read is expected.
 }
 
 // run returns when either side has hung up.
@@ -152,8 +152,8 @@ func (r *relay) copyOutput() error {
 }
 
 func (r *relay) copyInput() {
-	_, isPerson := terminalOf(r.In)
-	if !isPerson {
+	_, interactive := terminalOf(r.In)
+	if !interactive {
 		select {
 		case <-r.prompted:
 		case <-time.After(promptWait):
@@ -162,7 +162,7 @@ func (r *relay) copyInput() {
 	buffer := make([]byte, 4<<10)
 	for {
 		n, readErr := r.In.Read(buffer)
-		if isPerson && bytes.IndexByte(buffer[:n], hangUpKey) >= 0 {
+		if interactive && bytes.IndexByte(buffer[:n], hangUpKey) >= 0 {
 			r.hangUp()
 			return
 		}
@@ -179,7 +179,7 @@ func (r *relay) copyInput() {
 func (r *relay) watch(ctx context.Context) {
 	defer context.AfterFunc(ctx, r.hangUp)() // even while a write blocks
 	defer r.hangUp()
-	ticker := time.NewTicker(tick)
+	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	columns, rows := r.size()
 	for {
@@ -197,10 +197,10 @@ func (r *relay) watch(ctx context.Context) {
 			continue
 		}
 		quiet := time.Since(*r.lastActive.Load())
-		if r.Patience > 0 && quiet > r.Patience {
+		if r.IdleTimeout > 0 && quiet > r.IdleTimeout {
 			return
 		}
-		if tcp, ok := r.conn.(*net.TCPConn); ok && quiet > linger {
+		if tcp, ok := r.conn.(*net.TCPConn); ok && quiet > halfCloseDelay {
 			_ = tcp.CloseWrite()
 		}
 	}

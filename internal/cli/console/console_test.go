@@ -41,7 +41,7 @@ func TestTheEndOfInputReachesTheServer(t *testing.T) {
 func TestASilentServerIsLeft(t *testing.T) {
 	t.Parallel()
 	server := testservers.Mock(t, func(net.Conn) { <-t.Context().Done() })
-	user := User{In: strings.NewReader(""), Out: io.Discard, Patience: 50 * time.Millisecond}
+	user := User{In: strings.NewReader(""), Out: io.Discard, IdleTimeout: 50 * time.Millisecond}
 	if err := Telnet(t.Context(), connect(t, server), user); err != nil {
 		t.Errorf("telnet: %v", err)
 	}
@@ -50,7 +50,7 @@ func TestASilentServerIsLeft(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	user.Patience = 0
+	user.IdleTimeout = 0
 	if err := Telnet(ctx, connect(t, server), user); !errors.Is(err, context.Canceled) {
 		t.Errorf("canceled: %v", err)
 	}

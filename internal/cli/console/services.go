@@ -34,8 +34,8 @@ func Rlogin(ctx context.Context, conn net.Conn, u User, remoteName string) error
 		localName = current.Username
 	}
 	// Setting a deadline fails only on a closed connection, as its next use does.
-	if u.Patience > 0 {
-		_ = conn.SetDeadline(time.Now().Add(u.Patience))
+	if u.IdleTimeout > 0 {
+		_ = conn.SetDeadline(time.Now().Add(u.IdleTimeout))
 	}
 	session, err := rlogin.Open(conn, localName, cmp.Or(remoteName, localName), u.terminalType())
 	if err != nil {

@@ -15,19 +15,19 @@ import (
 	"github.com/wend/wend/internal/testkit/testservers"
 )
 
-// A person sits at a pseudo-terminal of 30 rows and 100 columns.
-type person struct {
+// A ptyUser sits at a pseudo-terminal of 30 rows and 100 columns.
+type ptyUser struct {
 	t              *testing.T
 	seat, terminal *os.File
 	seen           []byte
 }
 
-func newPerson(t *testing.T) *person {
+func newPTYUser(t *testing.T) *ptyUser {
 	fd, err := unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
 		testenv.Missing(t, "needs a pseudo-terminal: %v", err)
 	}
-	p := &person{t: t, seat: os.NewFile(uintptr(fd), "ptmx")}
+	p := &ptyUser{t: t, seat: os.NewFile(uintptr(fd), "ptmx")}
 	t.Cleanup(func() { p.seat.Close() })
 	p.must(unix.IoctlSetPointerInt(fd, unix.TIOCSPTLCK, 0))
 	number, err := unix.IoctlGetInt(fd, unix.TIOCGPTN)
@@ -40,14 +40,14 @@ func newPerson(t *testing.T) *person {
 	return p
 }
 
-func (p *person) must(err error) {
+func (p *ptyUser) must(err error) {
 	p.t.Helper()
 	if err != nil {
 		p.t.Fatalf("%v; the screen shows %q", err, p.seen)
 	}
 }
 
-func (p *person) awaits(text string) {
+func (p *ptyUser) awaits(text string) {
 	p.t.Helper()
 	for buffer := make([]byte, 256); !strings.Contains(string(p.seen), text); {
 		n, err := p.seat.Read(buffer)
@@ -56,7 +56,7 @@ func (p *person) awaits(text string) {
 	}
 }
 
-func (p *person) isEchoedLocally() bool {
+func (p *ptyUser) isEchoedLocally() bool {
 	state, err := unix.IoctlGetTermios(int(p.terminal.Fd()), unix.TCGETS)
 	p.must(err)
 	return state.Lflag&unix.ECHO != 0
@@ -75,7 +75,7 @@ func TestSessionsOnATerminal(t *testing.T) {
 		"hang up": {testservers.Telnetd, Telnet, "\x1d", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, conn, ended := newPerson(t), connect(t, test.server(t)), make(chan error, 1)
+			p, conn, ended := newPTYUser(t), connect(t, test.server(t)), make(chan error, 1)
 			go func() { ended <- test.hold(t.Context(), conn, User{In: p.terminal, Out: p.terminal}) }()
 			p.awaits("login: ")
 			if p.isEchoedLocally() {

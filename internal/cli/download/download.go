@@ -27,7 +27,7 @@ import (
 )
 
 const (
-	// maxOverlap is how much of what is there is asked for again, and compared.
+	// maxOverlap is how many of the saved bytes are requested again and compared.
 	// That catches a change where validators are missing or too coarse.
 	maxOverlap = 4 << 10
 
@@ -35,7 +35,7 @@ const (
 	maxStem = 240
 )
 
-// ErrChanged means that a response does not continue what is there. The next
+// ErrChanged means that a response does not continue the saved bytes. The next
 // [File.Request] is for the whole resource.
 var ErrChanged = errors.New("what is there is not the start of the server's file")
 
@@ -49,7 +49,7 @@ type File struct {
 	source   string // the file that holds the first size bytes: part, or at first name
 	size     int64
 	origin   origin
-	modified time.Time // of source when it was opened; zero if origin vouches for it
+	modified time.Time // of source when it was opened; zero if origin identifies its version
 	out      *os.File
 }
 
@@ -64,7 +64,7 @@ func digest(u weburl.URL) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(u.WithoutCredentials().WithoutFragment().String())))
 }
 
-// Open prepares to download u to the named file. With resume it goes on from
+// Open prepares to download u to the named file. With resume it continues from
 // an earlier part, or else from the file itself, which another program may
 // have left unfinished.
 func Open(name string, u weburl.URL, resume bool) (*File, error) {
@@ -121,7 +121,10 @@ func (f *File) findStart() {
 		}
 	}
 	text, err := os.ReadFile(f.infoName())
-	if f.source != f.part || err != nil || json.Unmarshal(text, &f.origin) != nil {
+	if f.source != f.part || err != nil {
+		return
+	}
+	if err := json.Unmarshal(text, &f.origin); err != nil {
 		return
 	}
 	f.modified = time.Time{}
@@ -142,7 +145,7 @@ func (f *File) Request() fetch.Request {
 }
 
 // Accept takes a successful response to [File.Request], and reads the part of
-// its body that is there already.
+// its body that overlaps the saved bytes.
 func (f *File) Accept(resp *fetch.Response) error {
 	if resp.Offset == 0 {
 		f.size = 0
@@ -155,7 +158,8 @@ func (f *File) Accept(resp *fetch.Response) error {
 		}
 		return err
 	}
-	f.origin, f.modified = origin{digest(f.url), resp.ETag, resp.LastModified}, time.Time{}
+	f.origin = origin{digest(f.url), resp.ETag, resp.LastModified}
+	f.modified = time.Time{}
 	text, err := json.Marshal(f.origin)
 	if err != nil {
 		return err
@@ -181,7 +185,7 @@ func (f *File) compare(resp *fetch.Response) error {
 		if _, err := source.ReadAt(ours[:n], at); err != nil {
 			return err
 		}
-		// A body that ends cleanly is shorter than what is there; one that is cut short has an Error.
+		// A body that ends cleanly is shorter than the saved bytes; one that is cut short has an Error.
 		got, err := io.ReadFull(resp.Body, theirs[:n])
 		if _, failed := errors.AsType[*fetch.Error](err); failed {
 			return err
@@ -211,14 +215,15 @@ func (f *File) openPart(flag int) (err error) {
 
 func (f *File) closePart() error {
 	out := f.out
-	if f.out = nil; out == nil {
+	f.out = nil
+	if out == nil {
 		return nil
 	}
 	return out.Close()
 }
 
-// reopen prepares to add to what is there. The file itself is copied first,
-// since it may be a good one.
+// reopen prepares to append to the saved bytes. If they are in the destination
+// file, they are first copied to the part, so that a failure cannot damage that file.
 func (f *File) reopen() error {
 	if f.source == f.part {
 		return f.openPart(os.O_APPEND)
@@ -247,7 +252,7 @@ func (f *File) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// Size returns the number of bytes that are there.
+// Size returns the number of bytes saved so far.
 func (f *File) Size() int64 { return f.size }
 
 // Finish puts the complete download in the file's place.
@@ -258,7 +263,7 @@ func (f *File) Finish() error {
 	return os.Rename(f.part, f.name)
 }
 
-// Close returns the name of the part if one is left to go on from, and
+// Close returns the name of the part if one is left to resume from, and
 // removes everything else that the download needed.
 func (f *File) Close() (part string) {
 	_ = f.closePart() // a later download compares what has reached the disk

@@ -76,7 +76,8 @@ func TestVersionsAreNeverJoined(t *testing.T) {
 				err = transfer(f, content, etag, 50+random.Intn(3*maxOverlap))
 			}
 			part := f.Close()
-			if done = err == nil; done {
+			done = err == nil
+			if done {
 				good = content
 			} else if !errors.Is(err, fetch.ErrTruncated) {
 				t.Fatal(err)

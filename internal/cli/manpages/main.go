@@ -48,7 +48,8 @@ func markdown(cmd *cobra.Command) string {
 		if indented != inTable {
 			text.WriteString("\n")
 		}
-		if inTable = indented; indented {
+		inTable = indented
+		if indented {
 			text.WriteString("  " + line)
 		} else {
 			text.WriteString(strings.NewReplacer(`\`, `\\`, "<", `\<`, "*", `\*`, "_", `\_`).Replace(line))

@@ -61,7 +61,7 @@ func (g *gopherReader) read(line string, number int, cut bool) (done []Entry) {
 		}
 		g.addToBlock(key, strings.TrimSpace(value), text, number)
 		return done
-	// Link files part their blocks with "#", and clients end theirs with "URL:".
+	// Link files separate their blocks with "#", and clients end theirs with "URL:".
 	case text == "", text[0] == '#', g.block != nil && !isMenuLine && strings.HasPrefix(strings.TrimPrefix(text, "<"), "URL:"):
 		return g.endBlock()
 	case isMenuLine:
@@ -87,7 +87,8 @@ func (g *gopherReader) addToBlock(key, value, text string, number int) {
 	if g.block == nil {
 		g.block, g.blockStart, g.blockText = map[string]string{}, number, nil
 	}
-	g.block[key], g.blockText = value, append(g.blockText, text)
+	g.block[key] = value
+	g.blockText = append(g.blockText, text)
 }
 
 func (g *gopherReader) endBlock() []Entry {
@@ -96,7 +97,8 @@ func (g *gopherReader) endBlock() []Entry {
 		return nil
 	}
 	entry := g.item(strings.Join(g.blockText, "\n"), b["type"], b["path"], b["host"], b["port"])
-	entry.Line, g.block = g.blockStart, nil
+	entry.Line = g.blockStart
+	g.block = nil
 	return []Entry{entry}
 }
 

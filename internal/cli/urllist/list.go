@@ -23,8 +23,8 @@ const maxLine = MaxLength + 4096
 
 // An Entry is one URL of a list, or the reason why a line has none.
 type Entry struct {
-	Line   int    // from 1; of a block, its first
-	Input  string // what to quote
+	Line   int    // counted from 1; for a block, its first line
+	Input  string // the text to quote in a message
 	Ref    string // the URL, which may be relative
 	Legacy bool   // the line is not UTF-8, and was read as Windows-1252
 	Fault  *Fault
@@ -52,7 +52,11 @@ func URLs(r io.Reader) iter.Seq2[Entry, error] {
 				entry = Argument(trimPadding(string(textenc.Decode([]byte(line)))))
 				entry.Legacy = true
 			}
-			if entry.Line = lines.number; (lines.cut || trimPadding(line) != "") && !yield(entry, nil) {
+			if !lines.cut && trimPadding(line) == "" {
+				continue
+			}
+			entry.Line = lines.number
+			if !yield(entry, nil) {
 				return
 			}
 		}
@@ -64,7 +68,8 @@ func URLs(r io.Reader) iter.Seq2[Entry, error] {
 
 // Argument returns the entry for one URL that is given directly.
 func Argument(text string) Entry {
-	if text = unwrap(text); len(text) > MaxLength {
+	text = unwrap(text)
+	if len(text) > MaxLength {
 		return tooLong(text)
 	}
 	return Entry{Input: text, Ref: text}
@@ -123,10 +128,12 @@ func (l *lineReader) all() iter.Seq[string] {
 		var line []byte
 		for {
 			var ended bool
-			if line, ended = l.read(line[:0]); l.err != nil || !ended && len(line) == 0 {
+			line, ended = l.read(line[:0])
+			if l.err != nil || !ended && len(line) == 0 {
 				return
 			}
-			if l.number++; !yield(string(line)) || !ended {
+			l.number++
+			if !yield(string(line)) || !ended {
 				return
 			}
 		}
@@ -136,7 +143,8 @@ func (l *lineReader) all() iter.Seq[string] {
 // read appends a line, and reports whether a line end followed it. It never
 // waits for the byte after a CR.
 func (l *lineReader) read(line []byte) (_ []byte, ended bool) {
-	for l.cut = false; ; {
+	l.cut = false
+	for {
 		if _, err := l.r.Peek(1); err != nil {
 			if err != io.EOF {
 				l.err = err
@@ -145,16 +153,20 @@ func (l *lineReader) read(line []byte) (_ []byte, ended bool) {
 		}
 		chunk, _ := l.r.Peek(l.r.Buffered())
 		skip := l.afterCR && chunk[0] == '\n'
-		if l.afterCR = false; skip {
+		l.afterCR = false
+		if skip {
 			_, _ = l.r.Discard(1) // it is in the buffer
 			continue
 		}
 		end := bytes.IndexAny(chunk, "\r\n")
-		if ended = end >= 0; ended {
-			l.afterCR, chunk = chunk[end] == '\r', chunk[:end]
+		ended = end >= 0
+		if ended {
+			l.afterCR = chunk[end] == '\r'
+			chunk = chunk[:end]
 		}
 		room := maxLine - len(line)
-		line, l.cut = append(line, chunk[:min(len(chunk), room)]...), l.cut || len(chunk) > room
+		line = append(line, chunk[:min(len(chunk), room)]...)
+		l.cut = l.cut || len(chunk) > room
 		_, _ = l.r.Discard(len(chunk))
 		if ended {
 			_, _ = l.r.Discard(1)

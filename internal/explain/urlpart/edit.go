@@ -121,7 +121,7 @@ func (e *Edit) Apply(u weburl.URL) (weburl.URL, error) {
 	return e.apply(u, false)
 }
 
-// setters are in an order in which each makes way for the next.
+// setters starts with the host, because a port and credentials need one.
 var setters = []struct {
 	part string
 	set  func(weburl.URL, string) (weburl.URL, error)
@@ -189,7 +189,7 @@ func (e *Edit) applyFields(u weburl.URL, building bool) (weburl.URL, error) {
 	if v.Host() == "" && u.Host() != "" {
 		return u, fmt.Errorf("%s has no host", u.Scheme())
 	}
-	return keepOutsideView(u, v)
+	return copyFragmentAndCredentials(u, v)
 }
 
 // bindURL binds u's view. A URL that names no more than a server gets a blank
@@ -207,8 +207,9 @@ func bindURL(u weburl.URL) (binding, error) {
 	return b, nil
 }
 
-// keepOutsideView gives v, which a view built, the parts of u that it dropped.
-func keepOutsideView(u, v weburl.URL) (_ weburl.URL, err error) {
+// copyFragmentAndCredentials copies u's fragment and credentials to v, which was built from
+// a view that may lack them.
+func copyFragmentAndCredentials(u, v weburl.URL) (_ weburl.URL, err error) {
 	if u.HasFragment() {
 		v = v.WithFragment("#" + u.Fragment())
 	}

@@ -236,7 +236,8 @@ func (s slot) set(key, text string) (err error) {
 	case *map[string]string:
 		pairs := map[string]string{}
 		maps.Copy(pairs, *at)
-		if key = strings.ToLower(key); text == "" {
+		key = strings.ToLower(key)
+		if text == "" {
 			delete(pairs, key)
 		} else {
 			pairs[key] = text
