@@ -13,17 +13,18 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/policy/guard"
 	"github.com/wend/wend/weburl"
 )
 
 // newClient returns the crawl's own client, with the settings of the user's.
-func newClient(ctx context.Context, lent *fetch.Client, r *rules) *fetch.Client {
+func newClient(ctx context.Context, cfg *Config, r *policy.Rules) *fetch.Client {
 	c := new(fetch.Client)
-	if lent != nil {
-		c = lent.Clone()
+	if cfg.Client != nil {
+		c = cfg.Client.Clone()
 	}
-	c.UserAgent, c.Login = r.UserAgent, r.passwords.loginWith(c.Login)
+	c.UserAgent, c.Login = r.UserAgent, r.Passwords.LoginWith(c.Login)
 	if !r.AllowPrivate {
 		allow, open := c.Allow, openRanges(ctx, c, r)
 		c.Allow = func(addr netip.Addr) bool { return open[guard.RangeOf(addr)].Load() && (allow == nil || allow(addr)) }
@@ -32,11 +33,8 @@ func newClient(ctx context.Context, lent *fetch.Client, r *rules) *fetch.Client 
 }
 
 // openRanges opens the ranges in which the hosts that the user named lie.
-func openRanges(ctx context.Context, c *fetch.Client, r *rules) *[guard.LinkLocal + 1]atomic.Bool {
-	named := slices.Clone(r.starts)
-	for _, m := range r.remaps {
-		named = append(named, m.To)
-	}
+func openRanges(ctx context.Context, c *fetch.Client, r *policy.Rules) *[guard.LinkLocal + 1]atomic.Bool {
+	named := slices.Concat(r.StartURLs, r.RemapTargets())
 	names := map[string]bool{}
 	for _, u := range named {
 		if u.Host() == "" && u.Scheme() == "news" {
@@ -72,7 +70,7 @@ func openRanges(ctx context.Context, c *fetch.Client, r *rules) *[guard.LinkLoca
 }
 
 func rangesOf(ctx context.Context, c *fetch.Client, hostname string) (ranges []guard.Range) {
-	if in, ok := literalRange(hostname); ok {
+	if in, ok := guard.LiteralRange(hostname); ok {
 		return []guard.Range{in}
 	}
 	var addrs []netip.Addr
@@ -85,15 +83,4 @@ func rangesOf(ctx context.Context, c *fetch.Client, hostname string) (ranges []g
 		ranges = append(ranges, guard.RangeOf(addr))
 	}
 	return ranges
-}
-
-// literalRange classes a host whose name alone says where it is.
-func literalRange(hostname string) (guard.Range, bool) {
-	if addr, err := netip.ParseAddr(strings.Trim(hostname, "[]")); err == nil {
-		return guard.RangeOf(addr), true
-	}
-	if guard.IsLocalhost(hostname) {
-		return guard.Loopback, true
-	}
-	return guard.Public, false
 }

@@ -155,7 +155,8 @@ func TestOnlyDocumentsAreDownloaded(t *testing.T) {
 		"/":      linksTo("/a.png", "/b.png", "/File:c.png", "/notes.txt", "/bare"),
 		"/a.png": typed("image/png", "png"), "/File:c.png": linksTo("/found"), "/notes.txt": typed("text/plain", "http://b.test/"),
 		"/b.png": func(w http.ResponseWriter, r *http.Request) {
-			if w.Header().Set("Content-Type", "image/png"); r.Method == http.MethodHead {
+			w.Header().Set("Content-Type", "image/png")
+			if r.Method == http.MethodHead {
 				w.WriteHeader(http.StatusNotFound)
 			}
 		},
@@ -217,7 +218,8 @@ func TestRefresh(t *testing.T) {
 	unchanged := 0
 	site := newSite(t, routes{"/": linksTo("/same", "/gone", "/flaky"), "/flaky": linksTo("/kept"), "*": ""})
 	site.set("/same", func(w http.ResponseWriter, r *http.Request) {
-		if w.Header().Set("ETag", `"1"`); r.Header.Get("If-None-Match") == `"1"` {
+		w.Header().Set("ETag", `"1"`)
+		if r.Header.Get("If-None-Match") == `"1"` {
 			unchanged++
 			w.WriteHeader(http.StatusNotModified)
 			return

@@ -106,7 +106,8 @@ func TestAKilledCrawlResumesToTheSameGraph(t *testing.T) {
 		}
 		select {
 		case <-ended:
-			if finished = true; exit != nil {
+			finished = true
+			if exit != nil {
 				t.Fatalf("after %d kills: %v", kills, exit)
 			}
 			continue

@@ -93,8 +93,11 @@ type Stats struct {
 	Pages  map[State]int // in the whole crawl
 	Links  int           // occurrences, in the whole crawl
 	Starts []Page        // each start, or the page at the end of its redirects
-	// Withheld counts the unverified and blocked pages by their reason.
-	Withheld map[string]int
+	// HeldByRobots has the URLs of those Starts that robots.txt kept from being fetched.
+	HeldByRobots []string
+	// Withheld counts the unverified and blocked pages by their reason, and CutOff
+	// those of them that a higher limit would fetch.
+	Withheld, CutOff map[string]int
 	// Down names the hosts that stopped answering.
 	Down []string
 }

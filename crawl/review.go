@@ -2,9 +2,10 @@ package crawl
 
 import (
 	"context"
-	"net/http"
 	"slices"
 
+	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
@@ -24,11 +25,11 @@ type review struct {
 // open seeds the crawl, and on resuming queues again what deserves another try.
 func (r *run) open(ctx context.Context, agreed settings.Agreement) error {
 	r.review = review{rescope: agreed.Rejudge, requeued: map[store.ID]bool{}}
-	b := store.Batch{Seeds: r.seeds()}
-	// Until a host answers, a start that once did is the witness.
-	if i := slices.IndexFunc(r.starts, func(u weburl.URL) bool { return u.Host() != "" }); i >= 0 && agreed.Resumed {
+	b := store.Batch{Seeds: r.rules.Seeds()}
+	// Until a host answers, a start that once did shows an outage by its silence.
+	if i := slices.IndexFunc(r.rules.StartURLs, func(u weburl.URL) bool { return u.Host() != "" }); i >= 0 && agreed.Resumed {
 		if p, err := r.store.Page(ctx, b.Seeds[i].URL); err == nil && (p.State == store.OK || p.State == store.Redirect) {
-			r.witness = r.starts[i]
+			r.scheduler.SetProbeURL(r.rules.StartURLs[i])
 		}
 	}
 	switch {
@@ -39,7 +40,7 @@ func (r *run) open(ctx context.Context, agreed settings.Agreement) error {
 		}
 	default:
 		states := []store.State{store.Broken, store.Unverified, store.Blocked}
-		if agreed.Rejudge && r.Sitemap {
+		if agreed.Rejudge && r.rules.Sitemap {
 			states = append(states, store.OK)
 		}
 		for p, err := range r.store.Pages(ctx, states...) {
@@ -55,12 +56,11 @@ func (r *run) open(ctx context.Context, agreed settings.Agreement) error {
 }
 
 func deservesRetry(p *store.Page, settingsChanged bool) bool {
-	const ftpBusy, geminiBusy = 421, 44
 	switch start := p.Role&(store.Start|store.Moved) != 0; {
-	case p.State == store.Unverified && isCutOff(p.Reason):
+	case p.State == store.Unverified && p.Cause.IsLimit():
 		return settingsChanged
 	case p.State == store.Unverified:
-		return p.Seq == 0 || start || slices.Contains([]int{http.StatusTooManyRequests, http.StatusServiceUnavailable, ftpBusy, geminiBusy}, p.Code)
+		return p.Seq == 0 || start || p.Cause == store.Busy
 	case p.State == store.Blocked:
 		return start || settingsChanged
 	default:
@@ -73,7 +73,7 @@ func (r *run) findMore(ctx context.Context) (bool, error) {
 	if r.review.settled {
 		return false, nil
 	}
-	if !r.review.listed && len(r.local.folders) > 0 {
+	if !r.review.listed && len(r.rules.Local.Folders) > 0 {
 		r.review.listed = true
 		return true, r.seedFolders(ctx)
 	}
@@ -95,21 +95,19 @@ func (r *run) findMore(ctx context.Context) (bool, error) {
 // that those which links do reach have their depth by then.
 func (r *run) seedFolders(ctx context.Context) error {
 	var b store.Batch
-	for i := range r.local.folders {
-		f := &r.local.folders[i]
-		documents, err := r.local.documents(ctx, f)
+	for i := range r.rules.Local.Folders {
+		f := &r.rules.Local.Folders[i]
+		documents, err := r.rules.Local.Documents(ctx, f)
 		if err != nil {
 			return err
 		}
 		for _, u := range documents {
-			if how, _ := r.treat(u, 0); how != skip {
-				seed := queuedAs(u, u)
-				seed.Role = store.Listed
-				b.Seeds = append(b.Seeds, seed)
+			if how, _ := r.rules.Treat(u, 0); how != policy.Skip {
+				b.Seeds = append(b.Seeds, policy.Seed(u, store.Listed))
 			}
 		}
-		if path := firstFile(f.path, []string{"sitemap.xml"}); r.Sitemap && path != "" {
-			b.Seeds = append(b.Seeds, sitemapSeed(fileURL(path)))
+		if sitemap, found := f.Sitemap(); found && r.rules.Sitemap {
+			b.Seeds = append(b.Seeds, policy.Seed(sitemap, store.Start|store.Sitemap))
 		}
 	}
 	return r.store.Commit(ctx, &b)
@@ -119,61 +117,47 @@ func (r *run) seedFolders(ctx context.Context) error {
 func (r *run) reconsider(ctx context.Context, b *store.Batch) error {
 	requeue := func(id store.ID) {
 		if !r.review.requeued[id] {
-			r.review.requeued[id], b.Requeue = true, append(b.Requeue, id)
+			r.review.requeued[id] = true
+			b.Requeue = append(b.Requeue, id)
 		}
 	}
-	states := []store.State{store.Redirect, store.Unverified}
+	states, moves := []store.State{store.Redirect, store.Unverified}, r.scheduler.Moves()
 	// With one start, nothing is judged before its scope has come to rest.
-	if r.review.rescope || len(r.moves) > 0 && (len(r.starts) > 1 || r.Sitemap || r.config.Refresh) {
+	if r.review.rescope || len(moves) > 0 && (len(r.rules.Starts) > 1 || r.rules.Sitemap || r.config.Refresh) {
 		states = append(states, store.OK, store.Skipped)
 	}
-	redirects := map[string]*store.Page{}
+	redirects, ids := map[string]string{}, map[string]store.ID{}
 	for p, err := range r.store.Pages(ctx, states...) {
 		if err != nil {
 			return err
 		}
-		u, _ := weburl.Parse(p.URL)
-		switch p.State {
-		case store.Redirect:
-			redirects[p.URL] = &store.Page{ID: p.ID, Redirect: p.Redirect}
-			if p.Role&store.Moved != 0 && r.moves[p.URL] == "" {
+		switch {
+		case p.State == store.Redirect:
+			redirects[p.URL], ids[p.URL] = p.Redirect, p.ID
+			if p.Role&store.Moved != 0 && moves[p.URL] == "" {
 				requeue(p.ID) // it was fetched before a start was known to lead here
 			}
-		case store.Unverified:
-			if p.Depth <= r.MaxChain && p.Reason == r.traps.chainReason() {
+		case p.Cause == store.OverMaxChain && p.Depth <= r.rules.MaxChain:
+			requeue(p.ID)
+		case p.State == store.OK && p.Traits&store.Followed == 0:
+			u, _ := weburl.Parse(p.URL)
+			if how, _ := r.rules.Treat(u, p.Role); how == policy.Follow && r.rules.IsDocument(u, p.Role, how, p.MediaType) {
 				requeue(p.ID)
 			}
-		case store.OK:
-			if how, _ := r.treat(u, p.Role); how == follow && p.Traits&store.Followed == 0 && r.isDocument(u, p.Role, how, p.MediaType) {
-				requeue(p.ID)
-			}
-		case store.Skipped:
-			if how, _ := r.treat(u, p.Role); dependsOnScope(p.Reason) && how != skip && !r.review.requeued[p.ID] {
-				r.review.requeued[p.ID], b.Seeds = true, append(b.Seeds, queuedAs(u, u))
+		case p.Cause.DependsOnScope() && !r.review.requeued[p.ID]:
+			u, _ := weburl.Parse(p.URL)
+			if how, _ := r.rules.Treat(u, p.Role); how != policy.Skip {
+				r.review.requeued[p.ID] = true
+				b.Seeds = append(b.Seeds, policy.Seed(u, 0))
 			}
 		}
 	}
 	// A loop is walked twice, since a cookie from the first time may end it.
-	for _, id := range loopMembers(redirects) {
-		if r.review.requeued[id] {
-			b.Rulings = append(b.Rulings, store.Ruling{ID: id, Verdict: store.Verdict{State: store.Broken, Cause: store.RedirectLoop, Reason: reasonLoop}})
+	for _, url := range slices.Sorted(slices.Values(graph.Loops(redirects))) {
+		if r.review.requeued[ids[url]] {
+			b.Rulings = append(b.Rulings, store.Ruling{ID: ids[url], Verdict: graph.LoopVerdict()})
 		}
-		requeue(id)
+		requeue(ids[url])
 	}
 	return nil
-}
-
-// loopMembers returns the redirects that lead back to themselves.
-func loopMembers(redirects map[string]*store.Page) (members []store.ID) {
-	reachedIn, walk := map[*store.Page]int{}, 0
-	for _, p := range redirects {
-		for walk++; p != nil && reachedIn[p] == 0; p = redirects[p.Redirect] {
-			reachedIn[p] = walk
-		}
-		for ; p != nil && reachedIn[p] == walk; p = redirects[p.Redirect] {
-			members, reachedIn[p] = append(members, p.ID), -1
-		}
-	}
-	slices.Sort(members)
-	return members
 }

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wend/wend/internal/folder"
+	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
@@ -32,11 +35,11 @@ func newSettings(cfg *Config, starts []weburl.URL) (settings.Settings, error) {
 		if m.From.IsZero() || m.To.IsZero() {
 			return s, errors.New("a remap needs two URLs")
 		}
-		s.Remap = append(s.Remap, [2]string{identity(m.From).String(), identity(m.To).String()})
+		s.Remap = append(s.Remap, [2]string{graph.Identity(m.From).String(), graph.Identity(m.To).String()})
 	}
 	seen := map[weburl.URL]bool{}
 	for _, u := range starts {
-		start, err := storedStart(u, cfg.Documents)
+		start, err := policy.StoredStart(u, cfg.Documents)
 		if err != nil {
 			return s, err
 		}
@@ -47,7 +50,7 @@ func newSettings(cfg *Config, starts []weburl.URL) (settings.Settings, error) {
 	}
 	if cfg.Root != "" {
 		s.Root, err = filepath.Abs(cfg.Root)
-		if err == nil && !isFolder(s.Root) {
+		if err == nil && !folder.IsFolder(s.Root) {
 			err = fmt.Errorf("the root %s is not a folder", cfg.Root)
 		}
 	}

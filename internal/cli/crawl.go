@@ -118,7 +118,8 @@ func (a *app) runCrawl(ctx context.Context, database string, cfg crawl.Config, s
 		line, also := newProgressLine(a.stderr), cfg.OnProgress
 		defer line.clear()
 		cfg.OnProgress = func(p crawl.Progress) {
-			if line.update(p); also != nil {
+			line.update(p)
+			if also != nil {
 				also(p)
 			}
 		}

@@ -59,7 +59,7 @@ func printSummary(w io.Writer, database string, s *crawl.Stats) {
 		}
 	}
 	fmt.Fprintf(w, "  pages  %s\n  links  %s\n", strings.Join(counts, ", "), prose.Number(s.Links))
-	printWithheld(w, s.Withheld)
+	printWithheld(w, s.Withheld, s.CutOff)
 	switch s.Stop {
 	case crawl.AtMaxPages, crawl.AtMaxDepth:
 		fmt.Fprintf(w, "Stopped at the --%s limit. Run again with a higher one to go on.\n", s.Stop)
@@ -71,15 +71,17 @@ func printSummary(w io.Writer, database string, s *crawl.Stats) {
 }
 
 // printWithheld lists all that a limit cut off, and the commonest other reasons.
-func printWithheld(w io.Writer, withheld map[string]int) {
+func printWithheld(w io.Writer, withheld, cutOff map[string]int) {
 	reasons := slices.SortedFunc(maps.Keys(withheld), func(a, b string) int {
 		return cmp.Or(withheld[b]-withheld[a], strings.Compare(a, b))
 	})
 	others := 0
 	for _, reason := range reasons {
 		label := "cut"
-		if !strings.Contains(reason, "(--max-") {
-			if label, others = "left", others+1; others > 4 {
+		if cutOff[reason] == 0 {
+			label = "left"
+			others++
+			if others > 4 {
 				continue
 			}
 		}
@@ -126,7 +128,7 @@ func unreached(s *crawl.Stats) error {
 			return nil
 		}
 		hint := ""
-		if strings.Contains(p.Reason, "robots.txt") {
+		if slices.Contains(s.HeldByRobots, p.URL) {
 			hint = " (--ignore-robots overrides this)"
 		}
 		failures = append(failures, fmt.Errorf("cannot crawl %s: %s%s", p.URL, p.Reason, hint))

@@ -229,3 +229,9 @@ type Target struct {
 	// Occurrences is a JSON array made with AppendOccurrence.
 	Occurrences []byte
 }
+
+// Withhold gives the target a verdict in the place of a turn in the queue.
+func (t *Target) Withhold(v Verdict) {
+	t.Host, t.Role = "", 0
+	t.State, t.Cause, t.Reason = v.State, v.Cause, v.Reason
+}

@@ -9,6 +9,10 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
+// MaxRedirects is how many redirects in a row are followed. It is the Fetch
+// standard's limit.
+const MaxRedirects = 20
+
 // A Range is a class of IP addresses.
 type Range uint8
 
@@ -52,6 +56,17 @@ func RangeOf(addr netip.Addr) Range {
 func IsLocalhost(name string) bool {
 	name = strings.TrimSuffix(name, ".")
 	return name == "localhost" || strings.HasSuffix(name, ".localhost")
+}
+
+// LiteralRange classes a host whose name alone says where it is.
+func LiteralRange(hostname string) (Range, bool) {
+	if addr, err := netip.ParseAddr(strings.Trim(hostname, "[]")); err == nil {
+		return RangeOf(addr), true
+	}
+	if IsLocalhost(hostname) {
+		return Loopback, true
+	}
+	return Public, false
 }
 
 // ForeignPort reports whether a link would speak a protocol other than HTTP to

@@ -12,18 +12,15 @@ import (
 	"time"
 
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/visit"
 )
 
-// A Job is a queued URL, and how far its fetching has come.
+// A Job is a queued URL, with its place in the schedule.
 type Job struct {
-	store.Entry
-	Host *Host
-
-	Begun     bool // it has been handed out before
-	Paid      bool // it has taken its share of the page budget
-	Tries     int  // requests that failed
-	Returns   int  // redirects to itself
-	HeadTried bool
+	visit.Job
+	Host  *Host
+	Begun bool // it has been handed out before
+	Paid  bool // it has taken its share of the page budget
 }
 
 // A Host is a queue of jobs, and the pace at which they may start.
@@ -105,7 +102,7 @@ func (f *Frontier) Add(h *Host, entries []store.Entry, limit int) {
 	for _, e := range entries {
 		if _, ok := h.held[e.ID]; !ok {
 			h.held[e.ID] = struct{}{}
-			h.queue = append(h.queue, &Job{Entry: e, Host: h})
+			h.queue = append(h.queue, &Job{Job: visit.Job{Entry: e}, Host: h})
 		}
 	}
 	slices.SortStableFunc(h.queue, func(a, b *Job) int { return cmp.Compare(a.Rank, b.Rank) })

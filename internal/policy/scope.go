@@ -1,24 +1,24 @@
-package crawl
+package policy
 
 import (
+	"cmp"
 	"net/netip"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/policy/robots"
 	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/weburl"
 )
 
-// maxRedirects is the Fetch standard's limit.
-const maxRedirects = 20
-
 // A scope knows which remote URLs are followed. It is immutable.
 type scope struct {
-	kind     string
-	folders  map[server][]string // of the starts, where their redirects have led
-	sites    map[string]bool     // those starts' host names, or their domains
-	ownHosts map[string]bool     // the names of every start, and of each hop after it
+	kind    string
+	folders map[server][]string // of the starts, where their redirects have led
+	sites   map[string]bool     // those starts' host names, or their domains
+	own     graph.OwnHosts
 }
 
 // A server is a host and port under a protocol, whether secured or not.
@@ -26,18 +26,17 @@ type server struct{ protocol, host string }
 
 // newScope takes normalized starts, and their redirects by source.
 func newScope(kind string, starts []weburl.URL, moves map[string]string) *scope {
-	s := &scope{kind: kind, folders: map[server][]string{}, sites: map[string]bool{}, ownHosts: map[string]bool{}}
+	s := &scope{kind: kind, folders: map[server][]string{}, sites: map[string]bool{}, own: graph.OwnHosts{}}
+	next := func(u weburl.URL) (weburl.URL, bool) {
+		to, err := weburl.Parse(moves[u.String()])
+		return to, err == nil
+	}
 	for _, u := range starts {
-		if isLocal(u) {
+		if graph.IsLocal(u) {
 			continue
 		}
-		for range maxRedirects {
-			s.ownHosts[u.Hostname()] = true
-			next, err := weburl.Parse(moves[u.String()])
-			if err != nil {
-				break
-			}
-			u = next
+		for u = range graph.Chain(u, next) {
+			s.own.Add(u)
 		}
 		at := serverOf(u)
 		s.folders[at] = append(s.folders[at], folderOf(u))
@@ -55,9 +54,9 @@ func (s *scope) contains(u weburl.URL) bool {
 	}
 	at := serverOf(u)
 	path := scopedPath(at, u)
-	for _, folder := range s.folders[at] {
+	for _, prefix := range s.folders[at] {
 		// A folder's name without its slash counts, since it redirects there.
-		if strings.HasPrefix(path, folder) || path == strings.TrimSuffix(folder, "/") {
+		if strings.HasPrefix(path, prefix) || path == strings.TrimSuffix(prefix, "/") {
 			return true
 		}
 	}
@@ -86,6 +85,16 @@ func serverOf(u weburl.URL) server {
 		protocol = "news"
 	}
 	return server{protocol, u.Host()}
+}
+
+// SameProtocol reports whether two URLs are of one protocol, whether secured or not.
+func SameProtocol(a, b weburl.URL) bool { return serverOf(a).protocol == serverOf(b).protocol }
+
+// RobotsAllow reports whether the rules of a robots.txt let a URL be fetched.
+func RobotsAllow(rules *robots.Rules, u weburl.URL) bool {
+	at := serverOf(u)
+	// Gopher's files name selectors, though some put the item type first.
+	return rules.Allows(cmp.Or(u.RequestTarget(), "/")) && (at.protocol != "gopher" || rules.Allows("/"+scopedPath(at, u)))
 }
 
 // scopedPath is the path, or for Gopher the selector without its item type and

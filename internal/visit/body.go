@@ -1,4 +1,4 @@
-package crawl
+package visit
 
 import (
 	"context"
@@ -19,8 +19,8 @@ const (
 	believedSize = 64 << 20
 )
 
-// errCrowded means that a request ran out of time through waiting for memory.
-var errCrowded = errors.New("timed out waiting for memory")
+// errNoMemory means that a request ran out of time through waiting for memory.
+var errNoMemory = errors.New("timed out waiting for memory")
 
 type bodyBudget struct{ medium, large bodyClass }
 
@@ -62,7 +62,7 @@ func (b *body) fill(ctx context.Context, budget *bodyBudget, r io.Reader, size, 
 		case err == io.EOF:
 			return nil
 		case err != nil && ctx.Err() != nil && b.waited > time.Second:
-			return errCrowded
+			return errNoMemory
 		case err != nil:
 			return err
 		}
@@ -88,7 +88,8 @@ func (b *body) grow(ctx context.Context, budget *bodyBudget, size, limit int64) 
 		wanted = 8*held + 1
 	}
 	class := budget.medium
-	if wanted = min(wanted, limit); wanted > mediumBody {
+	wanted = min(wanted, limit)
+	if wanted > mediumBody {
 		class = budget.large
 	}
 	var larger *[]byte
@@ -98,7 +99,7 @@ func (b *body) grow(ctx context.Context, budget *bodyBudget, size, limit int64) 
 		case spare := <-class:
 			larger, b.waited = spare.Value(), b.waited+time.Since(began)
 		case <-ctx.Done():
-			return errCrowded
+			return errNoMemory
 		}
 	}
 	if larger == nil || int64(cap(*larger)) < wanted {

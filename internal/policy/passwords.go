@@ -1,8 +1,7 @@
-package crawl
+package policy
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -12,21 +11,9 @@ import (
 
 const maxPasswords = 10_000
 
-// hasCredentials reports whether the user gave anything that is never stored.
-func hasCredentials(cfg *Config, given, stored []weburl.URL) bool {
-	if slices.ContainsFunc(given, func(u weburl.URL) bool { return u.Password() != "" || isWeb(u) && u.Username() != "" }) ||
-		slices.ContainsFunc(cfg.Remap, func(m Remap) bool { return m.To.Password() != "" }) {
-		return true
-	}
-	c := cfg.Client
-	return c != nil && (c.Header != nil || c.Login != nil && slices.ContainsFunc(stored, func(u weburl.URL) bool {
-		_, _, ok := c.Login(u)
-		return ok
-	}))
-}
-
-// passwords keeps in memory those that were taken out of URLs.
-type passwords struct {
+// Passwords keeps in memory those that were taken out of URLs. The zero value
+// is empty, and it is safe for concurrent use.
+type Passwords struct {
 	mu     sync.RWMutex
 	logins map[account]login
 }
@@ -48,23 +35,17 @@ func accountOf(u weburl.URL) account {
 	return account{at, u.Scheme() == at.protocol+"s", u.Username()}
 }
 
-// keepGiven remembers the credentials in the URLs that the user gave.
-func (p *passwords) keepGiven(cfg *Config, starts []weburl.URL) {
-	for _, u := range starts {
-		if stored, _ := storedStart(u, cfg.Documents); u.Password() != "" || u.Username() != stored.Username() {
-			p.keep(stored, u, false)
-		}
-	}
-	for _, m := range cfg.Remap {
-		if m.To.Password() != "" {
-			p.keep(m.To, m.To, false)
-		}
+// KeepGiven remembers the credentials of a URL that the user gave, for URLs
+// like stored.
+func (p *Passwords) KeepGiven(stored, given weburl.URL) {
+	if given.Password() != "" || given.Username() != stored.Username() {
+		p.keep(stored, given, false)
 	}
 }
 
 // take returns a link without its password, which it keeps. One that has no
 // user is dropped, since it would be sent for every URL of the server.
-func (p *passwords) take(link weburl.URL) weburl.URL {
+func (p *Passwords) take(link weburl.URL) weburl.URL {
 	if link.Password() == "" {
 		return link
 	}
@@ -75,7 +56,7 @@ func (p *passwords) take(link weburl.URL) weburl.URL {
 }
 
 // keep remembers the credentials of full, for URLs like stored. The first stay.
-func (p *passwords) keep(stored, full weburl.URL, linked bool) {
+func (p *Passwords) keep(stored, full weburl.URL, linked bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.logins == nil {
@@ -87,14 +68,15 @@ func (p *passwords) keep(stored, full weburl.URL, linked bool) {
 }
 
 // find gives a password that was meant for http to https too, but never the reverse.
-func (p *passwords) find(u weburl.URL) (l login, ok bool) {
+func (p *Passwords) find(u weburl.URL) (l login, ok bool) {
 	p.mu.RLock()
 	defer p.mu.RUnlock()
 	if len(p.logins) == 0 {
 		return l, false
 	}
 	exact := accountOf(u)
-	if l, ok = p.logins[exact]; !ok || l.linked {
+	l, ok = p.logins[exact]
+	if !ok || l.linked {
 		if plain, found := p.logins[account{exact.server, false, exact.user}]; found && (!ok || !plain.linked) {
 			return plain, true
 		}
@@ -104,9 +86,9 @@ func (p *passwords) find(u weburl.URL) (l login, ok bool) {
 
 type loginFunc = func(weburl.URL) (user, password string, ok bool)
 
-// loginWith returns a client's Login. The user's URLs count first, then the
+// LoginWith returns a client's Login. The user's URLs count first, then the
 // user's own function, which may be nil, and links last.
-func (p *passwords) loginWith(own loginFunc) loginFunc {
+func (p *Passwords) LoginWith(own loginFunc) loginFunc {
 	return func(u weburl.URL) (string, string, bool) {
 		kept, found := p.find(u)
 		if own != nil && (!found || kept.linked) {
@@ -120,8 +102,8 @@ func (p *passwords) loginWith(own loginFunc) loginFunc {
 
 var writtenPassword = regexp.MustCompile(`(//[^/:@\s]*:)[^/\s]+@`)
 
-// maskPassword hides the password of any URL in a text.
-func maskPassword(text string) string {
+// MaskPassword hides the password of any URL in a text.
+func MaskPassword(text string) string {
 	if strings.IndexByte(text, '@') < 0 {
 		return text
 	}

@@ -1,9 +1,11 @@
-package crawl
+package visit
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/wend/wend/internal/folder"
+	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
@@ -21,9 +23,9 @@ type extractor struct {
 	next         []int32 // for each link, the next in its group, or 0
 	packed       []byte
 
-	rules      *rules
-	from       *source
-	base, root weburl.URL
+	rules *policy.Rules
+	from  *policy.Source
+	base  folder.Base
 }
 
 // A group is the list of a target's occurrences.
@@ -34,7 +36,7 @@ type group struct {
 }
 
 // targets returns the distinct targets of a document's links, in document order.
-func (x *extractor) targets(r *rules, from *source, doc *links.Document) []store.Target {
+func (x *extractor) targets(r *policy.Rules, from *policy.Source, doc *links.Document) []store.Target {
 	x.begin(r, from, doc)
 	for i := range doc.Links {
 		l := &doc.Links[i]
@@ -55,7 +57,7 @@ func (x *extractor) targets(r *rules, from *source, doc *links.Document) []store
 	return x.pack(doc.Links)
 }
 
-func (x *extractor) begin(r *rules, from *source, doc *links.Document) {
+func (x *extractor) begin(r *policy.Rules, from *policy.Source, doc *links.Document) {
 	// Clearing a map takes as long as it once was large.
 	const largeMap = 1024
 	if x.byRef == nil || len(x.byRef) > largeMap {
@@ -65,24 +67,17 @@ func (x *extractor) begin(r *rules, from *source, doc *links.Document) {
 	clear(x.byURL)
 	x.distinct, x.groups, x.packed = x.distinct[:0], x.groups[:0], x.packed[:0]
 	x.next = append(x.next[:0], make([]int32, len(doc.Links))...)
-	x.rules, x.from, x.base, x.root = r, from, doc.Base.WithoutFragment(), weburl.URL{}
-	if isLocal(x.base) && isLocal(from.url) {
-		x.root = r.local.rootFor(from.url, from.built)
-		// A base element's "/docs/" has been resolved against the disk's root.
-		inside, above := strings.HasPrefix(x.base.String(), x.root.String()), strings.HasPrefix(x.root.String(), x.base.String())
-		if x.base != from.url && !inside && (!above || x.base.Path() == "/") {
-			x.base, _ = x.root.Resolve("." + x.base.Path())
-		}
-	}
+	x.rules, x.from = r, from
+	x.base = r.Local.Base(from.URL, doc.Base, from.Built)
 }
 
 // judge returns the group of a reference that is first seen in the given link.
 func (x *extractor) judge(ref string, link int32) int32 {
 	var t store.Target
-	if u, err := x.resolve(ref); err != nil {
-		t = invalidTarget(ref, err)
+	if u, err := x.base.Resolve(ref); err != nil {
+		t = policy.InvalidTarget(ref, err)
 	} else {
-		t = x.rules.target(x.from, u.WithoutFragment())
+		t = x.rules.Target(x.from, u.WithoutFragment())
 	}
 	at, known := x.byURL[t.URL]
 	if !known {
@@ -96,26 +91,6 @@ func (x *extractor) judge(ref string, link int32) int32 {
 		x.distinct, x.groups = append(x.distinct, t), append(x.groups, group{first: link, last: link})
 	}
 	return at
-}
-
-func (x *extractor) resolve(ref string) (weburl.URL, error) {
-	if ref == "" && !x.base.IsZero() {
-		return x.base, nil
-	}
-	if !x.root.IsZero() {
-		switch trimmed := strings.ReplaceAll(strings.TrimSpace(ref), `\`, "/"); {
-		case strings.HasPrefix(trimmed, "//"):
-			return weburl.Parse("https:" + trimmed)
-		case strings.HasPrefix(trimmed, "/"):
-			// Resolving twice keeps ".." from climbing out of the root.
-			top, err := weburl.Parse("http://root" + trimmed)
-			if err != nil {
-				return top, err
-			}
-			return x.root.Resolve("." + top.Path())
-		}
-	}
-	return x.base.Resolve(ref)
 }
 
 var plainInFragment = func() (table [256]bool) {
@@ -159,15 +134,15 @@ func (x *extractor) pack(found []links.Link) []store.Target {
 	}
 	for i := range x.groups {
 		g := &x.groups[i]
-		slip := looksLikeSlip(found[g.first].Ref)
+		suspect := mayLackScheme(found[g.first].Ref)
 		for at, opener := g.first, byte('['); at > 0 || opener == '['; at, opener = x.next[at], ',' {
 			l := &found[at]
 			_, fragment := splitFragment(l.Ref)
 			link := store.Link{
 				Kind: store.Kind(l.Kind), NoFollow: l.NoFollow, Line: int(l.Line), Column: int(l.Column),
-				Text: maskPassword(l.Text), Fragment: escapeFragment(fragment),
+				Text: policy.MaskPassword(l.Text), Fragment: escapeFragment(fragment),
 			}
-			if slip && looksLikeSlip(l.Ref) {
+			if suspect && mayLackScheme(l.Ref) {
 				link.Written = l.Ref
 			}
 			x.packed = store.AppendOccurrence(append(x.packed, opener), &link)
@@ -180,11 +155,12 @@ func (x *extractor) pack(found []links.Link) []store.Target {
 		t := &targets[i]
 		t.Occurrences, start = packed[start:g.end], g.end
 		// A wider scope would fetch what is skipped for its URL alone.
-		if !g.wanted && (t.State != store.Skipped || dependsOnScope(t.Reason)) {
-			t.Host, t.State, t.Role, t.Reason = "", store.Skipped, 0, "form action, ping or hint"
-			if g.noFollow {
-				t.Reason = "nofollow"
-			}
+		switch {
+		case g.wanted || t.State == store.Skipped && !t.Cause.DependsOnScope():
+		case g.noFollow:
+			t.Withhold(store.Verdict{State: store.Skipped, Cause: store.NoFollow, Reason: "nofollow"})
+		default:
+			t.Withhold(store.Verdict{State: store.Skipped, Cause: store.NeverRequested, Reason: "form action, ping or hint"})
 		}
 	}
 	return targets
@@ -201,9 +177,9 @@ func handOver[T any](buffer *[]T) []T {
 	return slices.Clone(*buffer)
 }
 
-// looksLikeSlip reports whether a relative reference may be a host name or a
+// mayLackScheme reports whether a relative reference may be a host name or a
 // mail address whose scheme was forgotten.
-func looksLikeSlip(ref string) bool {
+func mayLackScheme(ref string) bool {
 	if ref == "" || ref[0] == '.' || ref[0] == '/' {
 		return false
 	}

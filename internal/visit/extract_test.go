@@ -1,10 +1,13 @@
-package crawl
+package visit
 
 import (
 	"cmp"
 	"encoding/json"
 	"testing"
 
+	"github.com/wend/wend/internal/folder"
+	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/links"
@@ -18,44 +21,24 @@ func FuzzSplitFragment(f *testing.F) {
 		f.Add(ref)
 	}
 	base := weburl.MustParse("http://a.test/b/c?d")
+	resolver := new(folder.Sites).Base(base, base, true)
 	f.Fuzz(func(t *testing.T, ref string) {
 		want, wantErr := base.Resolve(ref)
 		target, fragment := splitFragment(ref)
-		got, err := (&extractor{base: base}).resolve(target)
+		got, err := resolver.Resolve(target)
 		if (err == nil) != (wantErr == nil) || err == nil && (got.WithoutFragment() != want.WithoutFragment() || escapeFragment(fragment) != want.Fragment()) {
 			t.Errorf("%q: got %s and %q (%v), want %s (%v)", ref, got, fragment, err, want, wantErr)
 		}
 	})
 }
 
-func TestLooksLikeSlip(t *testing.T) {
+func TestMayLackScheme(t *testing.T) {
 	for ref, want := range map[string]bool{
 		"www.example.org": true, "WWW.example.nl/a": true, "example.com/a#b": true, "me@example.nl": true,
 		"a.html": false, "./www.a.org": false, "http://www.a.org": false, "docs/a.org": false, "#a.com": false,
 	} {
-		if looksLikeSlip(ref) != want {
-			t.Errorf("looksLikeSlip(%q) is not %t", ref, want)
-		}
-	}
-}
-
-func TestPrefixScopes(t *testing.T) {
-	for _, c := range []struct {
-		start, link string
-		want        bool
-	}{
-		{"http://a.test/docs/", "https://a.test/docs/x", true},
-		{"http://a.test/docs/", "http://a.test/docs", true},
-		{"http://a.test/docs/", "http://a.test:81/docs/x", false},
-		{"http://a.test/docs/", "ftp://a.test/docs/x", false},
-		{"gopher://a.test/1/docs", "gopher://a.test/0/docs/x.txt", true},
-		{"gopher://a.test/1/docs", "gopher://a.test/0docs/x.txt", true},
-		{"gopher://a.test/1/docs", "gopher://a.test/1/docs2", false},
-		{"gopher://a.test/", "gopher://a.test/9x", true},
-		{"nntp://a.test/group/1", "news://a.test/id@x", true},
-	} {
-		if newScope(settings.ScopePrefix, []weburl.URL{weburl.MustParse(c.start)}, nil).contains(weburl.MustParse(c.link)) != c.want {
-			t.Errorf("from %s, that %s is in scope should be %t", c.start, c.link, c.want)
+		if mayLackScheme(ref) != want {
+			t.Errorf("mayLackScheme(%q) is not %t", ref, want)
 		}
 	}
 }
@@ -65,15 +48,15 @@ func FuzzTargets(f *testing.F) {
 	f.Add(`<base href="file:///etc/"><a href="passwd#x">a</a><form action="//me:pw@b.test/?q"></form><img src="www.a.org"><a href="http://[">`)
 	page := weburl.MustParse("http://a.test/b/c")
 	f.Fuzz(func(t *testing.T, html string) {
-		r, err := newRules(settings.Settings{Starts: []string{page.String()}, Scope: settings.ScopeAll}, &Config{})
+		r, err := policy.New(settings.Settings{Starts: []string{page.String()}, Scope: settings.ScopeAll}, policy.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		doc, _ := links.Parse([]byte(html), page, "text/html")
 		occurrences := 0
-		for _, target := range new(extractor).targets(r, &source{url: page, built: true}, doc) {
+		for _, target := range new(extractor).targets(r, &policy.Source{URL: page, Built: true}, doc) {
 			u, _ := weburl.Parse(cmp.Or(target.Spelling, target.URL))
-			if target.State == store.Pending && (u.IsZero() || isLocal(u) || u.Password() != "" || target.Host == "") {
+			if target.State == store.Pending && (u.IsZero() || graph.IsLocal(u) || u.Password() != "" || target.Host == "") {
 				t.Errorf("queued %+v", target)
 			}
 			var list []json.RawMessage

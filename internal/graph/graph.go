@@ -1,0 +1,36 @@
+// Package graph answers the questions that every reader and writer of a crawl's
+// graph must answer alike: which URLs are one, where a redirect ends, and which
+// hosts are one's own.
+package graph
+
+import (
+	"strings"
+
+	"github.com/wend/wend/scheme"
+	"github.com/wend/wend/weburl"
+)
+
+// Identity returns the graph's key for a URL.
+func Identity(u weburl.URL) weburl.URL {
+	return scheme.Normalize(u.WithoutFragment().WithoutPassword())
+}
+
+// IsLocal reports whether a URL names a file on this machine.
+func IsLocal(u weburl.URL) bool { return strings.HasPrefix(u.String(), "file:") }
+
+// IsWeb reports whether a URL's scheme is http or https.
+func IsWeb(u weburl.URL) bool {
+	return strings.HasPrefix(u.String(), "http:") || strings.HasPrefix(u.String(), "https:")
+}
+
+// OwnHosts are the hosts that the user answers for: those of the starts, and of
+// each URL that a start redirects to. A host is a name and a port, so another
+// service on the same machine is not one's own; a scheme's default port counts
+// as none, so http and https are one host.
+type OwnHosts map[string]bool
+
+// Add makes a URL's host one's own.
+func (h OwnHosts) Add(u weburl.URL) { h[u.Host()] = true }
+
+// Has reports whether a URL is a local file, or is on one of the hosts.
+func (h OwnHosts) Has(u weburl.URL) bool { return IsLocal(u) || u.Host() != "" && h[u.Host()] }

@@ -1,0 +1,182 @@
+// Package policy decides what becomes of each URL that a crawl meets: whether it
+// is followed, only confirmed, or left alone, and why. It makes no requests.
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"sync/atomic"
+
+	"github.com/wend/wend/internal/folder"
+	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/settings"
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/links"
+	"github.com/wend/wend/weburl"
+)
+
+// A Treatment is what a crawl does with a URL.
+type Treatment uint8
+
+// The treatments.
+const (
+	Skip    Treatment = iota
+	Confirm           // fetch it, but record none of its links
+	Follow
+)
+
+// Options are what a program adds to the stored settings. They mean what the
+// fields of crawl.Config do, and any may be nil.
+type Options struct {
+	Follow    func(weburl.URL) bool
+	Vouch     func(url string) bool
+	SkipFile  func(path string, dir bool) bool
+	Documents map[weburl.URL][]byte
+}
+
+// Rules hold a crawl's settings, and apply them. They are safe for concurrent use.
+type Rules struct {
+	settings.Settings
+	StartURLs []weburl.URL // as spelled
+	Local     *folder.Sites
+	Passwords Passwords
+
+	options          Options
+	include, exclude []*regexp.Regexp
+	remaps           []remap
+	scope            atomic.Pointer[scope]
+	traps            traps
+}
+
+// New returns the rules for a crawl's settings, which have their defaults.
+func New(s settings.Settings, o Options) (*Rules, error) {
+	r := &Rules{Settings: s, options: o}
+	var errs []error
+	parse := func(text string) weburl.URL {
+		u, err := weburl.Parse(text)
+		errs = append(errs, err)
+		return u
+	}
+	compile := func(texts []string) (patterns []*regexp.Regexp) {
+		for _, text := range texts {
+			p, err := regexp.Compile(text)
+			patterns = append(patterns, p)
+			errs = append(errs, err)
+		}
+		return patterns
+	}
+	r.include, r.exclude = compile(s.Include), compile(s.Exclude)
+	for _, start := range s.Starts {
+		r.StartURLs = append(r.StartURLs, parse(start))
+	}
+	for _, m := range s.Remap {
+		r.remaps = append(r.remaps, newRemap(parse(m[0]), parse(m[1])))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, fmt.Errorf("the stored settings are damaged: %w", err)
+	}
+	r.options.Documents = map[weburl.URL][]byte{}
+	for u, body := range o.Documents {
+		r.options.Documents[graph.Identity(u)] = body
+	}
+	r.Local = folder.New(r.StartURLs, s.Root, o.SkipFile)
+	r.traps = traps{limits: &r.Settings, counts: map[uint64]int32{}}
+	r.MoveScope(nil)
+	return r, nil
+}
+
+// MoveScope applies all the redirects of starts that are known, by their source.
+func (r *Rules) MoveScope(moves map[string]string) {
+	starts := make([]weburl.URL, len(r.StartURLs))
+	for i, u := range r.StartURLs {
+		starts[i] = graph.Identity(u)
+	}
+	r.scope.Store(newScope(r.Scope, starts, moves))
+}
+
+// IsOwn reports whether a URL is local, or on one of the crawl's own hosts.
+func (r *Rules) IsOwn(u weburl.URL) bool { return r.scope.Load().own.Has(u) }
+
+// Document returns the content of a start that the program gave.
+func (r *Rules) Document(u weburl.URL) (content []byte, given bool) {
+	content, given = r.options.Documents[u]
+	return content, given
+}
+
+func skipped(cause store.Cause, reason string) (Treatment, store.Verdict) {
+	return Skip, store.Verdict{State: store.Skipped, Cause: cause, Reason: reason}
+}
+
+// Treat says what is done with a normalized URL. With Skip comes the verdict.
+// This is the place for a rule that needs only the URL.
+func (r *Rules) Treat(u weburl.URL, role store.Role) (Treatment, store.Verdict) {
+	matches := func(p *regexp.Regexp) bool { return p.MatchString(u.String()) }
+	switch {
+	case role&store.Start != 0:
+		return Follow, store.Verdict{}
+	case slices.ContainsFunc(r.exclude, matches):
+		return skipped(store.Excluded, "excluded")
+	case r.Schemes != nil && !slices.Contains(r.Schemes, u.Scheme()):
+		return skipped(store.SchemeNotChosen, "scheme not chosen")
+	case role&(store.Moved|store.Sitemap) != 0:
+		return Follow, store.Verdict{}
+	case r.include != nil && !slices.ContainsFunc(r.include, matches):
+		return skipped(store.NotIncluded, "not included")
+	case r.Query == settings.QuerySkip && u.HasQuery():
+		return skipped(store.HasQuery, "has a query")
+	}
+	switch inScope := r.inScope(u); {
+	case inScope && r.options.Follow != nil && !r.options.Follow(u):
+		return skipped(store.NotFollowed, "not followed")
+	case inScope:
+		return Follow, store.Verdict{}
+	case graph.IsLocal(u), r.CheckExternal, r.CheckOwnHost && r.IsOwn(u):
+		return Confirm, store.Verdict{}
+	}
+	return skipped(store.OutOfScope, "out of scope")
+}
+
+func (r *Rules) inScope(u weburl.URL) bool {
+	if graph.IsLocal(u) {
+		return r.Local.Contains(u)
+	}
+	return r.scope.Load().contains(u)
+}
+
+// Screen judges a queued URL again just before it is requested, since the scope
+// or the settings may have changed. If the verdict's state is not Pending, no
+// request is needed. First says that the entry has not been screened before.
+func (r *Rules) Screen(u weburl.URL, e *store.Entry, first bool) (Treatment, store.Verdict) {
+	how, verdict := r.Treat(u, e.Role)
+	switch {
+	case how == Follow && first && e.Role&store.Start == 0:
+		verdict = r.traps.check(u, e.Depth)
+	case how == Confirm && r.options.Vouch != nil && !graph.IsLocal(u) && r.options.Vouch(e.URL):
+		verdict.State = store.OK
+	}
+	return how, verdict
+}
+
+// IsDocument reports whether a resource of a type is worth downloading for its
+// links or anchors.
+func (r *Rules) IsDocument(u weburl.URL, role store.Role, how Treatment, mediaType string) bool {
+	switch {
+	case !links.Supported(mediaType):
+		return false
+	case how == Confirm:
+		return format.Is(mediaType, format.Anchored)
+	case role&(store.Start|store.Sitemap) != 0:
+		return true
+	case format.Canonical(mediaType) == format.Gzip:
+		return links.Detect(u.Path(), nil) != ""
+	case graph.IsLocal(u) && mediaType == format.Listing:
+		return false // the folder's documents are listed anyway
+	case graph.IsLocal(u) && format.Is(mediaType, format.PlainData):
+		f := r.Local.Of(u)
+		return f != nil && !f.Built
+	}
+	return !graph.IsWeb(u) || !format.Is(mediaType, format.PlainData)
+}

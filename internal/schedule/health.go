@@ -1,0 +1,96 @@
+package schedule
+
+import (
+	"strings"
+	"time"
+
+	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/visit"
+	"github.com/wend/wend/weburl"
+)
+
+const (
+	// maxRefusals is how many URLs in a row a host may be too busy for.
+	maxRefusals = 10
+	// A host that is down is left alone for parkTime, and after maxParks for good.
+	parkTime = 30 * time.Second
+	maxParks = 3
+)
+
+// A probe is a URL on the host that answered last, by which to tell whether the
+// network is down.
+type probe struct {
+	url      weburl.URL
+	isRemote bool
+}
+
+// A parking keeps a host that is down from being leased.
+type parking struct {
+	until time.Time
+	times int
+}
+
+// noteAnswer updates what is known of a task's host.
+func (s *Scheduler) noteAnswer(t *task, now time.Time) {
+	h := t.host
+	switch {
+	case !t.Busy:
+		h.Ended(now, t.Took)
+	case t.RetryAfter <= visit.MaxWait:
+		h.Refused(now, t.RetryAfter)
+	default:
+		h.Refused(now, 0)
+	}
+	if t.Answered.IsZero() || graph.IsLocal(t.URL) {
+		return
+	}
+	switch {
+	case !t.Busy:
+		h.refusals = 0
+	case t.RetryAfter > visit.MaxWait:
+		h.refusals += maxRefusals/3 + 1
+	case t.Next == visit.Done:
+		h.refusals++
+	}
+	if name := t.URL.Scheme(); !h.hasAnswered(name) {
+		h.answered = strings.TrimSpace(h.answered + " " + name)
+		h.changed = true
+	}
+	if h.probeURL.IsZero() {
+		h.probeURL = t.Answered
+	}
+	// Loopback answers even when the network is down.
+	if !h.onLoopback || !s.probe.isRemote {
+		s.probe = probe{url: h.probeURL, isRemote: !h.onLoopback}
+	}
+}
+
+// probeURLFor returns a URL whose silence shows that a failure at u is an
+// outage: the same server if that has answered before, or else another.
+func (s *Scheduler) probeURLFor(h *host, u weburl.URL) weburl.URL {
+	switch {
+	case graph.IsLocal(u):
+		return weburl.URL{}
+	case h.probeURL.Scheme() == u.Scheme():
+		return h.probeURL
+	case h.hasAnswered(u.Scheme()):
+		return u
+	}
+	return s.probe.url
+}
+
+func (s *Scheduler) park(h *host, now time.Time) {
+	if !h.Removed() {
+		s.parked[h.Name] = parking{now.Add(parkTime), s.parked[h.Name].times + 1}
+		s.leave(h)
+	}
+}
+
+func (s *Scheduler) parkedHosts(now time.Time) (names []string) {
+	for name, p := range s.parked {
+		if p.times >= maxParks || now.Before(p.until) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,164 @@
+package visit
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"io"
+	"math"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/folder"
+	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/policy"
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/links"
+	"github.com/wend/wend/weburl"
+)
+
+// sniffSize is how much of a body tells its format.
+const sniffSize = 1024
+
+// read downloads a good response if it is a document, and concludes the visit.
+func (w *visitor) read(ctx context.Context, v *Visit, resp *fetch.Response) error {
+	if isVague(v, resp.MediaType) {
+		if err := w.body.fill(ctx, w.budget, resp.Body, resp.Size, min(sniffSize, w.rules.MaxBody)); err != nil {
+			return err
+		}
+	}
+	readAs := w.readsAs(v, resp.MediaType, w.body.bytes)
+	if readAs != "" {
+		if err := w.body.fill(ctx, w.budget, resp.Body, resp.Size, min(w.rules.MaxBody, math.MaxInt64-1)+1); err != nil {
+			return err
+		}
+	}
+	page := v.conclude(store.Verdict{State: store.OK})
+	page.Code, page.MediaType, page.Size = resp.Code, policy.ShortText(resp.MediaType), resp.Size
+	page.ETag, page.LastModified = store.Text(resp.ETag), store.Text(resp.LastModified)
+	if readAs == "" {
+		return nil
+	}
+	if page.MediaType == "" {
+		page.MediaType = readAs
+	}
+	content := w.body.bytes
+	whole := int64(len(content)) <= w.rules.MaxBody
+	if whole {
+		page.Size, page.Hash = int64(len(content)), xxh3.Hash(content)
+	} else {
+		// An endless page is not worth all the memory that its links would take.
+		// And a link that is cut in two would be another link.
+		content = content[:bytes.LastIndexAny(content[:min(w.rules.MaxBody, mediumBody)], ">\n")+1]
+	}
+	contentType := readAs
+	if resp.Charset != "" {
+		contentType += "; charset=" + resp.Charset
+	}
+	from := policy.Source{URL: v.URL, Built: format.Is(readAs, format.Built)}
+	err := w.document.Parse(content, w.rules.DeployedAt(v.URL), contentType)
+	if v.Job.Role&store.Sitemap != 0 && isSitemapIndex(content) {
+		from.Role = store.Sitemap
+	}
+
+	var doubt store.Verdict
+	switch {
+	case !whole:
+		doubt = policy.CutOff(store.OverMaxBody, "larger than %s", byteCount(w.rules.MaxBody))
+	case w.document.Truncated:
+		doubt = store.Verdict{State: store.Unverified, Cause: store.TooManyLinks, Reason: "too many links to record them all"}
+	case err != nil && v.Job.Role&store.Start != 0:
+		doubt = store.Verdict{State: store.Unverified, Cause: store.Unreadable, Reason: "cannot be read: " + policy.ShortText(err.Error())}
+	case v.How == policy.Follow && graph.IsWeb(v.URL) && leadsDown(&w.document):
+		doubt = w.rules.CheckCopy(v.URL, page.Hash)
+		if doubt.Cause != store.NoCause {
+			v.How = policy.Confirm
+		}
+	}
+	w.record(v, &from, &w.document)
+	if doubt.Cause != store.NoCause {
+		page.Judge(doubt)
+		page.ETag, page.LastModified = "", ""
+		page.Traits &^= store.HasAnchors
+	}
+	return nil
+}
+
+func (w *visitor) record(v *Visit, from *policy.Source, doc *links.Document) {
+	result, page := &v.Result, &v.Result.Page
+	page.Title, result.Anchors = strings.Clone(store.Text(doc.Title)), w.extractor.anchors(doc.Anchors)
+	if doc.HasAnchors {
+		page.Traits |= store.HasAnchors
+	}
+	if doc.Shell {
+		page.Traits |= store.Shell
+	}
+	if v.How == policy.Follow {
+		page.Traits |= store.Followed
+		result.Targets, result.Links = w.extractor.targets(w.rules, from, doc), len(doc.Links)
+	}
+}
+
+// readFolder makes a page of a start that has no index, with a link to each of
+// its documents.
+func (w *visitor) readFolder(ctx context.Context, v *Visit, f *folder.Folder) error {
+	documents, err := w.rules.Local.Documents(ctx, f)
+	if err != nil {
+		return err
+	}
+	doc := links.Document{Base: f.URL, Title: filepath.Base(f.Path)}
+	for _, u := range documents {
+		name := weburl.Unescape(strings.TrimPrefix(u.String(), f.URL.String()))
+		doc.Links = append(doc.Links, links.Link{Ref: u.String(), Text: name, Kind: links.Meta})
+	}
+	v.conclude(store.Verdict{State: store.OK}).MediaType = format.Folder
+	w.record(v, &policy.Source{URL: v.URL}, &doc)
+	return nil
+}
+
+// isVague reports whether the body may tell more than the declared type does.
+// What the user named, and a sitemap, are read however they are served.
+func isVague(v *Visit, declared string) bool {
+	return declared == "" || format.Is(declared, format.Vague) && v.Job.Role&(store.Start|store.Sitemap) != 0
+}
+
+// readsAs returns the format in which a resource is parsed, or "" if it is only
+// confirmed. Head is the start of its body, or nil.
+func (w *visitor) readsAs(v *Visit, declared string, head []byte) string {
+	readAs := declared
+	if isVague(v, declared) {
+		named := v.Job.Role&(store.Start|store.Sitemap) != 0
+		switch detected := links.Detect(weburl.Unescape(v.URL.Path()), head); {
+		case detected != "" && (named || !format.Is(detected, format.PlainData) || !graph.IsLocal(v.URL)):
+			readAs = detected
+		case v.Job.Role&store.Sitemap != 0 && bytes.HasPrefix(head, gzipMagic):
+			readAs = format.Gzip
+		}
+	}
+	if !w.rules.IsDocument(v.URL, v.Job.Role, v.How, readAs) {
+		return ""
+	}
+	return readAs
+}
+
+var gzipMagic = []byte{0x1f, 0x8b}
+
+func isSitemapIndex(content []byte) bool {
+	const searched = 4 * sniffSize
+	if unpacked, err := gzip.NewReader(bytes.NewReader(content)); err == nil {
+		content, _ = io.ReadAll(io.LimitReader(unpacked, searched)) // the parser reports a damaged file
+	}
+	return bytes.Contains(content[:min(len(content), searched)], []byte("sitemapindex"))
+}
+
+func byteCount(n int64) string {
+	if n%(1<<20) == 0 {
+		return strconv.FormatInt(n>>20, 10) + " MiB"
+	}
+	return strconv.FormatInt(n, 10) + " bytes"
+}

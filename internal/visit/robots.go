@@ -1,0 +1,127 @@
+package visit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/policy"
+	"github.com/wend/wend/internal/policy/guard"
+	"github.com/wend/wend/internal/policy/robots"
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/weburl"
+)
+
+const (
+	robotsPath = "/robots.txt"
+	// RFC 9309, sections 2.3.1.2 and 2.4.
+	maxRobotsRedirects = 5
+	robotsLifetime     = 24 * time.Hour
+)
+
+// RobotsURL returns where the robots.txt for a URL is, if its protocol has one.
+func RobotsURL(u weburl.URL) (weburl.URL, bool) {
+	path := robotsPath
+	switch u.Scheme() {
+	case "http", "https", "gemini":
+	case "gopher", "gophers":
+		path = "/0robots.txt"
+	default:
+		return weburl.URL{}, false
+	}
+	file, _ := weburl.Parse(u.Scheme() + "://" + u.Host() + path) // Send reports a zero URL
+	return file, true
+}
+
+// A RobotsFile is what came of asking for a robots.txt.
+type RobotsFile struct {
+	Rules   *robots.Rules  // never nil
+	Failure *store.Verdict // for every URL of the origin, if the file could not be had
+	Expires time.Time
+}
+
+// Verdict returns why the file keeps a URL from being fetched, or the zero verdict.
+func (f *RobotsFile) Verdict(u weburl.URL) store.Verdict {
+	switch {
+	case f.Failure != nil:
+		return *f.Failure
+	case !policy.RobotsAllow(f.Rules, u):
+		return store.Verdict{State: store.Blocked, Cause: store.RobotsDisallowed, Reason: "disallowed by robots.txt"}
+	case f.Rules.Delay > MaxWait:
+		return store.Verdict{State: store.Unverified, Cause: store.RobotsTooSlow, Reason: fmt.Sprintf("robots.txt asks for a Crawl-delay over %v", MaxWait)}
+	}
+	return store.Verdict{}
+}
+
+func (w *visitor) readRobots(ctx context.Context, v *Visit) error {
+	resp, err := w.send(ctx, v, fetch.Request{URL: v.Instead})
+	for hop := 0; err == nil && resp.Status == fetch.Redirect && hop < maxRobotsRedirects; hop++ {
+		if !policy.SameProtocol(resp.Location, v.URL) || guard.ForeignPort(resp.URL, resp.Location) {
+			break
+		}
+		resp.Body.Close()
+		resp, err = w.send(ctx, v, fetch.Request{URL: resp.Location})
+	}
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	// A host that limits the rate of this file may yet have rules in it.
+	switch unavailable := resp.Status == fetch.Busy || resp.Status == fetch.Failed && graph.IsWeb(v.URL); {
+	case unavailable && w.retry(v):
+	case unavailable:
+		v.setRobots(robotsUnavailable(policy.ResponseReason(resp)))
+	case resp.Status == fetch.OK:
+		if err := w.body.fill(ctx, w.budget, resp.Body, resp.Size, robots.MaxSize+1); err != nil {
+			return err
+		}
+		v.setRobots(RobotsFile{Rules: robots.Parse(w.body.bytes, robots.Token(cmp.Or(w.rules.UserAgent, "wend")))})
+	default:
+		v.setRobots(RobotsFile{})
+	}
+	return nil
+}
+
+func robotsUnavailable(reason string) RobotsFile {
+	return RobotsFile{Failure: &store.Verdict{State: store.Unverified, Cause: store.RobotsUnavailable, Reason: "robots.txt: " + reason}}
+}
+
+// robotsFailure says what it means that a robots.txt gave no whole answer.
+func robotsFailure(v *Visit, err error) RobotsFile {
+	unreachable := errors.Is(err, fetch.ErrUnreachable) || errors.Is(err, fetch.ErrTLS) || errors.Is(err, fetch.ErrForbiddenAddress)
+	switch {
+	case v.Answered.IsZero() && (unreachable || graph.IsWeb(v.URL) || errors.Is(err, fetch.ErrTimeout)):
+		return RobotsFile{Failure: new(errorVerdict(err))}
+	case graph.IsWeb(v.URL):
+		return robotsUnavailable(policy.ErrorReason(err))
+	}
+	return RobotsFile{} // small servers hang up on what they do not have
+}
+
+// setRobots ends a visit for robots.txt. The page's own tries are yet to come.
+func (v *Visit) setRobots(file RobotsFile) {
+	file.Rules = cmp.Or(file.Rules, new(robots.Rules))
+	file.Expires = time.Now().Add(robotsLifetime)
+	v.Robots = &file
+	v.Job.Tries = 0
+}
+
+// seekSitemap makes a start of a guessed sitemap if it exists. A guess that is
+// wrong leaves no row.
+func (w *visitor) seekSitemap(ctx context.Context, v *Visit) {
+	resp, err := w.send(ctx, v, fetch.Request{URL: v.Instead})
+	if err != nil {
+		return
+	}
+	resp.Body.Close()
+	moved := resp.Status == fetch.Redirect && strings.Contains(resp.Location.Path(), "sitemap")
+	if moved || resp.Status == fetch.OK && resp.MediaType != format.HTML {
+		v.Seeds = append(v.Seeds, policy.Seed(v.Instead, store.Start|store.Sitemap))
+	}
+}

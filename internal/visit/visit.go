@@ -1,0 +1,216 @@
+// Package visit turns one job into one result: it makes the request, reads the
+// body, and judges the answer. It knows nothing of queues or of other visits,
+// and takes no lock of the scheduler's.
+package visit
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/policy"
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/links"
+	"github.com/wend/wend/weburl"
+)
+
+const (
+	firstBackoff = 250 * time.Millisecond
+	maxBackoff   = 8 * time.Second
+	// MaxWait is the longest Retry-After or Crawl-delay that is waited for.
+	MaxWait = time.Minute
+)
+
+// A Job is a queued URL, and how far its fetching has come.
+type Job struct {
+	store.Entry
+	Tries     int // requests that failed
+	Returns   int // redirects to itself
+	HeadTried bool
+}
+
+// A Purpose says what a visit requests.
+type Purpose uint8
+
+// The purposes. The job's own page waits for the other two.
+const (
+	ForPage Purpose = iota
+	ForRobots
+	ForSitemap // one whose place is guessed
+)
+
+// A Visit is one request for a job, and what came of it. While it is performed
+// it belongs to one goroutine.
+type Visit struct {
+	Job     Job        // a copy, which the visit updates
+	Host    string     // the job's queue
+	URL     weburl.URL // the job's
+	How     policy.Treatment
+	Purpose Purpose
+	// Instead is what is requested unless the purpose is ForPage.
+	Instead weburl.URL
+	// ProbeURL has answered before. If it is silent too, a failure is an outage.
+	ProbeURL weburl.URL
+
+	Outcome
+}
+
+// An Outcome is what came of a visit.
+type Outcome struct {
+	Next    Step
+	Result  store.Result  // if Next is Done
+	Backoff time.Duration // if Next is Again
+	Seeds   []store.Target
+	Robots  *RobotsFile // if one was read, or given up
+
+	Answered   weburl.URL // what answered, if anything did
+	Took       time.Duration
+	Busy       bool // the host said so
+	RetryAfter time.Duration
+}
+
+// A Step is what becomes of a job after a visit.
+type Step uint8
+
+// The steps.
+const (
+	Again Step = iota
+	Done
+	Outage // its host or the network is down, and it stays pending
+)
+
+// A Pool performs a crawl's visits, which share its client and a budget of
+// memory. It is safe for concurrent use.
+type Pool struct {
+	rules  *policy.Rules
+	client *fetch.Client
+	budget *bodyBudget
+	spare  sync.Pool // of *visitor
+}
+
+// NewPool returns a pool that judges by the rules.
+func NewPool(rules *policy.Rules, client *fetch.Client) *Pool {
+	return &Pool{rules: rules, client: client, budget: newBodyBudget()}
+}
+
+// A visitor makes one visit at a time, and keeps its buffers between them.
+type visitor struct {
+	*Pool
+	body      body
+	document  links.Document
+	extractor extractor
+}
+
+// Perform makes the visit's request, and fills in its outcome. If ctx ends, the
+// job is left to be tried again.
+func (p *Pool) Perform(ctx context.Context, v *Visit) {
+	w, _ := p.spare.Get().(*visitor)
+	if w == nil {
+		w = &visitor{Pool: p}
+	}
+	defer w.release()
+	if err := w.request(ctx, v); err != nil && ctx.Err() == nil {
+		w.failed(ctx, v, err)
+	}
+}
+
+func (w *visitor) request(ctx context.Context, v *Visit) error {
+	if f := w.rules.Local.Of(v.URL); f != nil && f.URL == v.URL && v.Job.Role&store.Start != 0 {
+		return w.readFolder(ctx, v, f) // a large one may take longer than the timeout
+	}
+	ctx, cancel := context.WithTimeout(ctx, w.rules.Timeout)
+	defer cancel()
+	switch v.Purpose {
+	case ForRobots:
+		return w.readRobots(ctx, v)
+	case ForSitemap:
+		w.seekSitemap(ctx, v)
+		return nil
+	}
+	return w.fetchPage(ctx, v)
+}
+
+// release lets go of the body, and of buffers that one large page has swollen.
+func (w *visitor) release() {
+	if cap(w.document.Links) > manyLinks || cap(w.document.Anchors) > manyLinks {
+		w.document, w.extractor = links.Document{}, extractor{}
+	}
+	w.body.reset()
+	w.spare.Put(w)
+}
+
+func (w *visitor) send(ctx context.Context, v *Visit, req fetch.Request) (*fetch.Response, error) {
+	began := time.Now()
+	resp, err := w.client.Send(ctx, req)
+	v.Took = time.Since(began)
+	// A page's request may spell its host in another way; robots.txt may have left it.
+	if err == nil && (v.Purpose == ForPage || req.URL.Host() == v.URL.Host()) {
+		v.Answered = req.URL
+		v.Busy, v.RetryAfter = resp.Status == fetch.Busy, resp.RetryAfter
+	}
+	return resp, err
+}
+
+// retry asks for another try, if the job has one left.
+func (w *visitor) retry(v *Visit) bool {
+	if v.Job.Tries >= *w.rules.Retries || v.RetryAfter > MaxWait {
+		return false
+	}
+	if !v.Busy { // or the whole host rests instead
+		v.Backoff = min(firstBackoff<<min(v.Job.Tries, 8), maxBackoff)
+	}
+	v.Job.Tries++
+	return true
+}
+
+func (w *visitor) failed(ctx context.Context, v *Visit, err error) {
+	switch {
+	case isTransient(err) && w.retry(v):
+	case v.Answered.IsZero() && isSilence(err) && w.isDown(ctx, v.ProbeURL):
+		v.Next = Outage
+	case ctx.Err() != nil:
+	case v.Purpose == ForRobots:
+		v.setRobots(robotsFailure(v, err))
+	default:
+		page := v.conclude(errorVerdict(err))
+		v.Result.KeepContent = page.State != store.Blocked
+		if page.State == store.Blocked {
+			page.FetchedAt = time.Time{}
+		}
+	}
+}
+
+// isDown reports whether something that answered before no longer does.
+func (w *visitor) isDown(ctx context.Context, probeURL weburl.URL) bool {
+	if probeURL.IsZero() {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, w.rules.Timeout)
+	defer cancel()
+	if !graph.IsWeb(probeURL) || probeURL.Path() != robotsPath {
+		return isSilence(w.client.Probe(ctx, probeURL))
+	}
+	// This is safe to ask for twice, and shows more than an open port does.
+	resp, err := w.client.Send(ctx, fetch.Request{URL: probeURL})
+	if err != nil {
+		return isSilence(err)
+	}
+	resp.Body.Close()
+	return false
+}
+
+// Settle ends the job with a verdict that needed no request.
+func (v *Visit) Settle(verdict store.Verdict) {
+	v.Next = Done
+	v.Result = store.Result{Page: store.Page{ID: v.Job.ID, URL: v.Job.URL, Host: v.Host, Depth: v.Job.Depth, Size: -1}}
+	v.Result.Page.Judge(verdict)
+}
+
+// conclude ends the job as fetched, and returns its page to be filled in.
+func (v *Visit) conclude(verdict store.Verdict) *store.Page {
+	v.Settle(verdict)
+	v.Result.Page.FetchedAt = time.Now()
+	return &v.Result.Page
+}
