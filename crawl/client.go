@@ -25,7 +25,7 @@ func newClient(ctx context.Context, cfg *Config, r *policy.Rules) *fetch.Client 
 		c = cfg.Client.Clone()
 	}
 	c.UserAgent, c.Login = r.UserAgent, r.Passwords.LoginWith(c.Login)
-	if !r.AllowPrivate {
+	if !r.AllowPrivate && cfg.Fetcher == nil {
 		allow, open := c.Allow, openRanges(ctx, c, r)
 		c.Allow = func(addr netip.Addr) bool { return open[guard.RangeOf(addr)].Load() && (allow == nil || allow(addr)) }
 	}

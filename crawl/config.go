@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"context"
 	"regexp"
 	"time"
 
@@ -13,6 +14,9 @@ import (
 //
 // A crawl's settings are stored with it. Those that shape the graph cannot
 // change later; limits can.
+//
+// Its functions are called concurrently, but for OnPage and OnProgress. If one
+// panics, the run ends with that as its error, and the crawl can be resumed.
 type Config struct {
 	// Client lends its settings, such as headers and TLS, to the crawl's own
 	// client. It may be nil.
@@ -73,7 +77,7 @@ type Config struct {
 	// Remap rewrites links, by the first entry that matches.
 	Remap []Remap
 	// SkipFile keeps a file or folder inside a crawled folder from being read.
-	// Links to it are still confirmed. It is called concurrently.
+	// Links to it are still confirmed.
 	SkipFile func(path string, dir bool) bool
 	// Vouch says that a URL outside the scope is known to be good. It is then
 	// recorded as OK without a request.
@@ -81,6 +85,29 @@ type Config struct {
 	// Documents gives the content of starts that cannot be retrieved, such as
 	// standard input.
 	Documents map[weburl.URL][]byte
+
+	// Follow is asked about each URL that the scope admits, starts aside. One that
+	// it refuses is Skipped. It may be asked about a URL many times, and should be
+	// quick. A resumed crawl asks again about those that it refused.
+	Follow func(u weburl.URL) bool
+	// Download says whether a body that is no document is wanted, for OnBody. Before
+	// a request it is asked with the type "", and with the type that the URL's
+	// name suggests; if it wants either, no HEAD is sent. The answer for the type
+	// of the response then decides.
+	Download func(u weburl.URL, mediaType string) bool
+	// OnBody is given each good response whose body is downloaded: documents, and
+	// what Download wants. The Body can be read until OnBody returns. It streams,
+	// so MaxBody does not cut it, but Timeout does. If reading it fails, the page
+	// has failed; any other error ends the run.
+	//
+	// A page is committed only after OnBody has returned, so a crash loses none,
+	// and OnBody may see a page again.
+	OnBody func(r *fetch.Response) error
+	// Fetcher answers in place of the network, for robots.txt too. It need not
+	// set a response's URL or Body. An error is that page's failure.
+	Fetcher interface {
+		Send(context.Context, fetch.Request) (*fetch.Response, error)
+	}
 
 	// OnPage is called for each page once its outcome is committed, and
 	// OnProgress some times a second. Both run on the goroutine that called Run,

@@ -1,7 +1,9 @@
 // Package crawl follows links, over any protocol, into a graph in a database.
 //
-// [Open] a database, [DB.Run] a crawl into it, and read it with [DB.Pages] and
-// [DB.Links]. A URL stays pending until its page is committed, so after any
+// [Open] a database, [DB.Run] a crawl into it, and read it with [DB.Pages],
+// [DB.Page], [DB.Links] and [DB.Inlinks]. To scrape, set [Config.OnBody].
+//
+// A URL stays pending until its page is committed, so after any
 // crash the same Run goes on where it stopped, and nothing is lost or stored
 // twice. Several processes can Run one crawl in a PostgreSQL database.
 package crawl
@@ -91,8 +93,9 @@ func (db *DB) Name() string { return db.name }
 // URL may name a folder, which is crawled as a site. With no starts, Run goes on
 // with the stored crawl, whose settings stand in for those that cfg leaves zero.
 //
-// A failed fetch is a recorded result and no error. If ctx ends, Run commits
-// what it has finished and returns the Stats with ctx's error.
+// A failed fetch is a recorded result and no error. If ctx ends or one of cfg's
+// functions fails, Run commits what it has finished and returns the Stats with
+// that error.
 func (db *DB) Run(ctx context.Context, cfg Config, starts ...weburl.URL) (Stats, error) {
 	w, ok := db.reader.(store.Writer)
 	if !ok {
@@ -118,32 +121,6 @@ func (db *DB) Pages(ctx context.Context) iter.Seq2[Page, error] {
 			}
 		}
 	}
-}
-
-// Links returns the links on a page, by line and column. The URL is a Page's.
-func (db *DB) Links(ctx context.Context, url string) ([]Link, error) {
-	source, err := db.reader.Page(ctx, url)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", url, err)
-	}
-	var found []Link
-	targets := map[store.ID]string{}
-	for content, err := range db.reader.Contents(ctx, source.ID) {
-		if err != nil {
-			return nil, err
-		}
-		for _, l := range content.Links {
-			if targets[l.Target] == "" {
-				target, err := db.reader.PageByID(ctx, l.Target)
-				if err != nil {
-					return nil, err
-				}
-				targets[l.Target] = target.URL
-			}
-			found = append(found, newLink(&l, targets[l.Target]))
-		}
-	}
-	return found, nil
 }
 
 // Starts returns the URLs that the stored crawl was started from.

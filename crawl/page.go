@@ -59,6 +59,12 @@ type Link struct {
 	NoFollow     bool
 }
 
+// An Inlink is a link, and the page that holds it.
+type Inlink struct {
+	Source string // a Page's URL
+	Link
+}
+
 func newLink(l *store.Link, target string) Link {
 	return Link{target, l.Fragment, links.Kind(l.Kind), l.Text, l.Line, l.Column, l.NoFollow}
 }
@@ -80,7 +86,7 @@ const (
 	AtMaxDepth  Stop = "max-depth"
 	AtMaxTime   Stop = "max-time"
 	Unreachable Stop = "unreachable" // hosts or the network went down, and their URLs stay pending
-	Interrupted Stop = "interrupted"
+	Interrupted Stop = "interrupted" // the context ended, or a function of the Config failed
 )
 
 // Stats describe a crawl at the end of a run.

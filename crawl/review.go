@@ -24,7 +24,7 @@ type review struct {
 
 // open seeds the crawl, and on resuming queues again what deserves another try.
 func (r *run) open(ctx context.Context, agreed settings.Agreement) error {
-	r.review = review{rescope: agreed.Rejudge, requeued: map[store.ID]bool{}}
+	r.review = review{rescope: agreed.Rejudge || agreed.Resumed && r.config.Follow != nil, requeued: map[store.ID]bool{}}
 	b := store.Batch{Seeds: r.rules.Seeds()}
 	// Until a host answers, a start that once did shows an outage by its silence.
 	if i := slices.IndexFunc(r.rules.StartURLs, func(u weburl.URL) bool { return u.Host() != "" }); i >= 0 && agreed.Resumed {

@@ -26,6 +26,7 @@ const (
 // belongs to the goroutine that called Run.
 type run struct {
 	config    *Config
+	callbacks *callbacks
 	rules     *policy.Rules
 	store     store.Writer
 	scheduler *schedule.Scheduler
@@ -37,15 +38,17 @@ type run struct {
 
 func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings.Settings, starts []weburl.URL) (Stats, error) {
 	began := time.Now()
-	agreed, rules, err := join(ctx, w, cfg, given, starts)
+	work, stopWork := context.WithCancel(ctx)
+	defer stopWork()
+	calls := &callbacks{config: cfg, stopWork: stopWork}
+	agreed, rules, err := join(ctx, w, calls, given, starts)
 	if err != nil {
 		return Stats{}, err
 	}
 	client := newClient(ctx, cfg, rules)
 	defer client.Close()
-	work, stopWork := context.WithCancel(ctx)
-	defer stopWork()
-	r := &run{config: cfg, rules: rules, store: w, scheduler: schedule.New(work, rules, visit.NewPool(rules, client))}
+	scheduler := schedule.New(work, rules, visit.NewPool(rules, client, calls.visitHooks()))
+	r := &run{config: cfg, callbacks: calls, rules: rules, store: w, scheduler: scheduler}
 
 	// An interrupt does not cut a commit short, or its pages would be fetched twice.
 	saving, cancel := withGrace(ctx)
@@ -58,7 +61,7 @@ func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings.S
 		err = r.loop(ctx, work, saving)
 	}
 	stop := Finished
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || calls.failure() != nil {
 		stop = Interrupted
 	} else if work.Err() != nil {
 		stop = AtMaxTime
@@ -74,19 +77,19 @@ func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings.S
 	}
 	stats, err := r.stats(saving, stop)
 	stats.Resumed, stats.Elapsed = agreed.Resumed, time.Since(began)
-	return stats, cmp.Or(ctx.Err(), err)
+	return stats, cmp.Or(calls.failure(), ctx.Err(), err)
 }
 
 // join makes this worker a part of the stored crawl, or stores a new one.
-func join(ctx context.Context, w store.Writer, cfg *Config, given settings.Settings, starts []weburl.URL) (
+func join(ctx context.Context, w store.Writer, calls *callbacks, given settings.Settings, starts []weburl.URL) (
 	agreed settings.Agreement, rules *policy.Rules, err error,
 ) {
-	options := policy.Options{Vouch: cfg.Vouch, SkipFile: cfg.SkipFile, Documents: cfg.Documents}
+	cfg := calls.config
 	err = w.Begin(ctx, func(stored store.Plan, others bool) (plan store.Plan, err error) {
 		if agreed, err = given.Agree(stored.Settings, others, cfg.Refresh); err != nil {
 			return plan, err
 		}
-		if rules, err = policy.New(agreed.Settings, options); err != nil {
+		if rules, err = policy.New(agreed.Settings, calls.policyOptions()); err != nil {
 			return plan, err
 		}
 		has := hasCredentials(cfg, starts, rules.StartURLs)
@@ -123,7 +126,7 @@ func (r *run) loop(ctx, work, saving context.Context) error {
 			return err
 		}
 		if r.config.OnProgress != nil {
-			r.config.OnProgress(r.progress)
+			r.callbacks.onProgress(r.progress)
 		}
 		if idle {
 			r.scheduler.ReleaseHosts()
@@ -165,7 +168,7 @@ func (r *run) commit(ctx context.Context) error {
 			r.fetched++
 		}
 		if r.config.OnPage != nil {
-			r.config.OnPage(newPage(page))
+			r.callbacks.onPage(newPage(page))
 		}
 	}
 	return nil

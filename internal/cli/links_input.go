@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/visit"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
@@ -79,14 +79,9 @@ func (l *lister) retrieve(ctx context.Context, in *linksInput) error {
 	return nil
 }
 
-// format returns the content type to read the input as. What the user names is
-// read if it is any kind of text, and servers call Markdown and CSV plain text.
+// format returns the content type to read the input as.
 func (in linksInput) format() (string, error) {
-	mediaType := in.mediaType
-	if mediaType == "text/plain" || !links.Supported(mediaType) {
-		head := in.body[:min(len(in.body), 1024)]
-		mediaType = cmp.Or(links.Detect(weburl.Unescape(in.url.Path()), head), links.Detect("", head))
-	}
+	mediaType := visit.FormatOfInput(in.url, in.mediaType, in.body[:min(len(in.body), 1024)])
 	switch {
 	case mediaType == "" && in.mediaType == "":
 		return "", errors.New("binary data is not a format that wend reads links from; save it as CSV or plain text")

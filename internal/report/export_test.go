@@ -74,7 +74,7 @@ func fuzzText(f *testing.F, test func(t *testing.T, text string)) {
 }
 
 func FuzzXML(f *testing.F) {
-	type graph struct {
+	type network struct {
 		Node struct {
 			ID string `xml:"id,attr"`
 		}
@@ -86,7 +86,7 @@ func FuzzXML(f *testing.F) {
 	fuzzText(f, func(t *testing.T, text string) {
 		want := strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`).Replace(safetext.Line(text))
 		for _, export := range []Exporter{GraphML, GEXF} {
-			var g graph
+			var g network
 			d := xml.NewDecoder(strings.NewReader(exportText(t, export, text)))
 			token, err := d.Token()
 			for ; err == nil; token, err = d.Token() {
@@ -155,7 +155,8 @@ func FuzzDOT(f *testing.F) {
 		}
 		name := ""
 		for _, p := range pieces.FindAllString(m[1], -1) {
-			if name += unescape.Replace(p[1 : len(p)-1]); len(p) > 16_000 {
+			name += unescape.Replace(p[1 : len(p)-1])
+			if len(p) > 16_000 {
 				t.Errorf("a string of %d bytes is too long for Graphviz", len(p))
 			}
 		}

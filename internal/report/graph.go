@@ -27,16 +27,16 @@ const (
 
 var errDangling = errors.New("the database is damaged: a link leads to a page that it does not hold")
 
-// A graph numbers a crawl's pages, and holds their edges once those are read.
-type graph struct {
+// A network numbers a crawl's pages, and holds their edges once those are read.
+type network struct {
 	ids   []store.ID
 	nodes map[store.ID]node
 	arcs  [][]arc // by source, in document order
 }
 
 // readNodes numbers the pages, and shows each to visit.
-func readNodes(ctx context.Context, db store.Reader, visit func(*store.Page) error) (*graph, error) {
-	g := &graph{nodes: map[store.ID]node{}}
+func readNodes(ctx context.Context, db store.Reader, visit func(*store.Page) error) (*network, error) {
+	g := &network{nodes: map[store.ID]node{}}
 	for p, err := range db.Pages(ctx) {
 		if err == nil {
 			err = visit(&p)
@@ -54,7 +54,7 @@ func readNodes(ctx context.Context, db store.Reader, visit func(*store.Page) err
 }
 
 // readArcs reads the edges that keep accepts.
-func (g *graph) readArcs(ctx context.Context, db store.Reader, keep func(source node, a arc) bool) error {
+func (g *network) readArcs(ctx context.Context, db store.Reader, keep func(source node, a arc) bool) error {
 	const slabSize = 1 << 18
 	g.arcs = make([][]arc, len(g.ids))
 	var slab []arc // never grown, since growing needs the room twice
@@ -86,7 +86,7 @@ const unreached = node(-1)
 
 // search walks breadth first from the roots along the arcs that follow accepts.
 // It returns the node from which each was reached; a root has itself.
-func (g *graph) search(roots []node, follow func(source node, a arc) bool) []node {
+func (g *network) search(roots []node, follow func(source node, a arc) bool) []node {
 	from := make([]node, len(g.ids))
 	for n := range from {
 		from[n] = unreached

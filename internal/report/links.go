@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/text/prose"
 )
@@ -48,14 +49,13 @@ func (l inlinkRow) cells() []string { return []string{l.place(), l.Kind, l.hash(
 
 // Inlinks lists every link to a page.
 func (r Report) Inlinks(ctx context.Context, target store.Page) (int, error) {
-	sources := map[store.ID]bool{}
-	for edges, err := range r.DB.Edges(ctx) {
-		if err != nil {
-			return 0, err
-		}
-		if slices.ContainsFunc(edges.Targets, func(e store.Edge) bool { return e.Target == target.ID }) {
-			sources[edges.Source] = true
-		}
+	ids, err := graph.Sources(ctx, r.DB, target.ID)
+	if err != nil {
+		return 0, err
+	}
+	sources := make(map[store.ID]bool, len(ids))
+	for _, id := range ids {
+		sources[id] = true
 	}
 	t := r.table("FROM", "KIND", "ANCHOR", "TEXT")
 	for p, err := range withLinks(ctx, r.DB, pagesIn(ctx, r.DB, sources)) {

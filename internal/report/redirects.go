@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
 )
 
@@ -116,7 +117,7 @@ func (g *redirects) heads() []node {
 				continue
 			}
 			heads = append(heads, node(head))
-			for n := node(head); n != unreached && !covered[n]; n = g.next[n] {
+			for n := range graph.Chain(node(head), g.step) {
 				covered[n] = true
 			}
 		}
@@ -124,12 +125,21 @@ func (g *redirects) heads() []node {
 	return heads
 }
 
+func (g *redirects) step(n node) (node, bool) { return g.next[n], g.next[n] != unreached }
+
 func (g *redirects) chain(head node) redirectRow {
-	var chain []hop
-	seen, n := map[node]bool{}, head
-	for ; g.next[n] != unreached && !seen[n]; n = g.next[n] {
-		seen[n], chain = true, append(chain, g.pages[n].hop)
+	passed := slices.Collect(graph.Chain(head, g.step))
+	end := passed[len(passed)-1]
+	loops := slices.Contains(passed, g.next[end])
+	if loops {
+		end = g.next[end]
+	} else {
+		passed = passed[:len(passed)-1]
 	}
-	final := &g.pages[n]
-	return redirectRow{g.pages[head].URL, final.URL, len(chain), seen[n], final.state.String(), final.reason, chain}
+	var chain []hop
+	for _, n := range passed {
+		chain = append(chain, g.pages[n].hop)
+	}
+	final := &g.pages[end]
+	return redirectRow{g.pages[head].URL, final.URL, len(chain), loops, final.state.String(), final.reason, chain}
 }

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"context"
 	"iter"
+	"slices"
 )
 
 // This file holds the small things that the engines share.
@@ -43,4 +45,17 @@ func FirstPage(pages iter.Seq2[Page, error]) (Page, error) {
 		return p, err
 	}
 	return Page{}, ErrNotFound
+}
+
+// ContentsOf yields what any number of pages hold, and nothing if there are none.
+func ContentsOf(ctx context.Context, db Reader, ids []ID) iter.Seq2[Content, error] {
+	return func(yield func(Content, error) bool) {
+		for some := range slices.Chunk(ids, 1024) {
+			for content, err := range db.Contents(ctx, some...) {
+				if !yield(content, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
 }

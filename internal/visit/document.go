@@ -2,10 +2,12 @@ package visit
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"io"
 	"math"
+	"net/http"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -25,30 +27,56 @@ import (
 // sniffSize is how much of a body tells its format.
 const sniffSize = 1024
 
-// read downloads a good response if it is a document, and concludes the visit.
+// read concludes a visit that has a good response. It downloads the body if that
+// is a document, or if the program wants it.
 func (w *visitor) read(ctx context.Context, v *Visit, resp *fetch.Response) error {
 	if isVague(v, resp.MediaType) {
 		if err := w.body.fill(ctx, w.budget, resp.Body, resp.Size, min(sniffSize, w.rules.MaxBody)); err != nil {
 			return err
 		}
 	}
-	readAs := w.readsAs(v, resp.MediaType, w.body.bytes)
-	if readAs != "" {
-		if err := w.body.fill(ctx, w.budget, resp.Body, resp.Size, min(w.rules.MaxBody, math.MaxInt64-1)+1); err != nil {
-			return err
-		}
+	if readAs := w.readsAs(v, resp.MediaType, w.body.bytes); readAs != "" {
+		return w.readDocument(ctx, v, resp, readAs)
 	}
+	if !w.wants(v.URL, resp.MediaType) {
+		v.confirm(resp)
+		return nil
+	}
+	d, err := w.stream(resp, resp.Body)
+	if err != nil {
+		return err
+	}
+	if page := v.confirm(resp); d.ended {
+		page.Size, page.Hash = d.size, d.hash.Sum64()
+	}
+	return nil
+}
+
+// confirm concludes a visit with what the head of a good response says.
+func (v *Visit) confirm(resp *fetch.Response) *store.Page {
 	page := v.conclude(store.Verdict{State: store.OK})
 	page.Code, page.MediaType, page.Size = resp.Code, policy.ShortText(resp.MediaType), resp.Size
 	page.ETag, page.LastModified = store.Text(resp.ETag), store.Text(resp.LastModified)
-	if readAs == "" {
-		return nil
+	return page
+}
+
+func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Response, readAs string) error {
+	if err := w.body.fill(ctx, w.budget, resp.Body, resp.Size, min(w.rules.MaxBody, math.MaxInt64-1)+1); err != nil {
+		return err
 	}
-	if page.MediaType == "" {
-		page.MediaType = readAs
+	whole := int64(len(w.body.bytes)) <= w.rules.MaxBody
+	if w.hooks.OnBody != nil {
+		rest := resp.Body
+		if whole {
+			rest = http.NoBody
+		}
+		if _, err := w.stream(resp, rest); err != nil {
+			return err
+		}
 	}
+	page := v.confirm(resp)
+	page.MediaType = cmp.Or(page.MediaType, readAs)
 	content := w.body.bytes
-	whole := int64(len(content)) <= w.rules.MaxBody
 	if whole {
 		page.Size, page.Hash = int64(len(content)), xxh3.Hash(content)
 	} else {
@@ -124,20 +152,34 @@ func (w *visitor) readFolder(ctx context.Context, v *Visit, f *folder.Folder) er
 // isVague reports whether the body may tell more than the declared type does.
 // What the user named, and a sitemap, are read however they are served.
 func isVague(v *Visit, declared string) bool {
-	return declared == "" || format.Is(declared, format.Vague) && v.Job.Role&(store.Start|store.Sitemap) != 0
+	named := v.Job.Role&(store.Start|store.Sitemap) != 0
+	return declared == "" || named && (format.Is(declared, format.Vague) || !format.Is(declared, format.Readable))
+}
+
+// FormatOfInput returns the format in which to read a document that the user
+// named, or "". Any kind of text is read, and servers call Markdown and CSV plain
+// text. Head is the start of the body.
+func FormatOfInput(u weburl.URL, declared string, head []byte) string {
+	if format.Is(declared, format.Readable) && !format.Is(declared, format.Vague) {
+		return declared
+	}
+	return cmp.Or(links.Detect(weburl.Unescape(u.Path()), head), links.Detect("", head))
 }
 
 // readsAs returns the format in which a resource is parsed, or "" if it is only
 // confirmed. Head is the start of its body, or nil.
 func (w *visitor) readsAs(v *Visit, declared string, head []byte) string {
 	readAs := declared
-	if isVague(v, declared) {
-		named := v.Job.Role&(store.Start|store.Sitemap) != 0
-		switch detected := links.Detect(weburl.Unescape(v.URL.Path()), head); {
-		case detected != "" && (named || !format.Is(detected, format.PlainData) || !graph.IsLocal(v.URL)):
+	switch role := v.Job.Role; {
+	case !isVague(v, declared):
+	case role&store.Sitemap != 0 && bytes.HasPrefix(head, gzipMagic):
+		readAs = format.Gzip
+	case role&(store.Start|store.Sitemap) != 0:
+		readAs = cmp.Or(FormatOfInput(v.URL, declared, head), declared)
+	default:
+		detected := links.Detect(weburl.Unescape(v.URL.Path()), head)
+		if !format.Is(detected, format.PlainData) || !graph.IsLocal(v.URL) {
 			readAs = detected
-		case v.Job.Role&store.Sitemap != 0 && bytes.HasPrefix(head, gzipMagic):
-			readAs = format.Gzip
 		}
 	}
 	if !w.rules.IsDocument(v.URL, v.Job.Role, v.How, readAs) {

@@ -28,6 +28,9 @@ func (w *visitor) fetchPage(ctx context.Context, v *Visit) error {
 	}
 	job := &v.Job
 	req := fetch.Request{URL: v.URL, Head: !job.HeadTried && headMayDo(v.URL, job.Role)}
+	if req.Head && !guard.IsTerminal(v.URL) && w.mayWant(v.URL) {
+		req.Head = false
+	}
 	if job.Spelling != "" {
 		req.URL, _ = weburl.Parse(job.Spelling) // Send reports a zero URL
 	}
@@ -47,6 +50,10 @@ func (w *visitor) fetchPage(ctx context.Context, v *Visit) error {
 	}
 	switch resp.Status {
 	case fetch.OK, fetch.NeedsInput:
+		if req.Head {
+			v.confirm(resp)
+			return nil
+		}
 		return w.read(ctx, v, resp)
 	case fetch.NotModified:
 		v.conclude(store.Verdict{State: store.OK}).Code = http.StatusOK
@@ -69,7 +76,7 @@ func (w *visitor) headSettles(v *Visit, resp *fetch.Response, err error) bool {
 	if err != nil {
 		return !errors.Is(err, fetch.ErrProtocol) && !errors.Is(err, fetch.ErrTruncated)
 	}
-	return resp.Status == fetch.NotModified || resp.Status == fetch.OK && w.readsAs(v, resp.MediaType, nil) == ""
+	return resp.Status == fetch.NotModified || resp.Status == fetch.OK && w.readsAs(v, resp.MediaType, nil) == "" && !w.wants(v.URL, resp.MediaType)
 }
 
 // headMayDo reports whether a URL is unlikely to hold links.

@@ -86,13 +86,14 @@ const (
 type Pool struct {
 	rules  *policy.Rules
 	client *fetch.Client
+	hooks  Hooks
 	budget *bodyBudget
 	spare  sync.Pool // of *visitor
 }
 
 // NewPool returns a pool that judges by the rules.
-func NewPool(rules *policy.Rules, client *fetch.Client) *Pool {
-	return &Pool{rules: rules, client: client, budget: newBodyBudget()}
+func NewPool(rules *policy.Rules, client *fetch.Client, hooks Hooks) *Pool {
+	return &Pool{rules: rules, client: client, hooks: hooks, budget: newBodyBudget()}
 }
 
 // A visitor makes one visit at a time, and keeps its buffers between them.
@@ -103,14 +104,20 @@ type visitor struct {
 	extractor extractor
 }
 
-// Perform makes the visit's request, and fills in its outcome. If ctx ends, the
-// job is left to be tried again.
+// Perform makes the visit's request, and fills in its outcome. If ctx ends or a
+// hook fails, the job is left to be tried again.
 func (p *Pool) Perform(ctx context.Context, v *Visit) {
 	w, _ := p.spare.Get().(*visitor)
 	if w == nil {
 		w = &visitor{Pool: p}
 	}
 	defer w.release()
+	defer func() {
+		if value := recover(); value != nil {
+			v.Outcome = Outcome{}
+			p.hooks.Fail(PanicError(value))
+		}
+	}()
 	if err := w.request(ctx, v); err != nil && ctx.Err() == nil {
 		w.failed(ctx, v, err)
 	}
@@ -143,7 +150,7 @@ func (w *visitor) release() {
 
 func (w *visitor) send(ctx context.Context, v *Visit, req fetch.Request) (*fetch.Response, error) {
 	began := time.Now()
-	resp, err := w.client.Send(ctx, req)
+	resp, err := w.answer(ctx, req)
 	v.Took = time.Since(began)
 	// A page's request may spell its host in another way; robots.txt may have left it.
 	if err == nil && (v.Purpose == ForPage || req.URL.Host() == v.URL.Host()) {
@@ -190,10 +197,10 @@ func (w *visitor) isDown(ctx context.Context, probeURL weburl.URL) bool {
 	ctx, cancel := context.WithTimeout(ctx, w.rules.Timeout)
 	defer cancel()
 	if !graph.IsWeb(probeURL) || probeURL.Path() != robotsPath {
-		return isSilence(w.client.Probe(ctx, probeURL))
+		return w.hooks.Fetcher == nil && isSilence(w.client.Probe(ctx, probeURL))
 	}
 	// This is safe to ask for twice, and shows more than an open port does.
-	resp, err := w.client.Send(ctx, fetch.Request{URL: probeURL})
+	resp, err := w.answer(ctx, fetch.Request{URL: probeURL})
 	if err != nil {
 		return isSilence(err)
 	}

@@ -7,12 +7,8 @@ import (
 	"strings"
 
 	"github.com/wend/wend/internal/format"
+	sitegraph "github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
-)
-
-const (
-	mostHops   = 64  // redirects in a row that are followed
-	titleBatch = 500 // pages whose contents are asked for at once
 )
 
 // A loader holds every URL that was tried, in URL order, until it is known
@@ -70,11 +66,12 @@ func (l *loader) readPages(ctx context.Context, r store.Reader, info store.Info)
 		l.pages, l.ids = append(l.pages, page), append(l.ids, p.ID)
 		l.isPlace = append(l.isPlace, page.Start || p.State == store.OK && format.Is(p.MediaType, format.Page))
 	}
+	next := func(url string) (string, bool) {
+		p, found := redirects[url]
+		return p.Redirect, found
+	}
 	for _, redirect := range redirects {
-		target := redirect.Redirect
-		for hops := 0; hops < mostHops && redirects[target].ID != 0; hops++ {
-			target = redirects[target].Redirect
-		}
+		target := sitegraph.End(redirect.Redirect, next)
 		if i, found := Find(l.pages, target); found {
 			l.index[redirect.ID] = int32(i)
 			if redirect.Role&store.Start != 0 && redirect.Role&store.Sitemap == 0 {
@@ -136,16 +133,14 @@ func (l *loader) borrowTitles(ctx context.Context, r store.Reader) error {
 		sources = append(sources, l.ids[source])
 	}
 	slices.Sort(sources)
-	for batch := range slices.Chunk(slices.Compact(sources), titleBatch) {
-		for content, err := range r.Contents(ctx, batch...) {
-			if err != nil {
-				return err
-			}
-			for _, link := range content.Links {
-				target, tried := l.index[link.Target]
-				if source, ok := lender[target]; tried && ok && l.ids[source] == content.Source && l.pages[target].Title == "" {
-					l.pages[target].Title = link.Text
-				}
+	for content, err := range store.ContentsOf(ctx, r, slices.Compact(sources)) {
+		if err != nil {
+			return err
+		}
+		for _, link := range content.Links {
+			target, tried := l.index[link.Target]
+			if source, ok := lender[target]; tried && ok && l.ids[source] == content.Source && l.pages[target].Title == "" {
+				l.pages[target].Title = link.Text
 			}
 		}
 	}
