@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
 )
@@ -26,14 +27,16 @@ func (s *site) lacking(p *page, fragment string) *page {
 	if name == "" || name[0] == '/' || name[0] == '!' { // the last two are routes for scripts
 		return nil
 	}
-	for range mostHops {
+	refreshed := func(p *page) (*page, bool) {
+		if p.next == nil {
+			return nil, false
+		}
+		return land(p.next, "").page, true
+	}
+	for p = range graph.Chain(p, refreshed) {
 		if p.state != store.OK || p.traits&store.HasAnchors == 0 || s.finds(p, name) {
 			return nil
 		}
-		if p.next == nil {
-			break
-		}
-		p = land(p.next, "").page
 	}
 	return p
 }

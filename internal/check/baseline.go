@@ -53,9 +53,9 @@ func (b *Baseline) Apply(r *Result) {
 	known := map[knownLink]Verdict{}
 	for _, move := range b.moves(&r.Summary) {
 		for _, p := range slices.Concat(b.earlier.Problems, b.earlier.Known) {
-			for _, s := range p.places() {
+			for _, s := range p.Places() {
 				link := knownLink{move(s.URL), move(p.URL)}
-				if was, found := known[link]; p.Verdict.rank() >= 0 && (!found || p.Verdict.rank() < was.rank()) {
+				if was, found := known[link]; p.Verdict.Rank() >= 0 && (!found || p.Verdict.Rank() < was.Rank()) {
 					known[link] = p.Verdict
 				}
 			}
@@ -66,23 +66,23 @@ func (b *Baseline) Apply(r *Result) {
 	for _, p := range problems {
 		isKnown := func(s Source) bool {
 			was, found := known[knownLink{s.URL, p.URL}]
-			return found && was.rank() <= p.Verdict.rank()
+			return found && was.Rank() <= p.Verdict.Rank()
 		}
 		fresh, old := p, p
 		fresh.Sources = slices.DeleteFunc(slices.Clone(p.Sources), isKnown)
 		old.Sources = slices.DeleteFunc(slices.Clone(p.Sources), func(s Source) bool { return !isKnown(s) })
-		if slices.ContainsFunc(p.places(), isKnown) {
+		if slices.ContainsFunc(p.Places(), isKnown) {
 			r.Known = append(r.Known, old)
 		}
-		if len(fresh.Sources) > 0 || !isKnown(p.places()[0]) {
+		if len(fresh.Sources) > 0 || !isKnown(p.Places()[0]) {
 			r.Problems = append(r.Problems, fresh)
 		}
 	}
 	r.count()
 }
 
-// places returns a problem's sources. An input that nothing links to is its own.
-func (p *Problem) places() []Source {
+// Places returns a problem's sources. An input that nothing links to is its own.
+func (p *Problem) Places() []Source {
 	if len(p.Sources) == 0 {
 		return []Source{{URL: p.URL}}
 	}
@@ -96,18 +96,18 @@ func (b *Baseline) moves(now *Summary) []func(string) string {
 	var inputs [][2]string
 	if len(then.Inputs) == len(now.Inputs) {
 		for i := range now.Inputs {
-			inputs = append(inputs, [2]string{rootOf(then.Inputs[i]), rootOf(now.Inputs[i])})
+			inputs = append(inputs, [2]string{RootOf(then.Inputs[i]), RootOf(now.Inputs[i])})
 		}
 	}
 	return []func(string) string{mover(nil), mover([][2]string{{then.Directory, now.Directory}}), mover(inputs)}
 }
 
-// rootOf returns the part of an input's URL that depends on where it is checked.
-func rootOf(input string) string {
+// RootOf returns the part of an input's URL that depends on where it is checked.
+func RootOf(input string) string {
 	if isLocal(input) {
 		return input[:strings.LastIndexByte(input, '/')+1]
 	}
-	return originOf(input)
+	return OriginOf(input)
 }
 
 // mover returns a function that replaces the first prefix that fits.

@@ -25,7 +25,7 @@ func linkProblem(url string, verdict Verdict, sources ...string) Problem {
 
 func placesOf(problems []Problem) (n int) {
 	for _, p := range problems {
-		n += len(p.places())
+		n += len(p.Places())
 	}
 	return n
 }
@@ -51,7 +51,8 @@ func TestSavedBaseline(t *testing.T) {
 			"a new input":              {linkProblem("file:///new/other.md", Unverified), 1, 0},
 		} {
 			r := Result{Summary: Summary{Directory: "file:///new/", Inputs: []string{site}}, Problems: []Problem{c.problem}}
-			if b.Apply(&r); placesOf(r.Problems) != c.fresh || placesOf(r.Known) != c.known || r.Failed(true) != (c.fresh > 0) {
+			b.Apply(&r)
+			if placesOf(r.Problems) != c.fresh || placesOf(r.Known) != c.known || r.Failed(true) != (c.fresh > 0) {
 				t.Errorf("%s: got %+v", name, r)
 			}
 		}
@@ -83,7 +84,8 @@ func FuzzBaseline(f *testing.F) {
 			return
 		}
 		r := Result{Summary: Summary{Inputs: []string{"x://y/"}}, Problems: []Problem{linkProblem("x://y/gone", Broken, "x://y/", "x://y/b")}}
-		if b.Apply(&r); placesOf(r.Problems)+placesOf(r.Known) != 2 {
+		b.Apply(&r)
+		if placesOf(r.Problems)+placesOf(r.Known) != 2 {
 			t.Errorf("a place is lost or doubled: %+v", r)
 		}
 	})

@@ -1,7 +1,7 @@
-// Package check judges the links of a crawl and writes the findings.
+// Package check finds the broken links in sites, folders and files.
 //
-// [Judge] turns a crawl into a [Result], a [Baseline] sets aside what an earlier
-// report held, and a [Writer] spells the rest for people or programs. [Ignore]
+// [Job.Run] crawls, and [Judge] turns the crawl into a [Result]. A [Baseline] sets
+// aside what an earlier report held, and package write spells the rest. [Ignore]
 // and [Cache] tell the crawl what not to request.
 package check
 
@@ -21,10 +21,11 @@ const (
 	Warning    Verdict = "warning"
 )
 
-func verdicts() []Verdict { return []Verdict{Broken, Unverified, Warning} }
+// Verdicts returns the verdicts, the worst first.
+func Verdicts() []Verdict { return []Verdict{Broken, Unverified, Warning} }
 
-// rank is lower for the worse verdict.
-func (v Verdict) rank() int { return slices.Index(verdicts(), v) }
+// Rank is lower for the worse verdict.
+func (v Verdict) Rank() int { return slices.Index(Verdicts(), v) }
 
 // A Kind says what a problem is about.
 type Kind string
@@ -52,7 +53,8 @@ type Problem struct {
 	Group   string   `json:"group,omitempty"`
 	Sources []Source `json:"sources"`
 
-	missing bool // the server or the disk says that there is no such thing
+	// Missing means that the server or the disk says that there is no such thing.
+	Missing bool `json:"-"`
 }
 
 // A Source is a place that holds a link.
@@ -109,7 +111,7 @@ func (r *Result) count() {
 
 func (r *Result) sort() {
 	slices.SortFunc(r.Problems, func(a, b Problem) int {
-		return cmp.Or(a.Verdict.rank()-b.Verdict.rank(), strings.Compare(a.URL, b.URL), cmp.Compare(a.Kind, b.Kind),
+		return cmp.Or(a.Verdict.Rank()-b.Verdict.Rank(), strings.Compare(a.URL, b.URL), cmp.Compare(a.Kind, b.Kind),
 			strings.Compare(a.Reason, b.Reason), strings.Compare(a.Suggestion, b.Suggestion))
 	})
 	for _, p := range r.Problems {

@@ -25,7 +25,8 @@ func ParseCodes(list string) (c Codes, err error) {
 		var low, high int
 		if m := codeRange.FindStringSubmatch(spelled); m != nil {
 			low, _ = strconv.Atoi(m[1])
-			if high = low; m[2] != "" {
+			high = low
+			if m[2] != "" {
 				high, _ = strconv.Atoi(m[2])
 			}
 		}

@@ -24,13 +24,13 @@ func (s *site) group(problems []Problem) {
 		p := &problems[i]
 		place := ""
 		switch {
-		case p.missing:
+		case p.Missing:
 			if alive == nil {
 				alive = s.livingFolders()
 			}
 			place = deadFolder(p.URL, alive)
 		case p.Kind == KindTarget:
-			place = originOf(p.URL)
+			place = OriginOf(p.URL)
 		}
 		if c := (cause{place, p.Verdict, p.Reason}); place != "" {
 			members[c] = append(members[c], p)
@@ -57,7 +57,7 @@ func (s *site) group(problems []Problem) {
 // foldersOf lists the folders that hold a URL, from its host's root down.
 func foldersOf(url string) (folders []string) {
 	url, _, _ = strings.Cut(url, "?")
-	for i := len(originOf(url)) - 1; i >= 0 && i < len(url); i++ {
+	for i := len(OriginOf(url)) - 1; i >= 0 && i < len(url); i++ {
 		if url[i] == '/' {
 			folders = append(folders, url[:i+1])
 		}
@@ -82,7 +82,7 @@ func (s *site) livingFolders() map[string]bool {
 func deadFolder(url string, alive map[string]bool) string {
 	for _, folder := range foldersOf(url) {
 		lives, known := alive[folder]
-		if dir, local := localPath(folder); local && !known {
+		if dir, local := LocalPath(folder); local && !known {
 			_, err := os.Stat(dir)
 			lives, alive[folder] = err == nil, err == nil
 		}

@@ -22,11 +22,12 @@ func TestGroup(t *testing.T) {
 	} {
 		var problems []Problem
 		for i, path := range strings.Fields(c.urls) {
-			problems = append(problems, Problem{URL: origin + path, Verdict: Broken, Kind: KindTarget, Reason: c.reasons[i : i+1], missing: c.missing})
+			problems = append(problems, Problem{URL: origin + path, Verdict: Broken, Kind: KindTarget, Reason: c.reasons[i : i+1], Missing: c.missing})
 		}
 		workingSite(origin, "docs/index.html").group(problems)
 		for i, want := range strings.Fields(c.want) {
-			if want = strings.TrimSuffix(origin+want, origin+"-"); problems[i].Group != want {
+			want = strings.TrimSuffix(origin+want, origin+"-")
+			if problems[i].Group != want {
 				t.Errorf("%s: %s is in group %q, want %q", name, problems[i].URL, problems[i].Group, want)
 			}
 		}
@@ -39,9 +40,10 @@ func TestGroupAsksTheDisk(t *testing.T) {
 	for below, want := range map[string]string{"": "", "gone/": folder + "gone/"} {
 		var problems []Problem
 		for _, name := range []string{"a", "b", "c"} {
-			problems = append(problems, Problem{URL: folder + below + name, Kind: KindTarget, missing: true})
+			problems = append(problems, Problem{URL: folder + below + name, Kind: KindTarget, Missing: true})
 		}
-		if new(site).group(problems); problems[0].Group != want {
+		new(site).group(problems)
+		if problems[0].Group != want {
 			t.Errorf("got group %q, want %q", problems[0].Group, want)
 		}
 	}

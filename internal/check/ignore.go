@@ -36,7 +36,8 @@ var (
 // URL or path, in which * stands for anything, or else a regular expression.
 func (ig *Ignore) Add(content []byte, dir string) error {
 	for i, line := range splitLines(string(textenc.Decode(content))) {
-		if line = strings.TrimSpace(lineComment.ReplaceAllString(line, "")); line == "" {
+		line = strings.TrimSpace(lineComment.ReplaceAllString(line, ""))
+		if line == "" {
 			continue
 		}
 		if line[0] == '!' {
@@ -58,7 +59,7 @@ func (ig *Ignore) Add(content []byte, dir string) error {
 // wildcardExpression matches text as it was written, or as a URL spells it.
 func wildcardExpression(text string) string {
 	spellings := []string{text}
-	if u, err := weburl.Parse(text); err == nil && u.HasHost() && originOf(text) != "" {
+	if u, err := weburl.Parse(text); err == nil && u.HasHost() && OriginOf(text) != "" {
 		spellings = append(spellings, u.String(), scheme.Normalize(u).String())
 	} else if u, err := weburl.Parse("http://host/" + text); err == nil && !strings.Contains(text, "./") {
 		spellings = append(spellings, strings.TrimPrefix(u.String(), "http://host/"))
@@ -76,7 +77,7 @@ func (ig *Ignore) Matches(url string) bool {
 	if ig == nil || len(ig.patterns) == 0 {
 		return false
 	}
-	path, local := localPath(url)
+	path, local := LocalPath(url)
 	if _, fragment, found := strings.Cut(url, "#"); found {
 		path += "#" + weburl.Unescape(fragment)
 	}
@@ -110,7 +111,8 @@ func (ig *Ignore) MatchesFile(path string, isDir bool) bool {
 			if err != nil || name == "." || dir != p.dir && !filepath.IsLocal(name) {
 				continue
 			}
-			if name = filepath.ToSlash(name); isDir {
+			name = filepath.ToSlash(name)
+			if isDir {
 				name += "/"
 			}
 			if p.MatchString(name) || p.MatchString("/"+name) {

@@ -30,11 +30,11 @@ type judge struct {
 	*site
 	Options
 	problems map[problemKey]*finding
-	doubts   []doubt
+	pending  []pendingAnchor
 }
 
-// A doubt is a link to an anchor that a page yet to be read may have.
-type doubt struct {
+// A pendingAnchor is a link to an anchor that a page yet to be read may have.
+type pendingAnchor struct {
 	source store.ID
 	anchor uint64
 }
@@ -42,7 +42,7 @@ type doubt struct {
 type problemKey struct {
 	target *page
 	kind   Kind
-	detail string // the fragment, or the slip as written
+	detail string // the fragment, or the link that lacks its scheme
 }
 
 // A finding is a problem in the making.
@@ -64,7 +64,7 @@ func Judge(ctx context.Context, db store.Reader, o Options) (*Result, error) {
 	if err := everyContent(ctx, db, j.judgeTargets); err != nil {
 		return nil, err
 	}
-	if err := eachContent(ctx, db, j.doubtedPages(), j.judgeAnchors); err != nil {
+	if err := eachContent(ctx, db, j.pagesToReread(), j.judgeAnchors); err != nil {
 		return nil, err
 	}
 	r := &Result{Summary: j.summarize(), Problems: []Problem{}}
@@ -110,8 +110,8 @@ func (j *judge) judgeTargets(content *store.Content) error {
 		}
 		at := land(target, l.Fragment)
 		switch {
-		case isSlip(l) && (at.page.state != store.OK || !target.local()):
-			j.slip(target, l.Written).add(source, l)
+		case lacksScheme(l) && (at.page.state != store.OK || !target.local()):
+			j.missingScheme(target, l.Written).add(source, l)
 		case at.page.failed():
 			j.failure(target, at.page).add(source, l)
 		case at.home != "":
@@ -121,17 +121,17 @@ func (j *judge) judgeTargets(content *store.Content) error {
 		}
 		if at.fragment != "" && at.page.traits&store.HasAnchors != 0 {
 			if key := j.anchorKey(at.page, weburl.Unescape(at.fragment)); !j.hasKey(key) {
-				j.doubts = append(j.doubts, doubt{source.id, key})
+				j.pending = append(j.pending, pendingAnchor{source.id, key})
 			}
 		}
 	}
 	return nil
 }
 
-// doubtedPages returns the pages that may link to a missing anchor, once all
+// pagesToReread returns the pages that may link to a missing anchor, once all
 // anchors are known. Most pages do not, and so are read only once.
-func (j *judge) doubtedPages() (ids []store.ID) {
-	for _, d := range j.doubts {
+func (j *judge) pagesToReread() (ids []store.ID) {
+	for _, d := range j.pending {
 		if !j.hasKey(d.anchor) {
 			ids = append(ids, d.source)
 		}
@@ -166,9 +166,9 @@ func (j *judge) note(key problemKey, p Problem) *finding {
 	return f
 }
 
-// isSlip reports whether a relative link was meant as a host or a mail address.
+// lacksScheme reports whether a relative link was meant as a host or a mail address.
 // The crawl marks those that may be, "logo@2x.png" among them.
-func isSlip(l *store.Link) bool {
+func lacksScheme(l *store.Link) bool {
 	if l.Written == "" || l.Kind != store.KindAnchor {
 		return false
 	}
@@ -177,7 +177,7 @@ func isSlip(l *store.Link) bool {
 	return registered || slices.Contains([]string{".example", ".test"}, path.Ext(host))
 }
 
-func (j *judge) slip(target *page, written string) *finding {
+func (j *judge) missingScheme(target *page, written string) *finding {
 	p := Problem{URL: target.spelling, Verdict: Warning, Reason: "a host name without its scheme", Suggestion: "https://" + written}
 	if before, _, _ := strings.Cut(written, "/"); strings.Contains(before, "@") {
 		p.Reason, p.Suggestion = `a mail address without "mailto:"`, "mailto:"+written
@@ -190,8 +190,7 @@ func (j *judge) failure(target, end *page) *finding {
 	p := Problem{URL: target.spelling, Verdict: Unverified, Reason: end.reason, Code: end.code}
 	if end.state == store.Broken {
 		p.Verdict = Broken
-		p.missing = end == target && (end.local() && strings.HasPrefix(end.reason, "no such") ||
-			slices.Contains([]int{404, 410, 550, 51}, end.code)) // HTTP, FTP, Gemini
+		p.Missing = end == target && end.cause == store.Missing
 	}
 	if end != target && !end.redirect {
 		p.Reason += " after a redirect to " + end.spelling
@@ -257,7 +256,7 @@ func (j *judge) judgeInputs() (failed bool) {
 // whyNoLinks tells an input without links from one that was never read.
 func whyNoLinks(p *page) string {
 	switch {
-	case p.state != store.OK || p.traits&store.Followed != 0 || p.empty || isLocalFolder(p.url):
+	case p.state != store.OK || p.traits&store.Followed != 0 && !p.download || p.empty || isLocalFolder(p.url):
 		return "no links found in it"
 	case p.local():
 		return "not a format that wend reads links from; save it as CSV or plain text"
@@ -283,7 +282,8 @@ func (j *judge) summarize() Summary {
 		s.Inputs = append(s.Inputs, input.WithoutPassword().String())
 	}
 	for _, p := range j.pages {
-		if s.Links += p.links; p.traits&store.Followed != 0 && p.isDocument() {
+		s.Links += p.links
+		if p.traits&store.Followed != 0 && p.isDocument() {
 			s.Pages++
 		}
 		switch {

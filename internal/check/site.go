@@ -6,12 +6,12 @@ import (
 	"errors"
 	"hash/maphash"
 	"net/http"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
 )
@@ -27,12 +27,14 @@ type page struct {
 	code     int
 	links    int
 	state    store.State
+	cause    store.Cause
 	role     store.Role
 	traits   store.Traits
 	own      bool // local, or on an input's host
 	fetched  bool
 	empty    bool
 	markdown bool
+	download bool // its name or type is of a format without links, whatever it was read as
 	redirect bool // the server redirects
 	// next is where the server or a refresh sends the reader, if anywhere.
 	next         *page
@@ -42,6 +44,18 @@ type page struct {
 func (p *page) local() bool { return isLocal(p.url) }
 
 func isLocal(url string) bool { return strings.HasPrefix(url, "file:") }
+
+// LocalPath returns the path that a file URL names.
+func LocalPath(url string) (path string, ok bool) {
+	if !isLocal(url) {
+		return "", false
+	}
+	u, err := weburl.Parse(url)
+	if err == nil {
+		path, err = u.FilePath()
+	}
+	return path, err == nil
+}
 
 func isLocalFolder(url string) bool { return isLocal(url) && strings.HasSuffix(url, "/") }
 
@@ -67,15 +81,16 @@ type site struct {
 
 func readSite(ctx context.Context, db store.Reader, accept Codes) (*site, error) {
 	s := &site{byID: map[store.ID]*page{}, anchors: map[uint64]struct{}{}, seed: maphash.MakeSeed()}
-	ownHosts := map[string]bool{}
+	ownHosts := graph.OwnHosts{}
 	for stored, err := range db.Pages(ctx) {
 		if err != nil {
 			return nil, err
 		}
 		p := &page{
 			id: stored.ID, url: stored.URL, spelling: cmp.Or(stored.Spelling, stored.URL), reason: stored.Reason,
-			code: stored.Code, state: stored.State, role: stored.Role, traits: stored.Traits,
-			fetched: stored.Seq != 0, empty: stored.Size == 0, markdown: format.Canonical(stored.MediaType) == format.Markdown, redirect: stored.Redirect != "",
+			code: stored.Code, state: stored.State, cause: stored.Cause, role: stored.Role, traits: stored.Traits,
+			fetched: stored.Seq != 0, empty: stored.Size == 0, download: format.Is(stored.MediaType, format.Download) && !format.Is(stored.MediaType, format.Readable|format.Vague),
+			markdown: format.Canonical(stored.MediaType) == format.Markdown, redirect: stored.Redirect != "",
 		}
 		switch {
 		case !accept.has(p.code):
@@ -85,23 +100,20 @@ func readSite(ctx context.Context, db store.Reader, accept Codes) (*site, error)
 			p.state, p.traits = store.OK, 0
 		}
 		if p.role&(store.Start|store.Moved) != 0 {
-			ownHosts[hostOf(p.url)] = true
+			ownHosts.Add(parsed(p.url))
 		}
 		s.pages, s.byID[p.id] = append(s.pages, p), p
 	}
 	for _, p := range s.pages {
-		p.own = p.local() || ownHosts[hostOf(p.url)]
+		p.own = ownHosts.Has(parsed(p.url))
 	}
 	return s, s.readRedirects(ctx, db)
 }
 
-// hostOf returns a URL's host and port, or "" if it has none.
-func hostOf(url string) string {
-	u, err := weburl.Parse(url)
-	if err != nil {
-		return ""
-	}
-	return u.Host()
+// parsed returns a stored URL, or the zero URL for a link that is none.
+func parsed(url string) weburl.URL {
+	u, _ := weburl.Parse(url)
+	return u
 }
 
 func (s *site) anchorKey(p *page, name string) uint64 {
@@ -130,13 +142,11 @@ func (s *site) readRedirects(ctx context.Context, db store.Reader) error {
 }
 
 func eachContent(ctx context.Context, db store.Reader, ids []store.ID, visit func(*store.Content)) error {
-	for some := range slices.Chunk(ids, 1024) {
-		for content, err := range db.Contents(ctx, some...) {
-			if err != nil {
-				return err
-			}
-			visit(&content)
+	for content, err := range store.ContentsOf(ctx, db, ids) {
+		if err != nil {
+			return err
 		}
+		visit(&content)
 	}
 	return nil
 }
@@ -163,7 +173,8 @@ func everyContent(ctx context.Context, db store.Reader, visit func(*store.Conten
 			break
 		}
 		batch = append(batch, content)
-		if weight += 1 + len(content.Links) + len(content.Anchors); weight >= batchWeight {
+		weight += 1 + len(content.Links) + len(content.Anchors)
+		if weight >= batchWeight {
 			batches <- batch
 			batch, weight = nil, 0
 		}
@@ -183,23 +194,33 @@ type landing struct {
 	home string
 }
 
-// mostHops is more than any crawl follows.
-const mostHops = 100
+// redirected says where a server sends the page's reader, if it does.
+func (p *page) redirected() (*page, bool) { return p.next, p.state == store.Redirect && p.next != nil }
 
 // land follows a server's redirects. The fragment carries over unless a
 // Location has its own (RFC 9110, section 10.2.2).
 func land(p *page, fragment string) landing {
 	at, permanent := landing{page: p, fragment: fragment}, true
-	for range mostHops {
-		if p = at.page; p.state != store.Redirect || p.next == nil {
-			break
+	if p.state != store.Redirect {
+		return at
+	}
+	for to := range graph.Chain(p, (*page).redirected) {
+		from := at.page
+		if to == from {
+			continue
 		}
-		if at.page = p.next; p.nextFragment != "" {
-			at.fragment, at.forced = p.nextFragment, true
+		at.page = to
+		if from.nextFragment != "" {
+			at.fragment, at.forced = from.nextFragment, true
 		}
-		if permanent = permanent && p.traits&store.Permanent != 0; permanent {
-			at.home = withFragment(p.next.spelling, p.nextFragment)
+		permanent = permanent && from.traits&store.Permanent != 0
+		if permanent {
+			at.home = withFragment(to.spelling, from.nextFragment)
 		}
+	}
+	if _, goesOn := at.page.redirected(); goesOn {
+		v := graph.LongChainVerdict()
+		at.page = &page{url: at.page.url, spelling: at.page.spelling, state: v.State, cause: v.Cause, reason: v.Reason, redirect: true}
 	}
 	return at
 }

@@ -44,7 +44,7 @@ const mostComparisons = 20_000_000
 
 // suggestTargets finds, for each missing target, the one that was probably meant.
 func (s *site) suggestTargets(problems []Problem) {
-	if !slices.ContainsFunc(problems, func(p Problem) bool { return p.missing }) {
+	if !slices.ContainsFunc(problems, func(p Problem) bool { return p.Missing }) {
 		return
 	}
 	x, slips := s.indexTargets(), map[string]string{}
@@ -54,7 +54,7 @@ func (s *site) suggestTargets(problems []Problem) {
 		}
 	}
 	for i := range problems {
-		if p := &problems[i]; p.missing {
+		if p := &problems[i]; p.Missing {
 			p.Suggestion = cmp.Or(slips[p.URL], x.nearest(p.URL))
 		}
 	}
@@ -77,7 +77,7 @@ func (s *site) indexTargets() *targetIndex {
 		}
 		folder, name := splitURL(p.url)
 		x.byLooseURL[looseURL(p.url)] = p.url
-		x.byName[originOf(p.url)+name] = append(x.byName[originOf(p.url)+name], p.url)
+		x.byName[OriginOf(p.url)+name] = append(x.byName[OriginOf(p.url)+name], p.url)
 		x.byFolder[folder] = append(x.byFolder[folder], name)
 	}
 	return x
@@ -90,8 +90,8 @@ func splitURL(url string) (folder, name string) {
 	return url[:i], url[i:]
 }
 
-// originOf returns a URL up to and with the slash that starts its path, or "".
-func originOf(url string) string {
+// OriginOf returns a URL up to and with the slash that starts its path, or "".
+func OriginOf(url string) string {
 	scheme, rest, _ := strings.Cut(url, "://")
 	if host, _, found := strings.Cut(rest, "/"); found {
 		return url[:len(scheme)+len("://")+len(host)+1]
@@ -124,7 +124,7 @@ func (x *targetIndex) nearest(url string) string {
 	}
 	// A file that is the only one of its name has probably moved, or the link
 	// has a "../" too few. Every folder may have an index or a README.
-	elsewhere := x.byName[originOf(url)+name]
+	elsewhere := x.byName[OriginOf(url)+name]
 	if stem := looseURL(name); len(elsewhere) == 1 && stem != "index" && stem != "readme" {
 		return elsewhere[0]
 	}
@@ -138,7 +138,7 @@ func (x *targetIndex) siblings(folder string) names {
 		return known
 	}
 	all := x.byFolder[folder]
-	if dir, ok := localPath(folder); ok {
+	if dir, ok := LocalPath(folder); ok {
 		entries, _ := os.ReadDir(dir) // an unreadable folder suggests nothing
 		base := weburl.MustParse(folder)
 		for _, entry := range entries {

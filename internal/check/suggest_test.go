@@ -54,7 +54,8 @@ func plainDistance(a, b []rune) int {
 	for i := range d {
 		d[i] = make([]int, len(b)+1)
 		for j := range d[i] {
-			if d[i][j] = i + j; i == 0 || j == 0 {
+			d[i][j] = i + j
+			if i == 0 || j == 0 {
 				continue
 			}
 			d[i][j] = 1 + min(d[i-1][j], d[i][j-1], d[i-1][j-1])

@@ -16,14 +16,13 @@ import (
 
 	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/internal/check"
-	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/check/write"
 	"github.com/wend/wend/links"
-	"github.com/wend/wend/weburl"
 )
 
 type checkFlags struct {
 	crawl                         crawlFlags
-	writer                        check.Writer
+	writer                        write.Writer
 	output, root, baseline, cache string
 	streamType                    string
 	cacheAge                      time.Duration
@@ -64,7 +63,7 @@ What cannot be judged is unverified, and fails only with --strict. Warnings neve
 		},
 	}
 	flags := cmd.Flags()
-	addChoice(cmd, &f.writer.Format, "format", "the report's format", check.Formats()...)
+	addChoice(cmd, &f.writer.Format, "format", "the report's format", write.Formats()...)
 	flags.StringVarP(&f.output, "output", "o", "", "write the report to `FILE`, and its last line to standard error")
 	flags.BoolVar(&f.writer.All, "all", false, "list every place, even in a long text or markdown report")
 	flags.BoolVar(&f.writer.Strict, "strict", false, "fail on unverified links too")
@@ -110,18 +109,17 @@ func (f *checkFlags) reconcile(cmd *cobra.Command) error {
 	return checkOutput(f.output)
 }
 
-func (a *app) runCheck(ctx context.Context, f *checkFlags, job *checkJob) error {
-	result, stats, err := a.crawlAndJudge(ctx, f.crawl.database, job)
+func (a *app) runCheck(ctx context.Context, f *checkFlags, job *check.Job) error {
+	clearProgress := a.showProgress(&job.Config)
+	result, stats, err := job.Run(ctx)
+	clearProgress()
 	if err != nil {
 		if ctx.Err() != nil && f.crawl.database != "" {
 			a.warnf("interrupted, with no report; run the same command to resume")
 		} else if ctx.Err() != nil {
 			a.warnf("interrupted, with no report; --db FILE lets a check resume")
 		}
-		return err
-	}
-	if job.baseline != nil {
-		job.baseline.Apply(result)
+		return withAdvice(err)
 	}
 	if err := a.writeCheck(f, job, result); err != nil {
 		return err
@@ -135,44 +133,9 @@ func (a *app) runCheck(ctx context.Context, f *checkFlags, job *checkJob) error 
 	return nil
 }
 
-// crawlAndJudge uses a scratch database if it is given none. That is gone before
-// the report is written, since a closed pipe then ends the process.
-func (a *app) crawlAndJudge(ctx context.Context, database string, job *checkJob) (result *check.Result, stats crawl.Stats, err error) {
-	if database == "" {
-		scratch, err := os.MkdirTemp("", "wend-check-")
-		if err != nil {
-			return nil, stats, err
-		}
-		defer os.RemoveAll(scratch)
-		database = filepath.Join(scratch, "crawl.db")
-	} else {
-		job.config.Refresh = !wasCutShort(ctx, database)
-	}
-	if stats, err = a.runCrawl(ctx, database, job.config, job.options.Inputs); err != nil {
-		return nil, stats, err
-	}
-	err = withReader(ctx, database, func(db store.Reader) (err error) {
-		result, err = check.Judge(ctx, db, job.options)
-		return err
-	})
-	return result, stats, err
-}
-
-// wasCutShort reports whether a database holds a crawl that was interrupted, and
-// so is to be resumed. One that met a limit would stay as it is for ever.
-func wasCutShort(ctx context.Context, database string) bool {
-	var info store.Info
-	err := withReader(ctx, database, func(db store.Reader) (err error) {
-		info, err = db.Info(ctx)
-		return err
-	})
-	// The crawl reports what is wrong with a database that cannot be read.
-	return err == nil && info.States[store.Pending] > 0 && info.Plan.MaxPages == 0 && info.Plan.MaxDepth == store.Unlinked
-}
-
-func (a *app) writeCheck(f *checkFlags, job *checkJob, result *check.Result) error {
+func (a *app) writeCheck(f *checkFlags, job *check.Job, result *check.Result) error {
 	w, toFile := f.writer, f.output != "" && f.output != "-"
-	w.Dir, w.Colour = job.dir, !toFile && useColour(a.stdout)
+	w.Dir, w.Colour = job.Dir, !toFile && useColour(a.stdout)
 	if top := os.Getenv("GITHUB_WORKSPACE"); top != "" && slices.Contains([]string{"github", "sarif"}, w.Format) {
 		w.Dir = top // GitHub names files from there, wherever the step runs
 	}
@@ -180,20 +143,12 @@ func (a *app) writeCheck(f *checkFlags, job *checkJob, result *check.Result) err
 		return err
 	}
 	if toFile {
-		fmt.Fprintln(a.stderr, result.Summary.Sentence())
+		fmt.Fprintln(a.stderr, write.Sentence(&result.Summary))
 	}
-	if job.options.Cache != nil {
-		if err := replaceFile(f.cache, job.options.Cache.Write); err != nil {
+	if job.Cache != nil {
+		if err := replaceFile(f.cache, job.Cache.Write); err != nil {
 			a.warnf("--cache: %v", err)
 		}
 	}
 	return nil
-}
-
-// folderURL returns the URL of a folder's absolute path.
-func folderURL(dir string) (weburl.URL, error) {
-	if !os.IsPathSeparator(dir[len(dir)-1]) {
-		dir += string(filepath.Separator)
-	}
-	return weburl.FromFilePath(dir)
 }

@@ -122,7 +122,8 @@ func TestSiteCases(t *testing.T) {
 					broken = append(broken, strings.TrimPrefix(p.URL, origin))
 				}
 			}
-			if slices.Sort(c.Broken); !slices.Equal(broken, c.Broken) || len(broken) > 0 && status != exitNo {
+			slices.Sort(c.Broken)
+			if !slices.Equal(broken, c.Broken) || len(broken) > 0 && status != exitNo {
 				t.Errorf("broken are %q with status %d, want %q", broken, status, c.Broken)
 			}
 			c.mu.Lock()

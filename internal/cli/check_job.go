@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,48 +13,35 @@ import (
 
 	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/internal/check"
-	"github.com/wend/wend/internal/check/gitignore"
-	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )
 
-// A checkJob is what check's flags, arguments and files ask for. All of it is
-// read before the first request, so that a mistake costs no crawl.
-type checkJob struct {
-	dir      string // the working directory
-	config   crawl.Config
-	options  check.Options
-	baseline *check.Baseline
-}
-
-func (a *app) newCheckJob(ctx context.Context, f *checkFlags, args []string) (*checkJob, error) {
+// newCheckJob reads what check's flags and arguments name. All of it is read
+// before the first request, so that a mistake costs no crawl.
+func (a *app) newCheckJob(ctx context.Context, f *checkFlags, args []string) (*check.Job, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
-	here, err := folderURL(dir)
-	if err != nil {
-		return nil, err
-	}
-	job := &checkJob{dir: dir, options: check.Options{Directory: scheme.Normalize(here).String()}}
-	if job.options.Accept, err = check.ParseCodes(strings.Join(f.accept, ",")); err != nil {
+	job := &check.Job{Dir: dir, Database: f.crawl.database, NoGitignore: f.noGitignore, OwnFiles: []string{f.output, f.cache}}
+	if job.Accept, err = check.ParseCodes(strings.Join(f.accept, ",")); err != nil {
 		return nil, fmt.Errorf("--accept: %w", err)
 	}
 	if err := a.readCheckInputs(ctx, f, job, args); err != nil {
 		return nil, err
 	}
-	job.config.CheckOwnHost, job.config.Root = true, f.root
+	job.Config.Root = f.root
 	for _, arg := range f.remaps {
 		remap, err := parseRemap(arg)
 		if err != nil {
 			return nil, fmt.Errorf("--remap: %w", err)
 		}
-		job.config.Remap = append(job.config.Remap, remap)
+		job.Config.Remap = append(job.Config.Remap, remap)
 	}
 	if f.baseline != "" {
 		content, err := os.ReadFile(f.baseline)
 		if err == nil {
-			job.baseline, err = check.ParseBaseline(content)
+			job.Baseline, err = check.ParseBaseline(content)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot use %s as a baseline: %w", f.baseline, pathCause(err))
@@ -64,10 +50,10 @@ func (a *app) newCheckJob(ctx context.Context, f *checkFlags, args []string) (*c
 	if f.cache != "" {
 		a.readCheckCache(f, job)
 	}
-	return job, job.readIgnoreFiles(f)
+	return job, nil
 }
 
-func (a *app) readCheckInputs(ctx context.Context, f *checkFlags, job *checkJob, args []string) (err error) {
+func (a *app) readCheckInputs(ctx context.Context, f *checkFlags, job *check.Job, args []string) (err error) {
 	var named, streams []string
 	for _, arg := range args {
 		switch info, err := os.Stat(arg); {
@@ -84,10 +70,10 @@ func (a *app) readCheckInputs(ctx context.Context, f *checkFlags, job *checkJob,
 	if len(streams) == 0 && typed(f.crawl.set, "type") {
 		return errors.New("--type is for standard input, as in 'wend check --type csv - < FILE'; a file is read by its name")
 	}
-	if job.config, job.options.Inputs, err = f.crawl.config(named); err != nil {
+	if job.Config, job.Inputs, err = f.crawl.config(named); err != nil {
 		return err
 	}
-	job.config.Documents = map[weburl.URL][]byte{}
+	job.Config.Documents = map[weburl.URL][]byte{}
 	for _, arg := range slices.Compact(streams) {
 		name := "(stdin)" // a stream is named as a file would be
 		if arg != "-" {
@@ -100,11 +86,12 @@ func (a *app) readCheckInputs(ctx context.Context, f *checkFlags, job *checkJob,
 		if f.streamType != "" {
 			name += "." + strings.TrimPrefix(f.streamType, ".")
 		}
-		u, err := weburl.FromFilePath(filepath.Join(job.dir, name))
+		u, err := weburl.FromFilePath(filepath.Join(job.Dir, name))
 		if err != nil {
 			return err
 		}
-		job.config.Documents[u], job.options.Inputs = content, append(job.options.Inputs, u)
+		job.Config.Documents[u] = content
+		job.Inputs = append(job.Inputs, u)
 	}
 	return nil
 }
@@ -122,53 +109,12 @@ func parseRemap(arg string) (remap crawl.Remap, err error) {
 }
 
 // readCheckCache goes on without a cache that it cannot use, and leaves the file alone.
-func (a *app) readCheckCache(f *checkFlags, job *checkJob) {
+func (a *app) readCheckCache(f *checkFlags, job *check.Job) {
 	content, err := os.ReadFile(f.cache)
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		job.options.Cache, err = check.ParseCache(content, time.Now(), f.cacheAge)
+		job.Cache, err = check.ParseCache(content, time.Now(), f.cacheAge)
 	}
 	if err != nil {
 		a.warnf("not using %s as a cache: %v", f.cache, pathCause(err))
-		return
 	}
-	job.config.Vouch = job.options.Cache.Vouches
-}
-
-// readIgnoreFiles reads .wendignore in the working directory and in each input
-// folder, and the folders' .gitignore files.
-func (job *checkJob) readIgnoreFiles(f *checkFlags) error {
-	var folders []string
-	for _, u := range job.options.Inputs {
-		if path, err := u.FilePath(); err == nil && strings.HasSuffix(u.Path(), "/") {
-			folders = append(folders, filepath.Clean(path))
-		}
-	}
-	ignore := &check.Ignore{Dir: job.dir}
-	for _, dir := range append([]string{job.dir}, folders...) {
-		name := filepath.Join(dir, ".wendignore")
-		content, err := os.ReadFile(name)
-		if err == nil {
-			err = ignore.Add(content, dir)
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("%s: %w", name, pathCause(err))
-		}
-	}
-	job.options.Ignore, job.config.Exclude = ignore, append(job.config.Exclude, ignore.Exclusions()...)
-
-	// Of nested folders, the innermost is a file's own.
-	slices.SortFunc(folders, func(a, b string) int { return len(b) - len(a) })
-	var sources []*gitignore.Folder
-	for _, dir := range folders {
-		sources = append(sources, gitignore.Open(dir))
-	}
-	// A report or cache that is kept in a checked folder is none of its documents.
-	report, _ := filepath.Abs(cmp.Or(f.output, "-"))
-	cache, _ := filepath.Abs(cmp.Or(f.cache, "-"))
-	job.config.SkipFile = func(path string, dir bool) bool {
-		own := slices.IndexFunc(sources, func(s *gitignore.Folder) bool { return s.Holds(path) })
-		return path == report || path == cache || ignore.MatchesFile(path, dir) ||
-			!f.noGitignore && own >= 0 && sources[own].Ignores(path, dir)
-	}
-	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/wend/wend/internal/check"
+	"github.com/wend/wend/internal/check/write"
 	"github.com/wend/wend/internal/testkit/storetest"
 	"github.com/wend/wend/internal/testkit/testenv"
 )
@@ -78,7 +79,7 @@ func TestCheckRealManuals(t *testing.T) {
 				result, status := checkAsJSON(t, append(args, "--offline")...)
 				storetest.Equal(t, args[0], breakageOf(&result), *want)
 				var text strings.Builder
-				if err := (check.Writer{Format: "text", Dir: folder}).Write(&text, &result); err != nil {
+				if err := (write.Writer{Format: "text", Dir: folder}).Write(&text, &result); err != nil {
 					t.Fatal(err)
 				}
 				if lines := strings.Count(text.String(), "\n"); lines > 60 || status != exitNo {
@@ -107,7 +108,8 @@ func TestNetworkxReadsTheGraph(t *testing.T) {
 		mustSucceed(t, "export", site+".db", "-o", site+extension)
 	}
 	out, err := exec.CommandContext(t.Context(), python, "testdata/compare_graph.py", folder, site).CombinedOutput()
-	if t.Logf("%s", out); err != nil {
+	t.Logf("%s", out)
+	if err != nil {
 		t.Error(err)
 	}
 }

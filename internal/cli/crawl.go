@@ -114,26 +114,37 @@ func (a *app) runCrawl(ctx context.Context, database string, cfg crawl.Config, s
 	if err != nil {
 		return crawl.Stats{}, err
 	}
-	if isTerminal(a.stderr) && (cfg.OnPage == nil || !isTerminal(a.stdout)) {
-		line, also := newProgressLine(a.stderr), cfg.OnProgress
-		defer line.clear()
-		cfg.OnProgress = func(p crawl.Progress) {
-			line.update(p)
-			if also != nil {
-				also(p)
-			}
+	defer a.showProgress(&cfg)()
+	stats, err := db.Run(ctx, cfg, starts...)
+	return stats, cmp.Or(withAdvice(err), db.Close())
+}
+
+// showProgress makes a crawl show its progress on a terminal, until clear is called.
+func (a *app) showProgress(cfg *crawl.Config) (clear func()) {
+	if !isTerminal(a.stderr) || cfg.OnPage != nil && isTerminal(a.stdout) {
+		return func() {}
+	}
+	line, also := newProgressLine(a.stderr), cfg.OnProgress
+	cfg.OnProgress = func(p crawl.Progress) {
+		line.update(p)
+		if also != nil {
+			also(p)
 		}
 	}
-	stats, err := db.Run(ctx, cfg, starts...)
+	return line.clear
+}
+
+// withAdvice adds to a crawl's error what the user can do about it.
+func withAdvice(err error) error {
 	switch {
 	case errors.Is(err, crawl.ErrOtherCrawl):
-		err = fmt.Errorf("%w\nTo go on with that crawl, give only --db. For a new one, name another database with --db.", err) //nolint:staticcheck,revive // advice in sentences
+		return fmt.Errorf("%w\nTo go on with that crawl, give only --db. For a new one, name another database with --db.", err) //nolint:staticcheck,revive // advice in sentences
 	case errors.Is(err, crawl.ErrCredentials):
-		err = fmt.Errorf("%w; give them again", err)
+		return fmt.Errorf("%w; give them again", err)
 	case errors.Is(err, store.ErrNoRoom):
-		err = fmt.Errorf("%w; make room, and run the same command to resume", err)
+		return fmt.Errorf("%w; make room, and run the same command to resume", err)
 	}
-	return stats, cmp.Or(err, db.Close())
+	return err
 }
 
 // A pageLine is a row of the pages view, less its seq.

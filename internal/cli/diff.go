@@ -8,6 +8,7 @@ import (
 
 	"github.com/wend/wend/internal/report"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/store/engine"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -43,7 +44,7 @@ OLD and NEW are SQLite files or postgres:// URLs. Changes do not alter the exit 
 
 // printChanges lists what the last refresh of a crawl changed.
 func (a *app) printChanges(ctx context.Context, w io.Writer, database string, asJSON bool) error {
-	return withReader(ctx, database, func(db store.Reader) error {
+	return engine.Read(ctx, database, func(db store.Reader) error {
 		return a.noteChanges(report.Report{Out: w, JSON: asJSON}.Diff(db.Previous(ctx), db.Pages(ctx)))
 	})
 }

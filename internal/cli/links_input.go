@@ -72,7 +72,8 @@ func (l *lister) retrieve(ctx context.Context, in *linksInput) error {
 	if in.body, err = io.ReadAll(io.LimitReader(resp.Body, limit+1)); err != nil {
 		return answerNo(err)
 	}
-	if in.cut = int64(len(in.body)) > limit; in.cut {
+	in.cut = int64(len(in.body)) > limit
+	if in.cut {
 		// What follows the last break may be half a URL.
 		in.body = in.body[:bytes.LastIndexAny(in.body[:limit], " \r\n>")+1]
 	}

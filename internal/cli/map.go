@@ -143,7 +143,8 @@ func (j *mapJob) makeMap(ctx context.Context, database string, began time.Time, 
 	err := j.readCrawl(ctx, database, func(db store.Reader) error {
 		j.status.show("Reading the crawl")
 		g, err := graph.Load(ctx, db)
-		if j.status.clear(); err != nil {
+		j.status.clear()
+		if err != nil {
 			return cannotRead(engine.Display(database), err)
 		}
 		if g.Crawled.Before(began.Truncate(time.Millisecond)) {

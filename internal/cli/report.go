@@ -138,25 +138,12 @@ func wantArguments(least, most int, what string) cobra.PositionalArgs {
 	}
 }
 
-// withReader calls read with a snapshot of a crawl.
-func withReader(ctx context.Context, database string, read func(store.Reader) error) error {
-	db, err := engine.OpenReader(ctx, database)
-	if err != nil {
-		return err
-	}
-	if err := read(db); err != nil {
-		_ = db.Close() // nothing was written
-		return err
-	}
-	return db.Close()
-}
-
-// readCrawl is like withReader, but says so if the crawl is unfinished.
+// readCrawl is like engine.Read, but says so if the crawl is unfinished.
 func (a *app) readCrawl(ctx context.Context, database string, read func(store.Reader) error) error {
 	if info, err := os.Stat(database); err == nil && info.IsDir() || strings.Contains(database, "://") && !engine.IsServer(database) {
 		return fmt.Errorf("%s is not a database; 'wend crawl' makes one of it", weburl.Redact(database))
 	}
-	return withReader(ctx, database, func(db store.Reader) error {
+	return engine.Read(ctx, database, func(db store.Reader) error {
 		info, err := db.Info(ctx)
 		if err != nil {
 			return cannotRead(engine.Display(database), err)

@@ -37,7 +37,8 @@ func writeLargeCrawl(b *testing.B, name string, pages int) {
 		var results []store.Result
 		for _, e := range lease.Queues[0].Entries {
 			r := store.Result{Page: store.Page{ID: e.ID, URL: e.URL, Host: host, Depth: e.Depth, FetchedAt: time.Now()}}
-			if r.Page.State, r.Page.Code, r.Page.Reason = store.Broken, 404, "404 Not Found"; e.ID%100 != 0 {
+			r.Page.State, r.Page.Code, r.Page.Reason = store.Broken, 404, "404 Not Found"
+			if e.ID%100 != 0 {
 				r.Page.State, r.Page.Code, r.Page.Reason, r.Page.Traits = store.OK, 200, "", store.Followed
 				r.Page.MediaType, r.Page.Title, r.Page.Size, r.Links = "text/html", "An article", 20_000, 25
 			}

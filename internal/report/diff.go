@@ -46,7 +46,8 @@ func (r Report) Diff(older, newer iter.Seq2[store.Page, error]) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if wanted = removeBefore(&p.URL); !wanted {
+		wanted = removeBefore(&p.URL)
+		if !wanted {
 			break
 		}
 		row := changeRow{URL: p.URL, Change: "added"}
@@ -64,7 +65,8 @@ func (r Report) Diff(older, newer iter.Seq2[store.Page, error]) (int, error) {
 		case "moved":
 			row.To = p.Redirect
 		}
-		if wanted = t.add(row); !wanted {
+		wanted = t.add(row)
+		if !wanted {
 			break
 		}
 	}

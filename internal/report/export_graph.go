@@ -90,7 +90,8 @@ const xmlHeader = `<?xml version="1.0" encoding="UTF-8"?>` + "\n"
 func xmlEscaper() func(string) string {
 	r := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "\ufffe", `\ufffe`, "\uffff", `\uffff`)
 	return func(s string) string {
-		if s = safetext.Line(s); strings.ContainsAny(s, "&<>\"") || strings.Contains(s, "\xef\xbf") {
+		s = safetext.Line(s)
+		if strings.ContainsAny(s, "&<>\"") || strings.Contains(s, "\xef\xbf") {
 			return r.Replace(s)
 		}
 		return s

@@ -134,7 +134,8 @@ func FuzzJSONLines(f *testing.F) {
 		if err := json.Unmarshal([]byte(line), &got); err != nil || strings.Count(line, "\n") != 1 || !utf8.ValidString(line) {
 			t.Fatalf("%q: %v", line, err)
 		}
-		if text = strings.ReplaceAll(text, "\x00", "\ufffd"); utf8.ValidString(text) { // as in the database
+		text = strings.ReplaceAll(text, "\x00", "\ufffd") // as in the database
+	if utf8.ValidString(text) {
 			storetest.Equal(t, "title", got.Title, text)
 			storetest.Equal(t, "links", got.Links, []linkRow{{Target: text, Fragment: text, Kind: "anchor", Text: text}})
 		}

@@ -134,7 +134,8 @@ func (r Report) Broken(ctx context.Context) (int, error) {
 			return 0, err
 		}
 		broken[p.ID] = int32(len(rows))
-		if rows = append(rows, brokenRow{p.URL, p.Code, p.Reason, []string{}}); len(rows) == r.Limit {
+		rows = append(rows, brokenRow{p.URL, p.Code, p.Reason, []string{}})
+		if len(rows) == r.Limit {
 			break
 		}
 	}

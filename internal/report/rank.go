@@ -101,7 +101,8 @@ func pageRank(ctx context.Context, arcs [][]arc) ([]float64, error) {
 			next[n] = (1-damping)/size + damping*(next[n]+stranded/size)
 			change += math.Abs(next[n] - scores[n])
 		}
-		if scores, next = next, scores; change < tolerance {
+		scores, next = next, scores
+		if change < tolerance {
 			break
 		}
 	}

@@ -78,7 +78,8 @@ func (t *table) add(r row) bool {
 	case t.widths != nil:
 		t.line(safeCells(r))
 	default:
-		if t.sample = append(t.sample, safeCells(r)); len(t.sample) == sampleRows {
+		t.sample = append(t.sample, safeCells(r))
+		if len(t.sample) == sampleRows {
 			t.writeSample()
 		}
 	}
@@ -208,7 +209,8 @@ func withLinks(ctx context.Context, db store.Reader, pages iter.Seq2[store.Page,
 				yield(nil, err)
 				return
 			}
-			if batch = append(batch, linkedPage{Page: p}); len(batch) == batchSize && !flush() {
+			batch = append(batch, linkedPage{Page: p})
+			if len(batch) == batchSize && !flush() {
 				return
 			}
 		}
@@ -230,7 +232,8 @@ func fillLinks(ctx context.Context, db store.Reader, pages []linkedPage) (n int,
 			return 0, err
 		}
 		pages[slices.Index(ids, c.Source)].links = c.Links
-		if held += len(c.Links); held > mostLinks && len(pages) > 1 {
+		held += len(c.Links)
+		if held > mostLinks && len(pages) > 1 {
 			break
 		}
 	}

@@ -38,6 +38,19 @@ func OpenReader(ctx context.Context, name string) (store.Reader, error) {
 	return open(ctx, name, sqlite.OpenReader, postgres.OpenReader)
 }
 
+// Read calls read with a snapshot of a crawl.
+func Read(ctx context.Context, name string, read func(store.Reader) error) error {
+	db, err := OpenReader(ctx, name)
+	if err != nil {
+		return err
+	}
+	if err := read(db); err != nil {
+		_ = db.Close() // nothing was written
+		return err
+	}
+	return db.Close()
+}
+
 // OpenWriter opens a crawl for writing, and creates its file or tables if need be.
 func OpenWriter(ctx context.Context, name string) (store.Writer, error) {
 	return open(ctx, name, sqlite.OpenWriter, postgres.OpenWriter)

@@ -1,4 +1,4 @@
-package check
+package write
 
 import (
 	"bufio"
@@ -7,10 +7,12 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+
+	"github.com/wend/wend/internal/check"
 )
 
 // level is a problem's severity, in the word that both SARIF and GitHub use.
-func (w Writer) level(p *Problem) string {
+func (w Writer) level(p *check.Problem) string {
 	if w.fails(p) {
 		return "error"
 	}
@@ -18,22 +20,23 @@ func (w Writer) level(p *Problem) string {
 }
 
 // fileInDir returns the path of a local source below w.Dir, with slashes.
-func (w Writer) fileInDir(s Source) (name string, ok bool) {
-	path, local := localPath(s.URL)
+func (w Writer) fileInDir(s check.Source) (name string, ok bool) {
+	path, local := check.LocalPath(s.URL)
 	name, err := filepath.Rel(w.Dir, path)
 	return filepath.ToSlash(name), local && err == nil && filepath.IsLocal(name)
 }
 
 // github writes workflow commands, which GitHub Actions shows as annotations.
-func (w Writer) github(out *bufio.Writer, r *Result) error {
+func (w Writer) github(out *bufio.Writer, r *check.Result) error {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
-	titles := map[Verdict]string{Broken: "Broken link", Unverified: "Unverified link", Warning: "Doubtful link"}
+	titles := map[check.Verdict]string{check.Broken: "Broken link", check.Unverified: "Unverified link", check.Warning: "Doubtful link"}
 	for _, p := range r.Problems {
-		for _, s := range p.places() {
+		for _, s := range p.Places() {
 			at, message := "", w.message(&p)
 			if file, ok := w.fileInDir(s); ok {
-				if at = "file=" + property.Replace(file) + ","; s.Line > 0 {
+				at = "file=" + property.Replace(file) + ","
+				if s.Line > 0 {
 					at += fmt.Sprintf("line=%d,col=%d,", s.Line, s.Column)
 				}
 			} else if len(p.Sources) > 0 {
@@ -42,7 +45,7 @@ func (w Writer) github(out *bufio.Writer, r *Result) error {
 			fmt.Fprintf(out, "::%s %stitle=%s::%s\n", w.level(&p), at, titles[p.Verdict], data.Replace(message))
 		}
 	}
-	fmt.Fprintln(out, r.Summary.Sentence())
+	fmt.Fprintln(out, Sentence(&r.Summary))
 	return nil
 }
 
@@ -71,8 +74,8 @@ type junitOutcome struct {
 
 // junit writes a test case for each problem, and one for the check as a whole,
 // since some readers take a report without cases for a failure.
-func (w Writer) junit(out *bufio.Writer, r *Result) error {
-	suite := junitSuite{Name: "wend check", Cases: []junitCase{{Class: "wend", Name: "summary", Output: r.Summary.Sentence()}}}
+func (w Writer) junit(out *bufio.Writer, r *check.Result) error {
+	suite := junitSuite{Name: "wend check", Cases: []junitCase{{Class: "wend", Name: "summary", Output: Sentence(&r.Summary)}}}
 	for _, p := range r.Problems {
 		var places []string
 		for _, s := range p.Sources {
@@ -84,7 +87,7 @@ func (w Writer) junit(out *bufio.Writer, r *Result) error {
 		case w.fails(&p):
 			c.Failure = outcome
 			suite.Failures++
-		case p.Verdict == Unverified:
+		case p.Verdict == check.Unverified:
 			c.Skipped = outcome
 			suite.Skipped++
 		default:
@@ -93,7 +96,7 @@ func (w Writer) junit(out *bufio.Writer, r *Result) error {
 		suite.Cases = append(suite.Cases, c)
 	}
 	if r.Failed(w.Strict) && suite.Failures == 0 { // no one link is to blame
-		suite.Cases[0].Failure, suite.Failures = &junitOutcome{Message: r.Summary.Sentence()}, 1
+		suite.Cases[0].Failure, suite.Failures = &junitOutcome{Message: Sentence(&r.Summary)}, 1
 	}
 	suite.Tests = len(suite.Cases)
 	fmt.Fprint(out, xml.Header)
@@ -108,14 +111,14 @@ func (w Writer) junit(out *bufio.Writer, r *Result) error {
 }
 
 // sarif writes SARIF 2.1.0, with a result for each place.
-func (w Writer) sarif(out *bufio.Writer, r *Result) error {
+func (w Writer) sarif(out *bufio.Writer, r *check.Result) error {
 	type object = map[string]any
-	rule := func(kind Kind, text string) object {
+	rule := func(kind check.Kind, text string) object {
 		return object{"id": kind, "shortDescription": object{"text": text}}
 	}
 	results := []object{}
 	for _, p := range r.Problems {
-		for _, s := range p.places() {
+		for _, s := range p.Places() {
 			uri := s.URL
 			if file, ok := w.fileInDir(s); ok {
 				uri = (&url.URL{Path: file}).String()
@@ -138,11 +141,11 @@ func (w Writer) sarif(out *bufio.Writer, r *Result) error {
 				"name":           "wend",
 				"informationUri": "https://github.com/wend/wend",
 				"rules": []object{
-					rule(KindTarget, "A link's target does not work"),
-					rule(KindAnchor, "A link's anchor is missing"),
-					rule(KindRedirect, "A link's target has moved permanently"),
-					rule(KindSlip, "A link lacks its scheme"),
-					rule(KindInput, "An input yields no links"),
+					rule(check.KindTarget, "A link's target does not work"),
+					rule(check.KindAnchor, "A link's anchor is missing"),
+					rule(check.KindRedirect, "A link's target has moved permanently"),
+					rule(check.KindSlip, "A link lacks its scheme"),
+					rule(check.KindInput, "An input yields no links"),
 				},
 			}},
 			"columnKind": "unicodeCodePoints",

@@ -1,4 +1,5 @@
-package check
+// Package write spells the result of a check for people or for programs.
+package write
 
 import (
 	"bufio"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wend/wend/internal/check"
 	"github.com/wend/wend/internal/text/prose"
 	"github.com/wend/wend/internal/text/safetext"
 	"github.com/wend/wend/weburl"
@@ -34,10 +36,10 @@ func Formats() []string {
 }
 
 // Write writes a report.
-func (w Writer) Write(to io.Writer, r *Result) error {
-	write := map[string]func(*bufio.Writer, *Result) error{
+func (w Writer) Write(to io.Writer, r *check.Result) error {
+	write := map[string]func(*bufio.Writer, *check.Result) error{
 		"text": w.text, "csv": w.csv, "markdown": w.markdown, "junit": w.junit, "sarif": w.sarif, "github": w.github,
-		"json": func(out *bufio.Writer, r *Result) error { return writeJSON(out, r) },
+		"json": func(out *bufio.Writer, r *check.Result) error { return writeJSON(out, r) },
 	}[w.Format]
 	if write == nil {
 		return fmt.Errorf("unknown format %q", w.Format)
@@ -56,28 +58,17 @@ func writeJSON(out io.Writer, value any) error {
 	return e.Encode(value)
 }
 
-// localPath returns the path that a file URL names.
-func localPath(url string) (path string, ok bool) {
-	if !isLocal(url) {
-		return "", false
-	}
-	u, err := weburl.Parse(url)
-	if err == nil {
-		path, err = u.FilePath()
-	}
-	return path, err == nil
-}
-
 // name returns a URL as people know it: a local file by its path, which is
 // relative if the file is in or beside w.Dir.
 func (w Writer) name(url string) string {
-	path, local := localPath(url)
+	path, local := check.LocalPath(url)
 	if !local {
 		return safetext.Line(url)
 	}
 	url, fragment, _ := strings.Cut(url, "#")
 	if relative, err := filepath.Rel(w.Dir, path); err == nil && !strings.HasPrefix(filepath.ToSlash(relative), "../../") {
-		if path = relative; strings.HasSuffix(url, "/") {
+		path = relative
+		if strings.HasSuffix(url, "/") {
 			path += "/"
 		}
 	}
@@ -88,7 +79,7 @@ func (w Writer) name(url string) string {
 }
 
 // place names a source as editors and terminals understand it.
-func (w Writer) place(s Source) string {
+func (w Writer) place(s check.Source) string {
 	if s.Line == 0 {
 		return w.name(s.URL)
 	}
@@ -96,13 +87,13 @@ func (w Writer) place(s Source) string {
 }
 
 // advice says how to mend a problem, or nothing.
-func (w Writer) advice(p *Problem) string {
+func (w Writer) advice(p *check.Problem) string {
 	switch {
 	case p.Suggestion == "":
 		return ""
-	case p.Kind == KindRedirect:
+	case p.Kind == check.KindRedirect:
 		return "link to " + w.name(p.Suggestion)
-	case p.Kind == KindAnchor:
+	case p.Kind == check.KindAnchor:
 		_, anchor, _ := strings.Cut(p.Suggestion, "#")
 		return "did you mean #" + safetext.Line(weburl.Unescape(anchor)) + "?"
 	}
@@ -110,7 +101,7 @@ func (w Writer) advice(p *Problem) string {
 }
 
 // message says in one line what is wrong, and how to mend it.
-func (w Writer) message(p *Problem) string {
+func (w Writer) message(p *check.Problem) string {
 	return join("; ", w.name(p.URL)+": "+safetext.Line(p.Reason), w.advice(p))
 }
 
@@ -125,12 +116,12 @@ func join(separator string, parts ...string) (joined string) {
 	return joined
 }
 
-func (w Writer) fails(p *Problem) bool {
-	return p.Verdict == Broken || w.Strict && p.Verdict == Unverified
+func (w Writer) fails(p *check.Problem) bool {
+	return p.Verdict == check.Broken || w.Strict && p.Verdict == check.Unverified
 }
 
 // findings counts the problems in words.
-func (s *Summary) findings() string {
+func findings(s *check.Summary) string {
 	some := func(n int, what string) string {
 		if n == 0 {
 			return ""
@@ -153,26 +144,27 @@ func (s *Summary) findings() string {
 }
 
 // Sentence sums a check up.
-func (s *Summary) Sentence() string {
+func Sentence(s *check.Summary) string {
 	text := fmt.Sprintf("Read %s with %s, tried %s", prose.Count(s.Pages, "page"), prose.Count(s.Links, "link"), prose.Count(s.Checked, "URL"))
 	if s.Skipped > 0 {
 		text += ", skipped " + prose.Number(s.Skipped)
 	}
-	if text += ": " + s.findings() + "."; s.Pending > 0 {
+	text += ": " + findings(s) + "."
+	if s.Pending > 0 {
 		text += fmt.Sprintf(" The check is incomplete: it stopped with %s untried.", prose.Count(s.Pending, "URL"))
 	}
 	return text
 }
 
 // csv writes a row for each place.
-func (w Writer) csv(out *bufio.Writer, r *Result) error {
+func (w Writer) csv(out *bufio.Writer, r *check.Result) error {
 	number := func(n int) string { return strings.TrimPrefix(strconv.Itoa(n), "0") }
 	rows := csv.NewWriter(out)
 	_ = rows.Write([]string{"url", "verdict", "kind", "reason", "code", "suggestion", "source", "line", "column", "text"})
 	for _, p := range r.Problems {
 		sources := p.Sources
 		if len(sources) == 0 {
-			sources = []Source{{}}
+			sources = []check.Source{{}}
 		}
 		for _, s := range sources {
 			row := []string{w.name(p.URL), string(p.Verdict), string(p.Kind), p.Reason, number(p.Code), w.name(p.Suggestion),

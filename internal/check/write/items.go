@@ -1,4 +1,4 @@
-package check
+package write
 
 import (
 	"cmp"
@@ -7,24 +7,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wend/wend/internal/check"
 	"github.com/wend/wend/internal/text/prose"
 	"github.com/wend/wend/internal/text/safetext"
 )
 
 // An entry is one cause in a report for people: a problem, or a group of them.
 type entry struct {
-	problems []*Problem
+	problems []*check.Problem
 	places   int
 }
 
-func (e *entry) first() *Problem { return e.problems[0] }
+func (e *entry) first() *check.Problem { return e.problems[0] }
 
 // entries puts what has one cause together. Within a verdict the groups come
 // first, so that they are out of the way, and then targets before anchors.
-func entries(r *Result) []*entry {
+func entries(r *check.Result) []*entry {
 	type cause struct {
 		group   string
-		verdict Verdict
+		verdict check.Verdict
 		reason  string
 	}
 	var all []*entry
@@ -39,10 +40,10 @@ func entries(r *Result) []*entry {
 		}
 		e.problems, e.places = append(e.problems, p), e.places+len(p.Sources)
 	}
-	kinds := []Kind{KindInput, KindSlip, KindTarget, KindAnchor, KindRedirect}
+	kinds := []check.Kind{check.KindInput, check.KindSlip, check.KindTarget, check.KindAnchor, check.KindRedirect}
 	slices.SortStableFunc(all, func(a, b *entry) int {
 		p, q := a.first(), b.first()
-		return cmp.Or(p.Verdict.rank()-q.Verdict.rank(), slices.Index(kinds, p.Kind)-slices.Index(kinds, q.Kind),
+		return cmp.Or(p.Verdict.Rank()-q.Verdict.Rank(), slices.Index(kinds, p.Kind)-slices.Index(kinds, q.Kind),
 			min(len(b.problems), 2)-min(len(a.problems), 2))
 	})
 	return all
@@ -74,7 +75,8 @@ func (e *entry) newFolder() (folder string, holds int) {
 	counts := map[string]int{}
 	for _, p := range e.problems {
 		if f, ok := strings.CutSuffix(p.Suggestion, strings.TrimPrefix(p.URL, p.Group)); ok && strings.HasSuffix(f, "/") {
-			if counts[f]++; counts[f] > max(len(e.problems)/3, counts[folder]) {
+			counts[f]++
+			if counts[f] > max(len(e.problems)/3, counts[folder]) {
 				folder = f
 			}
 		}
@@ -84,7 +86,7 @@ func (e *entry) newFolder() (folder string, holds int) {
 
 // An item is an entry in words.
 type item struct {
-	verdict                 Verdict
+	verdict                 check.Verdict
 	subject, reason, advice string
 	places                  []placeLine
 	rest                    string // counts the places that are left out
@@ -113,7 +115,7 @@ func (w Writer) item(e *entry, most int) item {
 func (w Writer) groupItem(e *entry, most int) item {
 	first, n := e.first(), len(e.problems)
 	it := item{verdict: first.Verdict, subject: safetext.Line(first.Group), reason: safetext.Line(first.Reason) + ", for " + prose.Count(n, "URL")}
-	if first.missing && isLocal(first.URL) {
+	if first.Missing && strings.HasPrefix(first.URL, "file:") {
 		it.subject, it.reason = w.name(first.Group), "no such folder, for "+prose.Count(n, "file")
 	}
 	folder, holds := e.newFolder()
@@ -121,7 +123,7 @@ func (w Writer) groupItem(e *entry, most int) item {
 		it.advice = fmt.Sprintf("%s of them are in %s", prose.Number(holds), w.name(folder))
 	}
 	for _, p := range e.problems {
-		sources, name := p.places(), strings.TrimPrefix(p.URL, p.Group)
+		sources, name := p.Places(), strings.TrimPrefix(p.URL, p.Group)
 		if most < e.places { // show several targets, not one many times
 			sources = sources[:1]
 		}
@@ -147,7 +149,7 @@ func quote(text string) string {
 }
 
 // items describes a result, and says how many places each item may have.
-func (w Writer) items(r *Result) (items []item, most int) {
+func (w Writer) items(r *check.Result) (items []item, most int) {
 	all := entries(r)
 	most = w.placesShown(all)
 	for _, e := range all {
@@ -156,6 +158,6 @@ func (w Writer) items(r *Result) (items []item, most int) {
 	return items, most
 }
 
-func (v Verdict) title() string {
-	return [...]string{"Broken", "Unverified", "Warnings"}[v.rank()]
+func title(v check.Verdict) string {
+	return [...]string{"Broken", "Unverified", "Warnings"}[v.Rank()]
 }

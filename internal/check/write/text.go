@@ -1,10 +1,12 @@
-package check
+package write
 
 import (
 	"bufio"
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/wend/wend/internal/check"
 )
 
 // Terminal styles.
@@ -20,24 +22,25 @@ func (w Writer) paint(style, text string) string {
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
-func (w Writer) text(out *bufio.Writer, r *Result) error {
+func (w Writer) text(out *bufio.Writer, r *check.Result) error {
 	items, most := w.items(r)
 	gap, cut := "", false
 	for i, it := range items {
 		if i == 0 || it.verdict != items[i-1].verdict {
 			style := yellow
-			if it.verdict == Broken {
+			if it.verdict == check.Broken {
 				style = red
 			}
-			fmt.Fprintf(out, "%s%s\n", gap, w.paint(style, it.verdict.title()))
+			fmt.Fprintf(out, "%s%s\n", gap, w.paint(style, title(it.verdict)))
 		}
-		if gap, cut = "\n", cut || it.rest != ""; most == 1 {
+		gap, cut = "\n", cut || it.rest != ""
+		if most == 1 {
 			w.textLine(out, &it, w.site(&r.Summary))
 		} else {
 			w.textBlock(out, &it)
 		}
 	}
-	fmt.Fprintf(out, "%s%s\n", gap, w.paint(bold, r.Summary.Sentence()))
+	fmt.Fprintf(out, "%s%s\n", gap, w.paint(bold, Sentence(&r.Summary)))
 	if cut {
 		fmt.Fprintln(out, "--all lists every place.")
 	}
@@ -70,19 +73,19 @@ func (w Writer) textLine(out *bufio.Writer, it *item, site string) {
 }
 
 // site names the root of the one site or folder that was checked, or is "".
-func (w Writer) site(s *Summary) string {
+func (w Writer) site(s *check.Summary) string {
 	if len(s.Inputs) != 1 {
 		return ""
 	}
-	return w.name(rootOf(s.Inputs[0]))
+	return w.name(check.RootOf(s.Inputs[0]))
 }
 
-func (w Writer) markdown(out *bufio.Writer, r *Result) error {
-	fmt.Fprintf(out, "## Link check\n\n%s\n", r.Summary.Sentence())
+func (w Writer) markdown(out *bufio.Writer, r *check.Result) error {
+	fmt.Fprintf(out, "## Link check\n\n%s\n", Sentence(&r.Summary))
 	items, _ := w.items(r)
 	for i, it := range items {
 		if i == 0 || it.verdict != items[i-1].verdict {
-			fmt.Fprintf(out, "\n### %s\n\n", it.verdict.title())
+			fmt.Fprintf(out, "\n### %s\n\n", title(it.verdict))
 		}
 		fmt.Fprintf(out, "- %s: %s\n", codeSpan(it.subject), markdownText(join("; ", it.reason, it.advice)))
 		for _, line := range it.places {

@@ -1,19 +1,22 @@
-package check
+package write
 
 import (
 	"encoding/csv"
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
+
+	"github.com/wend/wend/internal/check"
 )
 
-func written(t *testing.T, w Writer, r *Result) string {
+func written(t *testing.T, w Writer, r *check.Result) string {
 	t.Helper()
 	var out strings.Builder
 	if err := w.Write(&out, r); err != nil {
@@ -27,10 +30,10 @@ func TestLongReportsAreCut(t *testing.T) {
 		problems, places, shown int
 		all                     bool
 	}{{10, 8, 80, false}, {1, 1000, 5, false}, {10, 100, 40, false}, {60, 2, 60, false}, {60, 2, 120, true}} {
-		r := &Result{}
+		r := &check.Result{}
 		for i := range c.problems {
-			sources := strings.Fields(strings.Repeat("https://a.test/source ", c.places))
-			r.Problems = append(r.Problems, linkProblem(fmt.Sprint("https://a.test/", i), Broken, sources...))
+			sources := slices.Repeat([]check.Source{{URL: "https://a.test/source", Line: 7, Column: 1}}, c.places)
+			r.Problems = append(r.Problems, check.Problem{URL: fmt.Sprint("https://a.test/", i), Verdict: check.Broken, Kind: check.KindTarget, Sources: sources})
 		}
 		text := written(t, Writer{Format: "text", All: c.all}, r)
 		if strings.Count(text, "source:7:1") != c.shown || strings.Contains(text, "--all") != (c.shown < c.problems*c.places) {
@@ -47,8 +50,8 @@ func FuzzWrite(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		r := &Result{Problems: []Problem{{
-			URL: text, Verdict: Broken, Kind: KindTarget, Reason: text, Suggestion: text, Sources: []Source{{"x:" + text, 1, 1, text}},
+		r := &check.Result{Problems: []check.Problem{{
+			URL: text, Verdict: check.Broken, Kind: check.KindTarget, Reason: text, Suggestion: text, Sources: []check.Source{{URL: "x:" + text, Line: 1, Column: 1, Text: text}},
 		}}}
 		out := map[string]string{}
 		for _, format := range Formats() {

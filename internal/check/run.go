@@ -1,0 +1,144 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/wend/wend/crawl"
+	"github.com/wend/wend/internal/check/gitignore"
+	"github.com/wend/wend/internal/folder"
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/store/engine"
+	"github.com/wend/wend/weburl"
+)
+
+// A Job is one check.
+type Job struct {
+	Inputs []weburl.URL // a folder's URL ends in "/"
+	Config crawl.Config
+	// Dir is the absolute path of the working directory.
+	Dir string
+	// Database keeps the crawl. If it is empty, a temporary one is used.
+	Database string
+	Accept   Codes
+	// Baseline and Cache may be nil. Cache is given the new good verdicts.
+	Baseline *Baseline
+	Cache    *Cache
+	// NoGitignore reads the files that git ignores too.
+	NoGitignore bool
+	// OwnFiles are the paths of the reports and the cache. They are not among a
+	// checked folder's documents.
+	OwnFiles []string
+}
+
+// Run crawls the inputs and judges their links. A temporary database is gone by
+// the time it returns.
+func (job Job) Run(ctx context.Context) (result *Result, stats crawl.Stats, err error) {
+	ignore, err := job.readIgnoreFiles()
+	if err != nil {
+		return nil, stats, err
+	}
+	cfg := job.Config
+	cfg.CheckOwnHost = true
+	cfg.Exclude = slices.Concat(cfg.Exclude, ignore.Exclusions())
+	cfg.SkipFile = job.fileFilter(ignore)
+	if job.Cache != nil {
+		cfg.Vouch = job.Cache.Vouches
+	}
+	var db *crawl.DB
+	if job.Database == "" {
+		db, err = crawl.OpenTemporary(ctx)
+	} else {
+		cfg.Refresh = !wasCutShort(ctx, job.Database)
+		db, err = crawl.Open(ctx, job.Database)
+	}
+	if err != nil {
+		return nil, stats, err
+	}
+	defer func() { err = cmp.Or(err, db.Close()) }()
+	if stats, err = db.Run(ctx, cfg, job.Inputs...); err != nil {
+		return nil, stats, err
+	}
+	options := Options{
+		Directory: folder.AsFolder(folder.FileURL(job.Dir)).String(), Inputs: job.Inputs,
+		Accept: job.Accept, Ignore: ignore, Cache: job.Cache,
+	}
+	err = engine.Read(ctx, cmp.Or(job.Database, db.Name()), func(r store.Reader) (err error) {
+		result, err = Judge(ctx, r, options)
+		return err
+	})
+	if err == nil && job.Baseline != nil {
+		job.Baseline.Apply(result)
+	}
+	return result, stats, err
+}
+
+// wasCutShort reports whether a database holds a crawl that was interrupted, and
+// so is to be resumed. One that met a limit would stay as it is for ever.
+func wasCutShort(ctx context.Context, database string) bool {
+	var info store.Info
+	err := engine.Read(ctx, database, func(db store.Reader) (err error) {
+		info, err = db.Info(ctx)
+		return err
+	})
+	// The crawl reports what is wrong with a database that cannot be read.
+	return err == nil && info.States[store.Pending] > 0 && info.Plan.MaxPages == 0 && info.Plan.MaxDepth == store.Unlinked
+}
+
+// folders returns the paths of the inputs that are local folders.
+func (job Job) folders() (paths []string) {
+	for _, u := range job.Inputs {
+		if path, err := u.FilePath(); err == nil && strings.HasSuffix(u.Path(), "/") {
+			paths = append(paths, filepath.Clean(path))
+		}
+	}
+	return paths
+}
+
+// readIgnoreFiles reads .wendignore in the working directory and in each input folder.
+func (job Job) readIgnoreFiles() (*Ignore, error) {
+	ignore := &Ignore{Dir: job.Dir}
+	for _, dir := range append([]string{job.Dir}, job.folders()...) {
+		name := filepath.Join(dir, ".wendignore")
+		content, err := os.ReadFile(name)
+		if err == nil {
+			err = ignore.Add(content, dir)
+		}
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return ignore, nil
+}
+
+// fileFilter returns the crawl's SkipFile.
+func (job Job) fileFilter(ignore *Ignore) func(path string, dir bool) bool {
+	folders := job.folders()
+	// Of nested folders, the innermost is a file's own.
+	slices.SortFunc(folders, func(a, b string) int { return len(b) - len(a) })
+	var sources []*gitignore.Folder
+	for _, dir := range folders {
+		sources = append(sources, gitignore.Open(dir))
+	}
+	var ownFiles []string
+	for _, name := range job.OwnFiles {
+		if path, err := filepath.Abs(name); err == nil && name != "" {
+			ownFiles = append(ownFiles, path)
+		}
+	}
+	return func(path string, dir bool) bool {
+		own := slices.IndexFunc(sources, func(s *gitignore.Folder) bool { return s.Holds(path) })
+		return slices.Contains(ownFiles, path) || ignore.MatchesFile(path, dir) ||
+			!job.NoGitignore && own >= 0 && sources[own].Ignores(path, dir)
+	}
+}
