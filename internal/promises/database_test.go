@@ -23,6 +23,8 @@ import (
 
 	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/store/engine"
 	"github.com/wend/wend/internal/testkit/pgtest"
 	"github.com/wend/wend/weburl"
 )
@@ -37,7 +39,7 @@ func must(t *testing.T, errs ...error) {
 }
 
 // site gives a page in every state and a link of every kind. The committed
-// databases hold half a crawl of it, so it must not change.
+// databases hold half a crawl of it, or a whole one, so it must not change.
 func site(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	switch r.URL.Path {
@@ -93,7 +95,8 @@ func views(t *testing.T, driver, database string) string {
 		rows, err := db.QueryContext(t.Context(), query)
 		must(t, err)
 		columns, err := rows.Columns()
-		for must(t, err); rows.Next(); {
+		must(t, err)
+		for rows.Next() {
 			values, into := make([]any, len(columns)), make([]any, len(columns))
 			for i := range values {
 				into[i] = &values[i]
@@ -109,39 +112,58 @@ func views(t *testing.T, driver, database string) string {
 
 const pagesAtHalf = 5
 
+// stages gives MaxPages for each database of a format, by the end of its name.
+var stages = map[string]int{"": pagesAtHalf, "-finished": 0}
+
+// storedPages returns the private facts of each page, which later runs decide by.
+func storedPages(t *testing.T, database string) string {
+	var lines []string
+	must(t, engine.Read(t.Context(), database, func(db store.Reader) error {
+		pages, err := store.Collect(db.Pages(t.Context()))
+		for _, p := range pages {
+			lines = append(lines, fmt.Sprintln(p.URL, p.State, p.Cause, p.Role, p.Hash))
+		}
+		return err
+	}))
+	return strings.Join(lines, "")
+}
+
 // opensWhole checks that an old database holds what a new one would, before and
 // after it is resumed.
-func opensWhole(t *testing.T, driver, database string) {
+func opensWhole(t *testing.T, driver, database string, maxPages int) {
 	fresh := filepath.Join(t.TempDir(), "fresh.db")
+	compare := func(when string) {
+		if got, want := views(t, driver, database)+storedPages(t, database), views(t, "sqlite", fresh)+storedPages(t, fresh); got != want {
+			t.Errorf("%s it is resumed, it holds\n%s\nand should hold\n%s", when, got, want)
+		}
+	}
 	db, err := crawl.OpenSnapshot(t.Context(), database)
 	must(t, err)
 	found, err := db.Links(t.Context(), "http://example.org/")
-	if must(t, err, db.Close()); len(found) != 7 {
+	must(t, err, db.Close())
+	if len(found) != 7 {
 		t.Errorf("the front page has the links %v", found)
 	}
-	for _, maxPages := range []int{pagesAtHalf, 0} {
-		crawlSite(t, fresh, maxPages)
-		if maxPages == 0 {
-			crawlSite(t, database, maxPages)
-		}
-		if got, want := views(t, driver, database), views(t, "sqlite", fresh); got != want {
-			t.Errorf("with MaxPages %d, the views hold\n%s\nand should hold\n%s", maxPages, got, want)
-		}
-	}
+	crawlSite(t, fresh, maxPages)
+	compare("before")
+	crawlSite(t, fresh, 0)
+	crawlSite(t, database, 0)
+	compare("after")
 }
 
-// released returns the contents of the committed databases that have an extension.
-func released(t *testing.T, extension string) (contents [][]byte) {
-	paths, _ := filepath.Glob("testdata/format*" + extension)
-	if len(paths) == 0 {
-		t.Fatal("no database is committed")
+// eachReleased runs a test on each committed database that has an extension.
+func eachReleased(t *testing.T, extension string, test func(t *testing.T, content []byte, maxPages int)) {
+	for stage, maxPages := range stages {
+		paths, _ := filepath.Glob("testdata/format[0-9]" + stage + extension)
+		if len(paths) == 0 {
+			t.Fatal("no database is committed")
+		}
+		for _, path := range paths {
+			content, err := os.ReadFile(path)
+			must(t, err)
+			t.Run(filepath.Base(path), func(t *testing.T) { test(t, content, maxPages) })
+		}
 	}
-	for _, path := range paths {
-		content, err := os.ReadFile(path)
-		must(t, err)
-		contents = append(contents, content)
-	}
-	return contents
 }
 
 func release(t *testing.T, extension string, content []byte) {
@@ -152,30 +174,37 @@ func release(t *testing.T, extension string, content []byte) {
 }
 
 func TestReleasedSQLiteDatabases(t *testing.T) {
-	if path := filepath.Join(t.TempDir(), "new.db"); *newFormat != "" {
-		crawlSite(t, path, pagesAtHalf)
-		content, err := os.ReadFile(path)
-		must(t, err)
-		release(t, ".db", content)
+	for stage, maxPages := range stages {
+		if path := filepath.Join(t.TempDir(), "new.db"); *newFormat != "" {
+			crawlSite(t, path, maxPages)
+			content, err := os.ReadFile(path)
+			must(t, err)
+			release(t, stage+".db", content)
+		}
 	}
-	for _, content := range released(t, ".db") {
+	eachReleased(t, ".db", func(t *testing.T, content []byte, maxPages int) {
 		path := filepath.Join(t.TempDir(), "old.db")
 		must(t, os.WriteFile(path, content, 0o644))
-		opensWhole(t, "sqlite", path)
-	}
+		opensWhole(t, "sqlite", path, maxPages)
+	})
 }
+
+const emptySchema = "DROP SCHEMA public CASCADE; CREATE SCHEMA public;"
 
 func TestReleasedPostgresDatabases(t *testing.T) {
 	server := pgtest.Start(t)
-	if *newFormat != "" {
-		crawlSite(t, server.URL(), pagesAtHalf)
-		pgtest.Exec(t, server.URL(), "UPDATE wend_workers SET name = 'worker:1'")
-		dump, err := exec.Command("pg_dump", "--inserts", "--no-owner", server.URL()).Output()
-		must(t, err)
-		release(t, ".sql", regexp.MustCompile(`(?m)^(--.*|\\.*|)\n`).ReplaceAll(dump, nil))
+	for stage, maxPages := range stages {
+		if *newFormat != "" {
+			pgtest.Exec(t, server.URL(), emptySchema)
+			crawlSite(t, server.URL(), maxPages)
+			pgtest.Exec(t, server.URL(), "UPDATE wend_workers SET name = 'worker:1'")
+			dump, err := exec.Command("pg_dump", "--inserts", "--no-owner", server.URL()).Output()
+			must(t, err)
+			release(t, stage+".sql", regexp.MustCompile(`(?m)^(--.*|\\.*|)\n`).ReplaceAll(dump, nil))
+		}
 	}
-	for _, dump := range released(t, ".sql") {
-		pgtest.Exec(t, server.URL(), "DROP SCHEMA public CASCADE; CREATE SCHEMA public;"+string(dump))
-		opensWhole(t, "pgx", server.URL())
-	}
+	eachReleased(t, ".sql", func(t *testing.T, dump []byte, maxPages int) {
+		pgtest.Exec(t, server.URL(), emptySchema+string(dump))
+		opensWhole(t, "pgx", server.URL(), maxPages)
+	})
 }

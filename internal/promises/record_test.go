@@ -35,12 +35,14 @@ func compare(t *testing.T, path string, have []string) {
 	}
 	for _, line := range have {
 		if !slices.Contains(promised, line) {
-			if promised = append(promised, line); !*add {
+			promised = append(promised, line)
+			if !*add {
 				t.Errorf("new, and to be promised with go test ./internal/promises -add: %s", line)
 			}
 		}
 	}
-	if slices.Sort(promised); *add {
+	slices.Sort(promised)
+	if *add {
 		if err := os.WriteFile(path, []byte(strings.Join(promised, "\n")+"\n"), 0o644); err != nil {
 			t.Fatal(err)
 		}
