@@ -2,7 +2,8 @@
 // that are the same for all of them.
 //
 // Start with [Client.Get]. A server's refusal is a [Response] whose [Status]
-// says so; an error means that no answer could be had.
+// says so; an error means that no answer could be had. For a POST, or for
+// headers of your own, give a [Request] to [Client.Follow] or [Client.Send].
 package fetch
 
 import (
@@ -31,7 +32,8 @@ type Client struct {
 
 	// Header returns extra header fields for an HTTP request, which replace
 	// the client's own of the same name. A name without values removes one.
-	// It is asked again on every redirect. The result is not changed.
+	// Content-Length and Transfer-Encoding are ignored. It is asked again on
+	// every redirect. The result is not changed.
 	Header func(u weburl.URL) http.Header
 
 	// Login returns the credentials for a URL that has no password.
@@ -160,10 +162,11 @@ func (c *Client) send(ctx context.Context, req Request) (*Response, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if req.URL.IsZero() {
-		return nil, failure(ErrInvalidURL, "no URL")
+	if err := req.validate(); err != nil {
+		return nil, err
 	}
-	if req.Offset < 0 || req.Head {
+	req.Head = req.method() == http.MethodHead
+	if req.Offset < 0 || req.method() != http.MethodGet {
 		req.Offset = 0
 	}
 	name := req.URL.Scheme()

@@ -19,8 +19,8 @@ import (
 // The kinds of failure, for [errors.Is]. Every [*Error] is of one of them,
 // unless the context was canceled, when it is [context.Canceled].
 var (
-	ErrUnsupported      = errors.New("unsupported scheme")
-	ErrInvalidURL       = errors.New("invalid URL")
+	ErrUnsupported      = errors.New("unsupported scheme") // or a method that the scheme lacks
+	ErrInvalidURL       = errors.New("invalid URL")        // or a method, header or body that cannot be sent
 	ErrForbiddenAddress = errors.New("forbidden address")  // Allow said no, or a redirect was unsafe
 	ErrUnreachable      = errors.New("host unreachable")   // DNS, connecting, or the proxy failed
 	ErrTLS              = errors.New("TLS failure")        // a bad certificate or handshake

@@ -77,6 +77,32 @@ func ExampleClient_Follow() {
 	// Output: 12 "second half" <nil>
 }
 
+// A form is posted, and the redirect that answers it is followed with a GET.
+func ExampleRequest_post() {
+	site := http.NewServeMux()
+	site.HandleFunc("POST /search", func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, "/results/"+r.FormValue("q"), http.StatusSeeOther)
+	})
+	site.HandleFunc("GET /results/", func(http.ResponseWriter, *http.Request) {})
+	server := httptest.NewServer(site)
+	defer server.Close()
+
+	var c fetch.Client
+	defer c.Close()
+	resp, err := c.Follow(context.Background(), fetch.Request{
+		URL:    weburl.MustParse(server.URL + "/search"),
+		Method: http.MethodPost,
+		Header: &http.Header{"Content-Type": {"application/x-www-form-urlencoded"}},
+		Body:   "q=tides",
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer resp.Body.Close()
+	fmt.Println(resp.Status, resp.URL.Path())
+	// Output: ok /results/tides
+}
+
 // Allow keeps URLs that strangers supply away from some addresses.
 func ExampleClient_allow() {
 	server := httptest.NewServer(http.NotFoundHandler())

@@ -26,6 +26,7 @@ const defaultUserAgent = "wend (+https://github.com/wend/wend)"
 type httpRequest struct {
 	method, target string
 	fields         []http1.Field
+	body           string
 }
 
 // sendHTTP serves http and https, and any scheme that has a gateway.
@@ -50,7 +51,7 @@ func (c *Client) sendHTTP(ctx context.Context, req Request, via weburl.URL) (*Re
 	}
 	if req.Offset > 0 && !placeRange(resp, req) {
 		body.Close()
-		return c.sendHTTP(ctx, Request{URL: u, Uncompressed: true}, via)
+		return c.sendHTTP(ctx, Request{URL: u, Header: req.Header, Uncompressed: true}, via)
 	}
 	if resp.Code == http.StatusRequestedRangeNotSatisfiable && resp.Status == OK {
 		return resp, body.Close()
@@ -65,10 +66,7 @@ func (c *Client) sendHTTP(ctx context.Context, req Request, via weburl.URL) (*Re
 
 func (c *Client) newHTTPRequest(req Request, way route) (httpRequest, error) {
 	u := req.URL
-	wire := httpRequest{method: http.MethodGet, target: u.RequestTarget(), fields: make([]http1.Field, 0, 6)}
-	if req.Head {
-		wire.method = http.MethodHead
-	}
+	wire := httpRequest{method: req.method(), target: u.RequestTarget(), fields: make([]http1.Field, 0, 6), body: req.Body}
 	wire.add("Host", cmp.Or(u.Host(), way.proxy.Host()))
 	wire.add("User-Agent", cmp.Or(c.UserAgent, defaultUserAgent))
 	wire.add("Accept", "*/*")
@@ -95,6 +93,10 @@ func (c *Client) newHTTPRequest(req Request, way route) (httpRequest, error) {
 	if c.Header != nil {
 		wire.override(c.Header(u))
 	}
+	if req.Header != nil {
+		wire.override(*req.Header)
+	}
+	wire.addContentLength()
 	if isHTTP(u.Scheme()) {
 		wire.addCookies(c.cookies.header(u))
 	}
@@ -113,15 +115,28 @@ func (r *httpRequest) add(name, value string) {
 	}
 }
 
+// override replaces fields by name. It skips those that say where the body ends,
+// since a wrong one would let a server read the body as another request.
 func (r *httpRequest) override(extra http.Header) {
 	if len(extra) == 0 {
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(extra)) {
+		if strings.EqualFold(name, "Content-Length") || strings.EqualFold(name, "Transfer-Encoding") {
+			continue
+		}
 		r.fields = slices.DeleteFunc(r.fields, func(f http1.Field) bool { return strings.EqualFold(f.Name, name) })
 		for _, value := range extra[name] {
 			r.fields = append(r.fields, http1.Field{Name: name, Value: value})
 		}
+	}
+}
+
+// addContentLength states the body's length, and a length of zero for the
+// methods that usually have a body (RFC 9110, section 8.6).
+func (r *httpRequest) addContentLength() {
+	if r.body != "" || r.method == http.MethodPost || r.method == http.MethodPut || r.method == http.MethodPatch {
+		r.add("Content-Length", strconv.Itoa(len(r.body)))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/wend/wend/internal/wire/http1"
@@ -62,7 +63,17 @@ func (c *Client) roundTripHTTP2(ctx context.Context, shared *sharedConn, req htt
 	if c.Timeout > 0 {
 		body.watchdog = time.AfterFunc(c.Timeout, func() { body.cancel(os.ErrDeadlineExceeded) })
 	}
-	resp, err := shared.client.RoundTrip(newHTTP2Request(body.ctx, shared.way, req))
+	request := newHTTP2Request(body.ctx, shared.way, req)
+	var upload *http2Upload
+	if req.body != "" {
+		upload = &http2Upload{content: strings.NewReader(req.body), watchdog: body.watchdog, timeout: c.Timeout}
+		request.Body = io.NopCloser(upload)
+		request.ContentLength = int64(len(req.body))
+	}
+	resp, err := shared.client.RoundTrip(request)
+	if upload != nil {
+		upload.releaseWatchdog()
+	}
 	if body.watchdog != nil {
 		body.watchdog.Stop()
 	}
@@ -82,7 +93,8 @@ func newHTTP2Request(ctx context.Context, way route, req httpRequest) *http.Requ
 		switch name := http.CanonicalHeaderKey(f.Name); name {
 		case "Host":
 			host = f.Value
-		case "Connection", "Transfer-Encoding", "Upgrade": // RFC 9113, section 8.2.2
+		case "Connection", "Upgrade": // RFC 9113, section 8.2.2 forbids them.
+		case "Content-Length": // net/http writes it.
 		default:
 			header[name] = append(header[name], f.Value)
 		}
@@ -90,6 +102,33 @@ func newHTTP2Request(ctx context.Context, way route, req httpRequest) *http.Requ
 	// Only an opaque URL reaches the wire without being escaped anew.
 	target := &url.URL{Scheme: "https", Host: host, Opaque: "//" + host + req.target}
 	return (&http.Request{Method: req.method, URL: target, Host: host, Header: header}).WithContext(ctx)
+}
+
+// An http2Upload is a request's body. Each read restarts the watchdog, so that
+// Timeout limits silence and not the whole upload.
+type http2Upload struct {
+	content io.Reader
+	timeout time.Duration
+
+	mu       sync.Mutex
+	watchdog *time.Timer // may be nil
+}
+
+func (u *http2Upload) Read(p []byte) (int, error) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.watchdog != nil {
+		u.watchdog.Reset(u.timeout)
+	}
+	return u.content.Read(p[:min(len(p), uploadChunk)])
+}
+
+// releaseWatchdog leaves the watchdog to the response, which may start before
+// the upload has ended.
+func (u *http2Upload) releaseWatchdog() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.watchdog = nil
 }
 
 // An http2Body is one stream, with a watchdog that runs while it is waited for.

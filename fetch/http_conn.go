@@ -21,6 +21,10 @@ const (
 	maxSkipWait  = 2 * time.Millisecond
 )
 
+// uploadChunk is how much of a request's body is written at once. Timeout applies
+// to each write, so a slow upload does not fail while it makes progress.
+const uploadChunk = 32 << 10
+
 // A route says which requests can share a connection.
 type route struct {
 	proxy    weburl.URL
@@ -40,24 +44,31 @@ func routeTo(u, via weburl.URL) route {
 
 func (r route) isGateway() bool { return r.hostname == "" }
 
-// roundTrip sends a request, on a connection that is open already if there is
-// one. A server may have closed that at any time, so its failure counts for
-// nothing: every request is safe to repeat.
+// roundTrip sends a request, on a pooled connection if there is one. The server
+// may have closed that at any time, so a request that fails on it is repeated
+// on a new connection. A request that must not be repeated starts on a new one.
 func (c *Client) roundTrip(ctx context.Context, way route, req httpRequest) (head http1.Head, body io.ReadCloser, err error) {
-	if conn, shared := c.pool.take(way); conn != nil || shared != nil {
+	var conn net.Conn
+	var shared *sharedConn
+	if isIdempotent(req.method) {
+		conn, shared = c.pool.take(way)
+	} else {
+		c.pool.closeOne(way) // The new connection takes its place, so they do not pile up.
+	}
+	if conn != nil || shared != nil {
 		if shared != nil {
 			head, body, err = c.roundTripHTTP2(ctx, shared, req)
 		} else {
 			head, body, err = c.roundTripHTTP1(ctx, way, conn, req)
 		}
 		switch {
-		case err == nil && head.Code == http.StatusRequestTimeout: // a farewell, sent while it was idle
+		case err == nil && head.Code == http.StatusRequestTimeout: // Some servers send 408 as they close an idle connection.
 			body.Close()
 		case err == nil || ctx.Err() != nil || isTimeout(err):
 			return head, body, err
 		}
 	}
-	conn, err := c.connect(ctx, way)
+	conn, err = c.connect(ctx, way)
 	if err != nil {
 		return http1.Head{}, nil, err
 	}
@@ -115,6 +126,19 @@ type exchange struct {
 	reader  http1.Reader
 }
 
+// write sends the header together with the start of the body, and then the rest.
+func (x *exchange) write(conn net.Conn, req httpRequest) error {
+	x.request = http1.AppendRequest(x.request[:0], req.method, req.target, req.fields)
+	for rest := req.body; ; x.request = x.request[:0] {
+		n := min(len(rest), uploadChunk)
+		x.request = append(x.request, rest[:n]...)
+		rest = rest[n:]
+		if _, err := conn.Write(x.request); err != nil || rest == "" {
+			return err
+		}
+	}
+}
+
 // roundTripHTTP1 runs wholly on the caller's goroutine.
 func (c *Client) roundTripHTTP1(ctx context.Context, way route, conn net.Conn, req httpRequest) (http1.Head, io.ReadCloser, error) {
 	x, ok := c.exchanges.Get().(*exchange)
@@ -122,12 +146,13 @@ func (c *Client) roundTripHTTP1(ctx context.Context, way route, conn net.Conn, r
 		x = new(exchange)
 	}
 	x.reader.Reset(conn)
-	x.request = http1.AppendRequest(x.request[:0], req.method, req.target, req.fields)
 	body := &http1Body{client: c, way: way, conn: conn, exchange: x, unbind: bind(ctx, conn)}
 
 	var head http1.Head
-	_, err := conn.Write(x.request)
-	if err == nil {
+	err := x.write(conn, req)
+	// A server may refuse a body and close the connection before all of it is sent.
+	body.unsent = err != nil && req.body != "" && !isTimeout(err)
+	if err == nil || body.unsent {
 		head, err = x.reader.ReadHead(req.method)
 	}
 	if err != nil {
@@ -148,6 +173,7 @@ type http1Body struct {
 	conn     net.Conn
 	unbind   func() bool
 	exchange *exchange // nil once released
+	unsent   bool      // part of the request was not sent, so the connection cannot be reused
 	err      error
 }
 
@@ -176,7 +202,7 @@ func (b *http1Body) Close() error {
 }
 
 func (b *http1Body) release(reusable bool) {
-	if b.unbind() && reusable {
+	if b.unbind() && reusable && !b.unsent {
 		b.client.pool.put(b.way, b.conn)
 	} else {
 		hangUp(b.conn)

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -42,6 +43,12 @@ func serveRaw(t *testing.T, acts ...testservers.Act) *rawServer {
 					return
 				}
 				request += line
+			}
+			if _, rest, ok := strings.Cut(request, "\r\nContent-Length: "); ok {
+				digits, _, _ := strings.Cut(rest, "\r\n")
+				length, _ := strconv.ParseInt(digits, 10, 64)
+				body, _ := io.ReadAll(io.LimitReader(r, length))
+				request += string(body)
 			}
 			s.mu.Lock()
 			act := acts[min(len(s.requests), len(acts)-1)]

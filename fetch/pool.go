@@ -32,13 +32,8 @@ type idleConn struct {
 func (p *connPool) take(way route) (net.Conn, *sharedConn) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if conns := p.idle[way]; len(conns) > 0 {
-		last := len(conns) - 1
-		conn := conns[last].Conn
-		conns[last] = idleConn{}
-		p.idle[way] = conns[:last]
-		p.idleCount--
-		return conn, nil
+	if len(p.idle[way]) > 0 {
+		return p.popIdle(way), nil
 	}
 	s := p.shared[way]
 	if s == nil || s.client.Reserve() != nil {
@@ -46,6 +41,26 @@ func (p *connPool) take(way route) (net.Conn, *sharedConn) {
 	}
 	s.users++
 	return nil, s
+}
+
+// closeOne closes one of a route's idle HTTP/1 connections, if it has any.
+func (p *connPool) closeOne(way route) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.idle[way]) > 0 {
+		hangUp(p.popIdle(way))
+	}
+}
+
+// popIdle removes and returns a route's newest idle connection, which must exist.
+func (p *connPool) popIdle(way route) net.Conn {
+	conns := p.idle[way]
+	last := len(conns) - 1
+	conn := conns[last].Conn
+	conns[last] = idleConn{}
+	p.idle[way] = conns[:last]
+	p.idleCount--
+	return conn
 }
 
 // put keeps an HTTP/1 connection, at the expense of the oldest if need be.

@@ -9,30 +9,6 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
-// A Request is a URL and how to ask for it. A protocol ignores the options
-// that it has no means for.
-type Request struct {
-	URL weburl.URL
-
-	// Head only confirms that the resource exists, as cheaply as the protocol
-	// allows: HTTP sends HEAD, a terminal service's port must answer, and a
-	// mailto URL must be well formed.
-	Head bool
-
-	// ETag and LastModified come from an earlier response. If the resource is
-	// unchanged, the status is NotModified. With an Offset they mean instead
-	// that a resource that has changed is wanted from its start.
-	ETag, LastModified string
-
-	// Offset asks for the body from this byte on. The response's Offset says
-	// whether the server complied.
-	Offset int64
-
-	// Uncompressed asks for the bytes as they are stored, so that their number
-	// is known and a later Offset counts the same bytes. An Offset implies it.
-	Uncompressed bool
-}
-
 // A Response is a server's answer, which may be a refusal.
 type Response struct {
 	URL     weburl.URL // what was asked for; after redirects, the last URL

@@ -1,7 +1,6 @@
-// Package http1 is the client's side of HTTP/1.1 (RFC 9112) for requests
-// without a body. It starts no goroutine and sends the request target byte for
-// byte. It reads what browsers read, and is strict only where the length of a
-// message would be in doubt.
+// Package http1 is the client's side of HTTP/1.1 (RFC 9112). It starts no
+// goroutine and sends the request target byte for byte. It reads what browsers
+// read, and is strict only where the length of a message would be in doubt.
 package http1
 
 import (

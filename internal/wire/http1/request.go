@@ -3,8 +3,8 @@ package http1
 // A Field is one line of a header.
 type Field struct{ Name, Value string }
 
-// AppendRequest appends a request to dst. The caller has made sure that no
-// part holds a line break.
+// AppendRequest appends a request, up to its body, to dst. The caller has made
+// sure that no part holds a line break.
 func AppendRequest(dst []byte, method, target string, fields []Field) []byte {
 	dst = append(dst, method...)
 	dst = append(dst, ' ')
