@@ -3,9 +3,10 @@ package mimepart
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"iter"
+
+	"github.com/wend/wend/internal/wire"
 )
 
 // messages yields each message of an mbox, or else the input as one message.
@@ -18,12 +19,12 @@ func messages(r *bufio.Reader) iter.Seq[io.Reader] {
 			return
 		}
 		for atSeparator(r) {
-			message := &mboxMessage{r: r, inSeparator: true}
+			message := mboxMessage(r)
 			if !yield(message) {
 				return
 			}
 			if _, err := io.Copy(io.Discard, message); err != nil {
-				yield(message) // so that the error is seen
+				yield(message) // Reading it again reports the error.
 				return
 			}
 		}
@@ -35,7 +36,7 @@ func skipBlankLines(r *bufio.Reader) {
 		if next, _ := r.Peek(1); string(next) != "\n" && string(next) != "\r" {
 			return
 		}
-		_, _ = r.ReadByte() // it has been peeked
+		_, _ = r.ReadByte() // It cannot fail after Peek.
 	}
 }
 
@@ -44,48 +45,30 @@ func atSeparator(r *bufio.Reader) bool {
 	return string(next) == "From "
 }
 
-// An mboxMessage reads from a "From " line up to the blank line before the
-// next, and takes one ">" off each quoted "From " line (RFC 4155).
-type mboxMessage struct {
-	r           *bufio.Reader
-	pending     []byte
-	inSeparator bool
-	midLine     bool
-	err         error
-}
-
-func (m *mboxMessage) Read(p []byte) (n int, err error) {
-	for n < len(p) && (len(m.pending) > 0 || m.err == nil) {
-		if len(m.pending) == 0 {
-			m.nextLine()
+// mboxMessage reads from after a "From " line up to the blank line before the
+// next, and takes one ">" off each quoted "From " line (RFC 4155). The standard
+// library has no mbox reader.
+func mboxMessage(r *bufio.Reader) io.Reader {
+	inSeparator, atLineStart := true, true
+	return wire.Pieces(func() ([]byte, error) {
+		line, err := readLine(r)
+		isStart := atLineStart
+		atLineStart = bytes.HasSuffix(line, []byte("\n"))
+		switch {
+		case inSeparator:
+			inSeparator = !atLineStart
+			return nil, err
+		case isStart && isBlank(line):
+			line = bytes.Clone(line) // Peeking may move the buffer.
+			if _, err := r.Peek(1); err != nil {
+				return nil, err
+			}
+			if atSeparator(r) {
+				return nil, io.EOF
+			}
+		case isStart && bytes.HasPrefix(bytes.TrimLeft(line, ">"), []byte("From ")):
+			line = bytes.TrimPrefix(line, []byte(">"))
 		}
-		copied := copy(p[n:], m.pending)
-		n, m.pending = n+copied, m.pending[copied:]
-	}
-	if len(m.pending) > 0 {
-		return n, nil
-	}
-	return n, m.err
-}
-
-func (m *mboxMessage) nextLine() {
-	line, err := m.r.ReadSlice('\n')
-	atStart := !m.midLine
-	if m.midLine = errors.Is(err, bufio.ErrBufferFull); !m.midLine {
-		m.err = err
-	}
-	switch {
-	case m.inSeparator:
-		line, m.inSeparator = nil, m.midLine
-	case atStart && isBlank(line):
-		line = bytes.Clone(line) // peeking may move the buffer
-		if next, err := m.r.Peek(1); len(next) == 0 {
-			line, m.err = nil, err
-		} else if atSeparator(m.r) {
-			line, m.err = nil, io.EOF
-		}
-	case atStart && len(line) > 0 && line[0] == '>' && bytes.HasPrefix(bytes.TrimLeft(line, ">"), []byte("From ")):
-		line = line[1:]
-	}
-	m.pending = line
+		return line, err
+	})
 }

@@ -13,6 +13,10 @@ import (
 	"mime/quotedprintable"
 	"net/textproto"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
 
 	"github.com/wend/wend/internal/text/textenc"
 )
@@ -37,7 +41,7 @@ var (
 // A Part is content without its transfer encoding, in its own charset.
 type Part struct {
 	ContentType string
-	Body        io.Reader // reads on from the input
+	Body        io.Reader // It reads from the input, which must stay open.
 }
 
 // Find returns the first part with a Content-ID, within the message with a
@@ -86,7 +90,8 @@ func (s *search) message(r io.Reader, wanted bool, depth int) (*Part, error) {
 		return nil, cmp.Or(err, errNotMessage)
 	}
 	if s.messageID != "" && bare(header.Get("Message-Id")) == s.messageID {
-		s.sawMessage, wanted = true, true
+		s.sawMessage = true
+		wanted = true
 		if s.contentID == "" {
 			return &Part{"message/rfc822", io.MultiReader(bytes.NewReader(raw), body)}, nil
 		}
@@ -100,7 +105,8 @@ func (s *search) entity(header textproto.MIMEHeader, body io.Reader, defaultType
 	}
 	switch strings.ToLower(header.Get("Content-Transfer-Encoding")) {
 	case "base64":
-		body = base64.NewDecoder(base64.RawStdEncoding, base64Letters{body})
+		letters := transform.NewReader(body, runes.Remove(runes.Predicate(isNotBase64)))
+		body = base64.NewDecoder(base64.RawStdEncoding, letters)
 	case "quoted-printable":
 		body = quotedprintable.NewReader(body)
 	}
@@ -118,15 +124,21 @@ func (s *search) entity(header textproto.MIMEHeader, body io.Reader, defaultType
 	if !strings.HasPrefix(mediaType, "multipart/") || parameters["boundary"] == "" {
 		return nil, nil
 	}
-	if defaultType = "text/plain"; mediaType == "multipart/digest" {
+	defaultType = "text/plain"
+	if mediaType == "multipart/digest" {
 		defaultType = "message/rfc822"
 	}
-	parts, content := newMultipartBody(body, parameters["boundary"]), bufio.NewReader(nil)
+	parts := newMultipartReader(body, parameters["boundary"])
+	content := bufio.NewReader(nil)
 	for {
-		if more, err := parts.next(); !more {
+		next, err := parts.NextRawPart()
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) { // The closing delimiter is often missing.
+			return nil, nil
+		}
+		if err != nil {
 			return nil, err
 		}
-		content.Reset(parts)
+		content.Reset(next)
 		_, header, err := readHeader(content)
 		if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil, err
@@ -139,15 +151,17 @@ func (s *search) entity(header textproto.MIMEHeader, body io.Reader, defaultType
 	}
 }
 
-// readHeader returns a header both as it was written and parsed.
+// readHeader returns a header both as it was written and parsed. net/mail gives
+// only the latter, has no size limit, and refuses a header with a malformed line.
 func readHeader(r *bufio.Reader) (raw []byte, header textproto.MIMEHeader, err error) {
 	for ended := false; !ended; {
-		line, err := r.ReadSlice('\n')
-		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
+		line, err := readLine(r)
+		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, nil, err
 		}
 		ended = errors.Is(err, io.EOF) || isBlank(line) && (len(raw) == 0 || raw[len(raw)-1] == '\n')
-		if raw = append(raw, line...); len(raw) > maxHeader {
+		raw = append(raw, line...)
+		if len(raw) > maxHeader {
 			return nil, nil, errHeaderSize
 		}
 	}
@@ -158,19 +172,8 @@ func readHeader(r *bufio.Reader) (raw []byte, header textproto.MIMEHeader, err e
 
 func isBlank(line []byte) bool { return string(line) == "\n" || string(line) == "\r\n" }
 
-// base64Letters drops padding and all that is not of the alphabet (RFC 2045, section 6.8).
-type base64Letters struct{ r io.Reader }
-
-func (b base64Letters) Read(p []byte) (kept int, err error) {
-	for kept == 0 && err == nil && len(p) > 0 {
-		var n int
-		n, err = b.r.Read(p)
-		for _, c := range p[:n] {
-			if 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '+' || c == '/' {
-				p[kept] = c
-				kept++
-			}
-		}
-	}
-	return kept, err
+// isNotBase64 reports the characters that a decoder must ignore (RFC 2045,
+// section 6.8) and encoding/base64 refuses. Padding is one, as it may be missing.
+func isNotBase64(r rune) bool {
+	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '+' && r != '/'
 }

@@ -1,6 +1,7 @@
 package mimepart
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"strings"
@@ -90,10 +91,36 @@ func TestPartsAreExact(t *testing.T) {
 	}
 }
 
+func TestIrregularMailIsRead(t *testing.T) {
+	const wanted = "--b\nContent-ID: <a@x>\n\nfound\n--b--\n"
+	for name, tt := range map[string]struct{ body, want string }{
+		"a long preamble":             {strings.Repeat("x", 9000) + "\n" + wanted, "found"},
+		"an earlier malformed header": {"--b\nnot a field\n\ntext\n" + wanted, "found"},
+		"an earlier header alone":     {"--b\nContent-Type: text/plain\n" + wanted, "found"},
+		"a malformed field":           {"--b\nContent-ID: <a@x>\nnot a field\n\nfound\n--b--", "found"},
+		"the boundary in content":     {"--b\nContent-ID: <a@x>\n\n--b c\n--b--d\n--b--", "--b c\n--b--d"},
+		"stray bytes in base64":       {"--b\nContent-ID: <a@x>\nContent-Transfer-Encoding: base64\n\n Zm9\xff1!é\nbmQ\n--b--", "found"},
+	} {
+		got, err := find(strings.NewReader("Content-Type: multipart/mixed; boundary=b\n\n"+tt.body), "", "a@x")
+		if got != tt.want || err != nil {
+			t.Errorf("%s: got %q, %v; want %q", name, got, err, tt.want)
+		}
+	}
+}
+
 func TestPartCutShortIsAnError(t *testing.T) {
 	cut, _, _ := strings.Cut(related, "IQ==")
 	if got, err := find(strings.NewReader(cut), "", "style@x"); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestOverlongQuotedPrintableLineIsAnError(t *testing.T) {
+	for _, mediaType := range []string{"message/rfc822", "multipart/mixed; boundary=b"} {
+		input := "Content-Type: " + mediaType + "\nContent-Transfer-Encoding: quoted-printable\n\n" + strings.Repeat("x", 5000)
+		if got, err := find(strings.NewReader(input), "", "a@x"); !errors.Is(err, bufio.ErrBufferFull) {
+			t.Errorf("%s: got %q, %v", mediaType, got, err)
+		}
 	}
 }
 

@@ -3,70 +3,55 @@ package mimepart
 import (
 	"bufio"
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"io"
+	"mime/multipart"
+
+	"github.com/wend/wend/internal/wire"
 )
 
-// A multipartBody reads one part after another (RFC 2046, section 5.1.1).
-// Unlike mime/multipart, it takes CRLF and LF in one body, which is what a
-// message has after mail programs and editors have each had a hand in it.
-type multipartBody struct {
-	r         *bufio.Reader
-	delimiter []byte
-	pending   bytes.Buffer
-	lineEnd   string // held back, since the one before a delimiter belongs to it
-	midLine   bool
-	last      bool  // the closing delimiter has been read
-	err       error // io.EOF at the end of a part
-}
-
-func newMultipartBody(r io.Reader, boundary string) *multipartBody {
-	return &multipartBody{r: bufio.NewReader(r), delimiter: []byte("--" + boundary)}
-}
-
-// next skips to the next part, and reports whether there is one.
-func (m *multipartBody) next() (bool, error) {
-	if _, err := io.Copy(io.Discard, m); err != nil || m.last {
-		if errors.Is(err, io.ErrUnexpectedEOF) { // the closing delimiter is often missing
-			err = nil
+// newMultipartReader returns a reader of parts whose bodies start with their
+// own header. Saved mail is less regular than mime/multipart allows, so the
+// delimiter lines are rewritten first, and all other bytes stay as they are:
+//
+//   - They get CRLF, because editors leave CRLF and LF in one file.
+//   - They get an empty header, or one malformed field would hide all later parts.
+//   - They get a new boundary, because content may start with the old one.
+func newMultipartReader(body io.Reader, boundary string) *multipart.Reader {
+	r := bufio.NewReader(body)
+	delimiter := []byte("--" + boundary)
+	newBoundary := rand.Text()
+	inPreamble, atLineStart := true, true
+	var lineEnd []byte // It is held back, since the one before a delimiter is not content.
+	var piece []byte
+	return multipart.NewReader(wire.Pieces(func() ([]byte, error) {
+		line, err := readLine(r)
+		text := bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
+		suffix, isDelimiter := bytes.CutPrefix(bytes.TrimRight(text, " \t\r"), delimiter)
+		isDelimiter = isDelimiter && atLineStart && (len(suffix) == 0 || string(suffix) == "--")
+		atLineStart = bytes.HasSuffix(line, []byte("\n"))
+		if isDelimiter {
+			inPreamble = false
+			lineEnd = lineEnd[:0]
+			return []byte("\r\n--" + newBoundary + string(suffix) + "\r\n\r\n"), err
 		}
-		return false, err
-	}
-	m.lineEnd, m.err = "", nil
-	return true, nil
-}
-
-func (m *multipartBody) Read(p []byte) (int, error) {
-	for m.pending.Len() < len(p) && m.err == nil {
-		m.readLine()
-	}
-	if m.pending.Len() == 0 {
-		return 0, m.err
-	}
-	return m.pending.Read(p)
-}
-
-func (m *multipartBody) readLine() {
-	line, err := m.r.ReadSlice('\n')
-	if rest, ok := bytes.CutPrefix(line, m.delimiter); ok && !m.midLine {
-		if suffix := string(bytes.TrimSpace(rest)); suffix == "" || suffix == "--" {
-			m.last, m.err = suffix == "--", io.EOF
-			return
+		piece = append(append(piece[:0], lineEnd...), text...)
+		lineEnd = append(lineEnd[:0], line[len(text):]...)
+		if inPreamble { // mime/multipart refuses long lines there.
+			return nil, err
 		}
+		return piece, err
+	}), newBoundary)
+}
+
+// readLine returns a line with its ending, or the next piece of a line that is
+// longer than r's buffer. It never splits a CRLF.
+func readLine(r *bufio.Reader) ([]byte, error) {
+	line, err := r.ReadSlice('\n')
+	// The same error may come from below: quotedprintable returns it for an overlong line.
+	if errors.Is(err, bufio.ErrBufferFull) && len(line) == r.Size() {
+		return line[:len(line)-1], r.UnreadByte()
 	}
-	m.pending.WriteString(m.lineEnd)
-	m.lineEnd, m.midLine = "", errors.Is(err, bufio.ErrBufferFull)
-	switch {
-	case m.midLine: // its last byte may be the start of a line end
-		line, m.err = line[:len(line)-1], m.r.UnreadByte()
-	case errors.Is(err, io.EOF):
-		m.err = io.ErrUnexpectedEOF
-	case err != nil:
-		m.err = err
-	case bytes.HasSuffix(line, []byte("\r\n")):
-		m.lineEnd = "\r\n"
-	default:
-		m.lineEnd = "\n"
-	}
-	m.pending.Write(line[:len(line)-len(m.lineEnd)])
+	return line, err
 }
