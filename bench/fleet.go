@@ -21,7 +21,10 @@ func (b *bench) fleet() error {
 			return err
 		}
 		cmd := b.command("pg_virtualenv", "-t", "-o", "fsync=on", self, "fleet")
-		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = "", append(cmd.Env, inVirtualEnv+"=1"), os.Stdout, os.Stderr
+		cmd.Dir = ""
+		cmd.Env = append(cmd.Env, inVirtualEnv+"=1")
+		cmd.Stdout = os.Stdout
+		cmd.Stderr = os.Stderr
 		return cmd.Run()
 	}
 	header("Pages", "Reply after", "Workers", "--concurrency", "Wall", "Pages a second", "Server CPU a page", "Log a page", "Disk a page")
@@ -53,7 +56,8 @@ func (b *bench) shareCrawl(site *madeUpSite, workers, concurrency int) (time.Dur
 	}
 	defer site.stop()
 	schema := fmt.Sprint("crawl_by_", workers)
-	began, errs := time.Now(), make([]error, workers)
+	began := time.Now()
+	errs := make([]error, workers)
 	var running sync.WaitGroup
 	for i := range workers {
 		running.Go(func() {

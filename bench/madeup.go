@@ -31,7 +31,8 @@ func (s *madeUpSite) start() error {
 			s.stop()
 			return err
 		}
-		s.listeners, s.origins = append(s.listeners, l), append(s.origins, "http://"+l.Addr().String())
+		s.listeners = append(s.listeners, l)
+		s.origins = append(s.origins, "http://"+l.Addr().String())
 		s.serving.Go(func() {
 			for conn, err := l.Accept(); err == nil; conn, err = l.Accept() {
 				s.serving.Go(func() { s.answer(conn) })
@@ -65,8 +66,10 @@ func (s *madeUpSite) answer(conn net.Conn) {
 			return
 		}
 		status := "404 Not Found"
-		if page = page[:0]; notPage == nil {
-			status, page = "200 OK", s.appendPage(page, n)
+		page = page[:0]
+		if notPage == nil {
+			status = "200 OK"
+			page = s.appendPage(page, n)
 		}
 		time.Sleep(s.latency)
 		reply = fmt.Appendf(reply[:0], "HTTP/1.1 %s\r\nContent-Type: text/html\r\nContent-Length: %d\r\n\r\n%s", status, len(page), page)

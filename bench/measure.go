@@ -34,13 +34,15 @@ func (c cost) over(other cost) float64 { return c.wall.Seconds() / other.wall.Se
 
 func (b *bench) build(module, pkg, output string) error {
 	cmd := exec.CommandContext(b.ctx, "go", "-C", module, "build", "-o", output, pkg)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	cmd.Stderr = os.Stderr
 	return cmd.Run()
 }
 
 func (b *bench) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(b.ctx, args[0], args[1:]...)
-	cmd.Dir, cmd.Env = b.dir, append(os.Environ(), "no_proxy=*")
+	cmd.Dir = b.dir
+	cmd.Env = append(os.Environ(), "no_proxy=*")
 	return cmd
 }
 

@@ -43,7 +43,8 @@ func (b *bench) scale() error {
 			return err
 		}
 		defer site.stop()
-		crawl, wend := b.crawlJob(site.front(), "--scope", "all"), func(args ...string) job { return job{args: append([]string{b.wend}, args...)} }
+		crawl := b.crawlJob(site.front(), "--scope", "all")
+		wend := func(args ...string) job { return job{args: append([]string{b.wend}, args...)} }
 		names = nil
 		for _, step := range []struct {
 			name string
@@ -63,7 +64,8 @@ func (b *bench) scale() error {
 			if err != nil {
 				return err
 			}
-			names, costs[i] = append(names, step.name), append(costs[i], c)
+			names = append(names, step.name)
+			costs[i] = append(costs[i], c)
 		}
 		if err := b.expectPages("site.db", pages); err != nil {
 			return err

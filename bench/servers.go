@@ -29,11 +29,15 @@ func (b *bench) serve(configure func(port int) string, args ...string) (server, 
 		return server{}, err
 	}
 	cmd := b.command(append(args, path)...)
-	cmd.Stderr, cmd.Cancel = os.Stderr, func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.Stderr = os.Stderr
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	if err := cmd.Start(); err != nil {
 		return server{}, err
 	}
-	s := server{address.String(), func() { _, _ = cmd.Cancel(), cmd.Wait() }}
+	s := server{address.String(), func() {
+		_ = cmd.Cancel() // The server may have exited already.
+		_ = cmd.Wait()
+	}}
 	for range 200 {
 		if conn, err := net.Dial("tcp", s.address); err == nil {
 			return s, conn.Close()

@@ -77,7 +77,8 @@ func isSecureOrigin(u weburl.URL) bool {
 func parseCookie(u weburl.URL, site, line string, now time.Time) (c cookie, ok bool) {
 	pair, attributes, _ := strings.Cut(line, ";")
 	name, value, named := strings.Cut(pair, "=")
-	if c.pair = strings.TrimSpace(pair); named {
+	c.pair = strings.TrimSpace(pair)
+	if named {
 		c.name = strings.Clone(strings.TrimSpace(name))
 		c.pair = c.name + "=" + strings.TrimSpace(value)
 	}
@@ -88,12 +89,15 @@ func parseCookie(u weburl.URL, site, line string, now time.Time) (c cookie, ok b
 	}
 	c.domain = strings.ToLower(strings.TrimPrefix(parsed.Domain, "."))
 	if c.domain == "" {
-		c.domain, c.hostOnly = u.Hostname(), true
+		c.domain = u.Hostname()
+		c.hostOnly = true
 	}
-	if c.path = parsed.Path; !strings.HasPrefix(c.path, "/") {
+	c.path = parsed.Path
+	if !strings.HasPrefix(c.path, "/") {
 		c.path = u.Path()[:max(strings.LastIndexByte(u.Path(), '/'), 1)]
 	}
-	c.secure, c.expires = parsed.Secure, parsed.Expires
+	c.secure = parsed.Secure
+	c.expires = parsed.Expires
 	if c.expires.IsZero() { // ParseSetCookie does not know the older forms of a date
 		c.expires, _ = http.ParseTime(parsed.RawExpires)
 	}
@@ -101,7 +105,9 @@ func parseCookie(u weburl.URL, site, line string, now time.Time) (c cookie, ok b
 		c.expires = now.Add(time.Duration(min(parsed.MaxAge, maxCookieMaxAge)) * time.Second)
 	}
 	// Parts of a header or a URL would keep the whole of it in memory.
-	c.pair, c.domain, c.path = strings.Clone(c.pair), strings.Clone(c.domain), strings.Clone(c.path)
+	c.pair = strings.Clone(c.pair)
+	c.domain = strings.Clone(c.domain)
+	c.path = strings.Clone(c.path)
 	return c, inDomain(u.Hostname(), c.domain) && inDomain(c.domain, site) &&
 		len(c.path) <= maxCookieBytes && (!c.secure || isSecureOrigin(u))
 }
@@ -161,7 +167,8 @@ func (j *cookieJar) header(u weburl.URL) string {
 	if len(j.sites) == 0 {
 		return ""
 	}
-	host, now := u.Hostname(), time.Now()
+	host := u.Hostname()
+	now := time.Now()
 	var matches []cookie
 	for _, c := range j.sites[siteOf(host)] {
 		if (host == c.domain || !c.hostOnly && inDomain(host, c.domain)) && inPath(u.Path(), c.path) &&

@@ -69,7 +69,9 @@ func (c *Client) decode(resp *Response, req Request) error {
 	// Some servers describe a stored .gz file as a coding of what it holds.
 	if req.Uncompressed && len(codings) > 0 && codings[0] == gzipCoding {
 		if ext := strings.ToLower(path.Ext(resp.URL.Path())); ext == ".gz" || ext == ".tgz" || ext == ".svgz" {
-			codings, resp.MediaType, resp.Charset = codings[1:], "application/gzip", ""
+			codings = codings[1:]
+			resp.MediaType = "application/gzip"
+			resp.Charset = ""
 		}
 	}
 	for _, coding := range slices.Backward(codings) {
@@ -158,7 +160,8 @@ func (g gzipMembers) Read(p []byte) (int, error) {
 		if magic, _ := g.input.Peek(2); string(magic) != "\x1f\x8b" {
 			return n, io.EOF
 		}
-		if err := g.nextGzipMember(); n > 0 || err != nil {
+		err = g.nextGzipMember()
+		if n > 0 || err != nil {
 			return n, err
 		}
 	}
@@ -194,7 +197,8 @@ func (b *decodedBody) Read(p []byte) (n int, err error) {
 		return 0, b.err
 	}
 	if b.decoder == nil {
-		if b.decoder, _ = b.pool.Get().(*decoder); b.decoder == nil {
+		b.decoder, _ = b.pool.Get().(*decoder)
+		if b.decoder == nil {
 			b.decoder = &decoder{input: bufio.NewReaderSize(nil, 32<<10)}
 		}
 		b.decoder.input.Reset(&b.source)
@@ -221,6 +225,7 @@ func (b *decodedBody) Close() error {
 		b.decoder.input.Reset(nil)
 		b.pool.Put(b.decoder)
 	}
-	b.decoder, b.err = nil, io.ErrClosedPipe
+	b.decoder = nil
+	b.err = io.ErrClosedPipe
 	return b.source.body.Close()
 }

@@ -80,7 +80,8 @@ func TestContentCodings(t *testing.T) {
 }
 
 func TestOddContentCodings(t *testing.T) {
-	c, zipped := closing(t, new(Client)), compress(t, "gzip", "ab")
+	c := closing(t, new(Client))
+	zipped := compress(t, "gzip", "ab")
 	wantBody(t, c, serveRaw(t, codedReply("X-GZIP", zipped+zipped+"\n\n")).url, "abab")
 	wantBody(t, c, serveRaw(t, codedReply("gzip, br", compress(t, "br", zipped))).url, "ab")
 	wantBody(t, c, serveRaw(t, codedReply("UTF-8", "ab")).url, "ab")

@@ -47,7 +47,8 @@ func (c *Client) dialAllowed(ctx context.Context, network, hostname string, port
 	}
 	var targets []netip.AddrPort
 	for _, addr := range addrs {
-		if addr = addr.Unmap(); allow == nil || allow(addr) {
+		addr = addr.Unmap()
+		if allow == nil || allow(addr) {
 			targets = append(targets, netip.AddrPortFrom(addr, uint16(port)))
 		}
 	}
@@ -142,7 +143,8 @@ func (c *Client) dialFirst(ctx context.Context, network string, targets []netip.
 				conn, err := dial(ctx, network, address)
 				attempts <- attempt{conn, err}
 			}()
-			targets, next = targets[1:], time.After(attemptDelay)
+			targets = targets[1:]
+			next = time.After(attemptDelay)
 			running++
 		}
 		select {
@@ -151,7 +153,9 @@ func (c *Client) dialFirst(ctx context.Context, network string, targets []netip.
 			running--
 			switch {
 			case a.err == nil && winner == nil:
-				winner, err, targets = a.conn, nil, nil
+				winner = a.conn
+				err = nil
+				targets = nil
 				cancel()
 			case a.err == nil:
 				a.conn.Close()

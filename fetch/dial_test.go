@@ -65,7 +65,8 @@ func TestAllowJudgesTheResolvedAddress(t *testing.T) {
 		"[::ffff:a00:1]": "10.0.0.1", "169.254.0.1": "169.254.0.1", "[fe80::1]": "fe80::1", "0": "0.0.0.0",
 	} {
 		var network fakeNetwork
-		c, text := network.client(t, s.address), "address "+addr+" is not allowed"
+		c := network.client(t, s.address)
+		text := "address " + addr + " is not allowed"
 		wantReason(t, drain(t.Context(), c, "http://"+host), ErrForbiddenAddress, text)
 		// The URL standard does not rewrite the host of such a scheme.
 		wantReason(t, c.Probe(t.Context(), weburl.MustParse("gopher://"+host)), ErrForbiddenAddress, text)

@@ -40,7 +40,8 @@ func (c *Client) sendFile(ctx context.Context, req Request) (*Response, error) {
 		LastModified: info.ModTime().UTC().Format(http.TimeFormat),
 	}
 	if req.Offset == 0 && req.ETag == resp.ETag {
-		resp.Status, resp.Size = NotModified, 0
+		resp.Status = NotModified
+		resp.Size = 0
 		return resp, nil
 	}
 	if req.Head {
@@ -63,7 +64,8 @@ func fileRefusal(err error) *Response {
 	resp := &Response{Status: Refused, Message: shortText(err)}
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG):
-		resp.Status, resp.Message = NotFound, "no such file"
+		resp.Status = NotFound
+		resp.Message = "no such file"
 	case errors.Is(err, fs.ErrPermission):
 		resp.Status = Denied
 	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.EIO):
@@ -84,9 +86,11 @@ func listDirectory(dir string, req Request) (*Response, error) {
 	}
 	var listing bytes.Buffer
 	for _, entry := range entries {
-		path, label := filepath.Join(dir, entry.Name()), safetext.Line(entry.Name())
+		path := filepath.Join(dir, entry.Name())
+		label := safetext.Line(entry.Name())
 		if entry.IsDir() || entry.Type() == fs.ModeSymlink && isDirectory(path) {
-			path, label = path+string(filepath.Separator), label+"/"
+			path = path + string(filepath.Separator)
+			label = label + "/"
 		}
 		u, err := weburl.FromFilePath(path)
 		if err != nil {

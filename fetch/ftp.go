@@ -21,7 +21,8 @@ import (
 
 func (c *Client) sendFTP(ctx context.Context, req Request, v scheme.FTP) (*Response, error) {
 	user, password, _ := c.login(req.URL)
-	if user = cmp.Or(user, "anonymous"); password == "" && (user == "anonymous" || user == "ftp") {
+	user = cmp.Or(user, "anonymous")
+	if password == "" && (user == "anonymous" || user == "ftp") {
 		password = "wend@"
 	}
 	if err := wire.CheckFields(append([]string{user, password, v.File}, v.Directories...)...); err != nil {
@@ -94,8 +95,10 @@ func isFTPNotFound(err error) bool {
 func (s *ftpSession) get(req Request, v scheme.FTP) (*Response, error) {
 	if v.Literal != "" {
 		literal := v
-		literal.File, literal.Mode = v.Literal, scheme.FTPUnspecified
-		if resp, err := s.getNamed(req, literal); !isFTPNotFound(err) {
+		literal.File = v.Literal
+		literal.Mode = scheme.FTPUnspecified
+		resp, err := s.getNamed(req, literal)
+		if !isFTPNotFound(err) {
 			return resp, err
 		}
 	}
@@ -110,7 +113,8 @@ func (s *ftpSession) getNamed(req Request, v scheme.FTP) (*Response, error) {
 		return nil, err
 	}
 	directory := v
-	directory.Directories, directory.File = append(slices.Clip(v.Directories), v.File), ""
+	directory.Directories = append(slices.Clip(v.Directories), v.File)
+	directory.File = ""
 	if v.Mode == scheme.FTPDirectory {
 		resp, err := s.getDirectory(req, directory)
 		if isFTPNotFound(err) {
@@ -183,12 +187,14 @@ func (s *ftpSession) getFile(req Request, v scheme.FTP) (*Response, error) {
 	case err != nil:
 		return nil, err
 	case req.Offset == 0 && sameVersion(req, resp):
-		resp.Status, resp.Size = NotModified, 0
+		resp.Status = NotModified
+		resp.Size = 0
 		return resp, nil
 	case req.Head && resp.Size >= 0:
 		return resp, nil
 	}
-	size, offset := resp.Size, req.Offset
+	size := resp.Size
+	offset := req.Offset
 	changed := req.ETag+req.LastModified != "" && !sameVersion(req, resp) || size >= 0 && offset > size
 	if changed || v.Mode == scheme.FTPText {
 		offset = 0
@@ -201,12 +207,14 @@ func (s *ftpSession) getFile(req Request, v scheme.FTP) (*Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	resp.Offset, resp.Body = transfer.Offset, ftpBody{transfer, s}
+	resp.Offset = transfer.Offset
+	resp.Body = ftpBody{transfer, s}
 	if size >= 0 {
 		resp.Size -= resp.Offset
 	}
 	if v.Mode == scheme.FTPText {
-		resp.MediaType, resp.Body = cmp.Or(resp.MediaType, "text/plain"), withLocalLineEnds(resp.Body)
+		resp.MediaType = cmp.Or(resp.MediaType, "text/plain")
+		resp.Body = withLocalLineEnds(resp.Body)
 	}
 	return resp, nil
 }
@@ -230,7 +238,8 @@ func (s *ftpSession) describeFile(v scheme.FTP) (*Response, error) {
 	}
 	modified, err := s.control.Modified(v.File)
 	if !modified.IsZero() {
-		resp.ETag, resp.LastModified = fmt.Sprintf(`"%x-%x"`, modified.Unix(), resp.Size), modified.Format(http.TimeFormat)
+		resp.ETag = fmt.Sprintf(`"%x-%x"`, modified.Unix(), resp.Size)
+		resp.LastModified = modified.Format(http.TimeFormat)
 	}
 	return resp, err
 }

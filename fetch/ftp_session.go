@@ -48,16 +48,19 @@ func (s *ftpSession) startTLS(conn net.Conn) (net.Conn, error) {
 	if s.tls == nil {
 		// A data connection proves whose it is by resuming the control connection's TLS session.
 		s.tls = s.client.tlsConfig(s.host)
-		s.tls.ClientSessionCache, s.tls.NextProtos = tls.NewLRUClientSessionCache(1), nil
+		s.tls.ClientSessionCache = tls.NewLRUClientSessionCache(1)
+		s.tls.NextProtos = nil
 	}
 	return startTLS(s.ctx, conn, s.tls)
 }
 
 func (s *ftpSession) dialData(port int) (net.Conn, error) {
-	host, allow := s.host, s.client.Allow
+	host := s.host
+	allow := s.client.Allow
 	// The name may have several addresses, and only this one expects us.
 	if server, ok := s.RemoteAddr().(*net.TCPAddr); ok && s.client.Dial == nil {
-		host, allow = server.IP.String(), nil
+		host = server.IP.String()
+		allow = nil
 	}
 	conn, err := s.client.dialAllowed(s.ctx, "tcp", host, port, allow)
 	if err != nil {

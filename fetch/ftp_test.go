@@ -24,7 +24,8 @@ func ftpTree(t *testing.T) string {
 }
 
 func TestRealFTPServers(t *testing.T) {
-	root, cert := ftpTree(t), testservers.NewCertificate(t)
+	root := ftpTree(t)
+	cert := testservers.NewCertificate(t)
 	vsftpd := func(scheme string, settings ...string) func(*visitor) string {
 		return func(v *visitor) string { return scheme + "://" + testservers.Vsftpd(v.t, root, settings...) }
 	}
@@ -123,7 +124,8 @@ func checkFTPOffsets(v *visitor, server string) {
 }
 
 func TestFTPLoginsAndCertificates(t *testing.T) {
-	v, server := newVisitor(t), testservers.Pyftpdlib(t, ftpTree(t), testservers.NewCertificate(t).File)
+	v := newVisitor(t)
+	server := testservers.Pyftpdlib(t, ftpTree(t), testservers.NewCertificate(t).File)
 	v.gets("ftp://ann:s3cret@"+server+"/unix.txt", "text/plain: one…")
 	v.gets("ftp://ann:wrong@"+server+"/unix.txt", "denied: 530 Authentication failed.")
 	v.gets("ftps://"+server+"/unix.txt", "error: certificate signed by unknown authority")
@@ -137,7 +139,8 @@ func TestFTPReusesItsConnection(t *testing.T) {
 	server := testservers.MockFTP(t,
 		map[string]testservers.Act{"CWD a": testservers.Send("250 ok\r\n"), "SIZE big": testservers.Send("213 99\r\n")},
 		map[string]testservers.FTPTransfer{"RETR one": sends("1"), "RETR two": sends("2")})
-	v, root := newVisitor(t), "ftp://"+server.Address
+	v := newVisitor(t)
+	root := "ftp://" + server.Address
 	v.gets(root+"/a/one", ": 1")
 	expectCommands(t, server, testservers.Connected, "USER anonymous", "PASS wend@", "FEAT", "PWD",
 		"CWD a", "TYPE I", "SIZE one", "EPSV", "PASV", "RETR one")
@@ -154,7 +157,8 @@ func TestFTPOutlivesASessionThatEnded(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			transfer := sends("1")
 			transfer.Reply += farewell
-			v, server := newVisitor(t), testservers.MockFTP(t, nil, map[string]testservers.FTPTransfer{"RETR": transfer})
+			v := newVisitor(t)
+			server := testservers.MockFTP(t, nil, map[string]testservers.FTPTransfer{"RETR": transfer})
 			v.gets("ftp://"+server.Address+"/one", ": 1")
 			v.gets("ftp://"+server.Address+"/two", ": 1")
 		})
@@ -183,7 +187,8 @@ func TestFTPTroubles(t *testing.T) {
 			"RETR short": sends("1234"), "RETR whole": sends("1234"), "RETR text": sends("a\r\r\nb\rc\r\n\r\n\r"),
 			"RETR aborted": {Data: testservers.Send("1234"), Reply: "451 disk error"},
 		})
-	v, root := newVisitor(t), "ftp://"+server.Address
+	v := newVisitor(t)
+	root := "ftp://" + server.Address
 	v.gets(root+"/short", "error: transfer cut short: 4 of 10 bytes arrived")
 	v.gets(root+"/aborted", "error: transfer cut short: 451 disk error")
 	v.gets(root+"/gone/", "error: transfer cut short")

@@ -80,20 +80,25 @@ func newGeminiResponse(u weburl.URL, reply *gemini.Reply) (*Response, error) {
 	resp := &Response{Status: geminiStatus(reply.Code), Code: reply.Code, Message: reply.Meta}
 	switch resp.Status {
 	case OK:
-		resp.Message, resp.Size, resp.Body = "", -1, io.NopCloser(reply.Body)
+		resp.Message = ""
+		resp.Size = -1
+		resp.Body = io.NopCloser(reply.Body)
 		resp.MediaType, resp.Charset = format.Split(cmp.Or(reply.Meta, "text/gemini"))
 		if resp.MediaType == "text/gemini" {
 			resp.Charset = cmp.Or(resp.Charset, "utf-8")
 		}
 	case Redirect:
 		var err error
-		if resp.Location, err = u.Resolve(escapeInvalidUTF8(reply.Meta)); err != nil || reply.Meta == "" {
+		resp.Location, err = u.Resolve(escapeInvalidUTF8(reply.Meta))
+		if err != nil || reply.Meta == "" {
 			return nil, failure(ErrProtocol, "redirect to an invalid URL")
 		}
-		resp.Message, resp.Permanent = "redirect", reply.Code == 31
+		resp.Message = "redirect"
+		resp.Permanent = reply.Code == 31
 	case Busy:
 		if seconds, err := strconv.ParseUint(reply.Meta, 10, 31); err == nil {
-			resp.Message, resp.RetryAfter = "slow down", time.Duration(seconds)*time.Second
+			resp.Message = "slow down"
+			resp.RetryAfter = time.Duration(seconds) * time.Second
 		}
 	}
 	return resp, nil

@@ -23,7 +23,8 @@ func echoingCapsule(t *testing.T, cert testservers.Certificate) string {
 }
 
 func TestGeminiStatuses(t *testing.T) {
-	v, server := newVisitor(t), "gemini://"+echoingCapsule(t, testservers.NewCertificate(t))
+	v := newVisitor(t)
+	server := "gemini://" + echoingCapsule(t, testservers.NewCertificate(t))
 	v.gets(server+"#part", "text/plain: "+server+"/")
 	for header, want := range map[string]string{
 		"10 Your name": "needs input: 10 Your name", "20": "text/gemini: ",
@@ -50,8 +51,10 @@ func TestGeminiTrust(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 
-	knowing, misinformed := newVisitor(t), newVisitor(t)
-	knowing.TLS, knowing.TrustGemini = cert.Client, wary.TrustGemini
+	knowing := newVisitor(t)
+	misinformed := newVisitor(t)
+	knowing.TLS = cert.Client
+	knowing.TrustGemini = wary.TrustGemini
 	knowing.gets("gemini://"+address, "text/plain: …")
 	misinformed.TLS = testservers.NewCertificate(t).Client
 	misinformed.gets("gemini://"+address, "error: certificate signed by unknown authority")

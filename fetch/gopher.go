@@ -55,7 +55,8 @@ func askGopher(conn net.Conn, v scheme.Gopher) (*Response, error) {
 	resp := &Response{Status: OK, Size: item.Size, Body: io.NopCloser(item.Body)}
 	switch {
 	case isMenu:
-		resp.MediaType, resp.Size = format.GopherMenu, -1
+		resp.MediaType = format.GopherMenu
+		resp.Size = -1
 	case isPlain:
 		resp.MediaType = gopherMediaType(v, item.Head)
 	default:

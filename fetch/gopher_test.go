@@ -18,7 +18,8 @@ func gopherTree(t *testing.T) string {
 }
 
 func TestGophernicus(t *testing.T) {
-	v, server := newVisitor(t), "gopher://"+testservers.Gophernicus(t, gopherTree(t))
+	v := newVisitor(t)
+	server := "gopher://" + testservers.Gophernicus(t, gopherTree(t))
 	v.gets(server, "application/gopher-menu: …\t/notes.txt\t127.0.0.1\t…\r\n.\r\n")
 	v.gets(server+"/0/notes.txt", "text/plain: one\r\n.dot\r\n")
 	v.gets(server+"/0/a%23040dir/a%23040file.txt", "text/plain: spaced\r\n")
@@ -35,7 +36,8 @@ func TestGophernicus(t *testing.T) {
 
 func TestPygopherd(t *testing.T) {
 	cert := testservers.NewCertificate(t)
-	v, address := newVisitor(t), testservers.Pygopherd(t, gopherTree(t), cert)
+	v := newVisitor(t)
+	address := testservers.Pygopherd(t, gopherTree(t), cert)
 	v.TLS = cert.Client
 	for _, server := range []string{"gopher://" + address, "gophers://" + address} {
 		v.gets(server+"/", "application/gopher-menu: …\t/notes.txt\t127.0.0.1\t…")
@@ -47,7 +49,8 @@ func TestPygopherd(t *testing.T) {
 	}
 	newVisitor(t).gets("gophers://"+address, "error: certificate signed by unknown authority")
 
-	capsule, server := newVisitor(t), "gemini://"+address
+	capsule := newVisitor(t)
+	server := "gemini://" + address
 	capsule.gets(server, "text/gemini: …=> /notes.txt…")
 	capsule.gets(server+"/page.gmi#top", "text/gemini: # Hi\n")
 	capsule.gets(server+"/gone", "not found: 51 …")
@@ -69,13 +72,15 @@ func TestGopherTextFraming(t *testing.T) {
 }
 
 func TestGopherItemsThatLeadElsewhere(t *testing.T) {
-	v, server := newVisitor(t), "gopher://"+replying(t, nil, map[string]string{"ftp:there.test@/a": "from the gateway"})
+	v := newVisitor(t)
+	server := "gopher://" + replying(t, nil, map[string]string{"ftp:there.test@/a": "from the gateway"})
 	v.gets(server+"/hURL:https://there.test/a?b", "redirect: https://there.test/a?b")
 	v.gets(server+"/0ftp:there.test@/a", "text/plain: from the gateway")
 }
 
 func TestCSOStandIn(t *testing.T) {
-	v, server := newVisitor(t), "gopher://"+replying(t, nil, map[string]string{
+	v := newVisitor(t)
+	server := "gopher://" + replying(t, nil, map[string]string{
 		"query ann example": "102:There was 1 match.\r\n-200:1: name: Ann Example\r\n200:Ok.\r\n",
 		"query bob":         "501:No matches to your query.\r\n",
 	})

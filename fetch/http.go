@@ -180,7 +180,9 @@ func placeRange(resp *Response, req Request) bool {
 		if err != nil || total != req.Offset {
 			return false
 		}
-		resp.Status, resp.Offset, resp.Size = OK, total, 0 // nothing is left
+		resp.Status = OK
+		resp.Offset = total
+		resp.Size = 0 // nothing is left
 		return true
 	}
 	_, err := fmt.Sscanf(contentRange, "bytes %d-%d/%d", &from, &to, &total)

@@ -36,7 +36,8 @@ func servePage(t testing.TB) string {
 
 // pageGetter returns a function that gets a page as a crawl does.
 func pageGetter(t testing.TB) func() {
-	c, u := closing(t, &Client{Timeout: time.Minute}), weburl.MustParse(servePage(t))
+	c := closing(t, &Client{Timeout: time.Minute})
+	u := weburl.MustParse(servePage(t))
 	var page bytes.Buffer
 	return func() {
 		resp, err := c.Do(t.Context(), u)

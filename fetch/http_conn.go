@@ -181,7 +181,8 @@ func (b *http1Body) Read(p []byte) (n int, err error) {
 	if b.exchange == nil {
 		return 0, b.err
 	}
-	if n, b.err = b.exchange.reader.Read(p); b.err != nil {
+	n, b.err = b.exchange.reader.Read(p)
+	if b.err != nil {
 		b.release(b.exchange.reader.Reusable())
 	}
 	return n, b.err
@@ -191,7 +192,8 @@ func (b *http1Body) Close() error {
 	if b.exchange == nil {
 		return nil
 	}
-	reader, waited := &b.exchange.reader, false
+	reader := &b.exchange.reader
+	waited := false
 	reader.Skip(maxSkipBytes, func() {
 		waited = true
 		_ = b.conn.SetReadDeadline(time.Now().Add(maxSkipWait)) // if it is closed, the read fails too

@@ -93,7 +93,8 @@ func TestTimeoutLimitsSilenceOnly(t *testing.T) {
 		t.Run(protocol, func(t *testing.T) {
 			t.Parallel()
 			server, c, _ := serveHTTP2(t, slow)
-			c.Timeout, c.TLS.NextProtos = timeout, []string{protocol}
+			c.Timeout = timeout
+			c.TLS.NextProtos = []string{protocol}
 			wantBody(t, c, server.URL, strings.Repeat("x", pieces))
 		})
 	}

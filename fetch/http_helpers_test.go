@@ -80,9 +80,11 @@ func sendAndHangUp(text string) testservers.Act {
 
 // serveHTTP2 returns a server, a client that trusts it, and the number of its connections.
 func serveHTTP2(t testing.TB, handler http.HandlerFunc) (*httptest.Server, *Client, *atomic.Int32) {
-	cert, connections := testservers.NewCertificate(t), new(atomic.Int32)
+	cert := testservers.NewCertificate(t)
+	connections := new(atomic.Int32)
 	server := httptest.NewUnstartedServer(handler)
-	server.EnableHTTP2, server.TLS = true, cert.Server
+	server.EnableHTTP2 = true
+	server.TLS = cert.Server
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
 		if state == http.StateNew {

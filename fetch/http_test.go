@@ -97,7 +97,8 @@ func TestHTTPResponseFields(t *testing.T) {
 		if r.RetryAfter != 0 {
 			got += r.RetryAfter.String()
 		}
-		if got = strings.Join(strings.Fields(got), " "); got != want {
+		got = strings.Join(strings.Fields(got), " ")
+		if got != want {
 			t.Errorf("%q gives %q, want %q", head, got, want)
 		}
 	}
@@ -152,7 +153,8 @@ func TestHTTPConnectionReuse(t *testing.T) {
 		"408 as a farewell": {[]testservers.Act{ok, sendAndHangUp("HTTP/1.1 408 Idle\r\n\r\n"), ok}, 2},
 		"bytes to spare":    {[]testservers.Act{testservers.Send(okReply + "HTTP/1.1 404 Stray\r\n\r\n"), ok}, 2},
 	} {
-		s, c := serveRaw(t, tt.acts...), closing(t, new(Client))
+		s := serveRaw(t, tt.acts...)
+		c := closing(t, new(Client))
 		for range 3 {
 			wantBody(t, c, s.url, "ok")
 		}
@@ -171,7 +173,8 @@ func TestHTTPBodyClosedEarly(t *testing.T) {
 		"endless": {testservers.Flood("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n", "1\r\nx\r\n"), 2},
 		"stalled": {testservers.Send("HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nsh"), 2},
 	} {
-		s, c := serveRaw(t, tt.first, testservers.Send(okReply)), closing(t, new(Client))
+		s := serveRaw(t, tt.first, testservers.Send(okReply))
+		c := closing(t, new(Client))
 		resp, err := c.Do(t.Context(), weburl.MustParse(s.url))
 		if err != nil {
 			t.Fatal(err)
@@ -202,7 +205,8 @@ func TestIdleConnectionsAreBounded(t *testing.T) {
 	}
 	pool.idle[route{port: 0}][0].since = time.Now().Add(-2 * maxIdleTime)
 	pool.sweep()
-	if conn, _ := pool.take(route{port: 0}); conn != nil || pool.idleCount != maxIdleConns-1 {
+	conn, _ := pool.take(route{port: 0})
+	if conn != nil || pool.idleCount != maxIdleConns-1 {
 		t.Errorf("%d idle connections after a sweep", pool.idleCount)
 	}
 }

@@ -78,7 +78,8 @@ func encodeAddresses(list string) string {
 		if at := strings.LastIndexByte(a.Address, '@'); at >= 0 && !ascii.Only(a.Address[at:]) {
 			a.Address = a.Address[:at+1] + networkHost(a.Address[at+1:])
 		}
-		if encoded[i] = a.String(); a.Name == "" {
+		encoded[i] = a.String()
+		if a.Name == "" {
 			encoded[i] = strings.Trim(encoded[i], "<>")
 		}
 	}
@@ -109,7 +110,8 @@ func writeMailBody(message *strings.Builder, body string) {
 	if body != "" && !strings.HasSuffix(body, "\n") {
 		body += "\n"
 	}
-	charset, encoding := mailCharset(body), "8bit"
+	charset := mailCharset(body)
+	encoding := "8bit"
 	for line := range strings.Lines(body) {
 		if line == ".\n" || len(line) > mailMaxLine || strings.Contains(line, "\x00") {
 			encoding = "quoted-printable"

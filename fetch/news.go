@@ -169,7 +169,8 @@ func (s *newsSession) listArticles(server scheme.News, group nntp.Group) (*Respo
 		if id := strings.Trim(summary.MessageID, "<>"); !server.NNTP && strings.Contains(id, "@") {
 			article.MessageID = id
 		} else {
-			article.Group, article.Article = group.Name, summary.Number
+			article.Group = group.Name
+			article.Article = summary.Number
 		}
 		return listEntry{article, headerText(summary.Subject) + " (" + headerText(summary.From) + ")"}, err
 	}), nil

@@ -11,7 +11,9 @@ func TestSN(t *testing.T) {
 	address := testservers.SN(t,
 		testservers.Article{MessageID: "one@example.org", Subject: "First", Body: "Body text.\n.starts with a dot\n"},
 		testservers.Article{MessageID: "two@example.org", Subject: "=?ISO-8859-15?Q?Caf=E9?=", Body: "More.\n"})
-	v, news, nntp := newVisitor(t), "news://"+address, "nntp://"+address
+	v := newVisitor(t)
+	news := "news://" + address
+	nntp := "nntp://" + address
 	v.NewsServer = address
 	const listing, first = "text/x-wend-listing: ", "message/rfc822: …Subject: First\r\n…\r\n\r\nBody text.\r\n.starts with a dot\r\n"
 	v.gets(news, listing+"…"+news+"/local.test\tlocal.test\n…")
@@ -43,7 +45,8 @@ func TestNewsSessions(t *testing.T) {
 		"AUTHINFO": testservers.Send("481 no\r\n"), "LIST": testservers.Send("215 list\r\na.b 2 1 y\r\n.\r\n"),
 		"ARTICLE": testservers.Send("220 0 <a@b>\r\nA: b\r\n.\r\n"), "ARTICLE <gone@b>": testservers.Send("430 no such article\r\n"),
 	})
-	v, root := newVisitor(t), "news://ann:pw@"+server.Address
+	v := newVisitor(t)
+	root := "news://ann:pw@" + server.Address
 	login := []string{testservers.Connected, "MODE READER", "AUTHINFO USER ann", "AUTHINFO PASS pw"}
 	v.gets(root, "text/x-wend-listing: news://ann@"+server.Address+"/a.b\ta.b\n")
 	v.gets(root+"/gone@b", "not found: 430 no such article")

@@ -106,7 +106,8 @@ func (p *connPool) share(s *sharedConn) {
 			p.retire(oldest)
 		}
 	}
-	p.shared[s.way], s.retired = s, false
+	p.shared[s.way] = s
+	s.retired = false
 	p.sweepLater()
 }
 

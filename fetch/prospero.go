@@ -55,7 +55,8 @@ func listProspero(server *prospero.Client, v scheme.Prospero) (*Response, error)
 // getProsperoObject answers with the object's contents, else with where else
 // they can be had, else with its attributes.
 func getProsperoObject(server *prospero.Client, req Request, v scheme.Prospero) (*Response, error) {
-	if contents, ok, err := server.Contents(v.Name, v.Version); ok || err != nil {
+	contents, ok, err := server.Contents(v.Name, v.Version)
+	if ok || err != nil {
 		return inMemory(req, format.ByName(v.Name), "", []byte(contents)), err
 	}
 	attributes, err := server.Attributes(v.Name, v.Version)

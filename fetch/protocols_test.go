@@ -147,7 +147,8 @@ func TestTerminalServicesAreOnlyConfirmed(t *testing.T) {
 	})
 	for _, format := range []string{"telnet://guest:pw@%s", "rlogin://guest@%s", "tn3270://%s", "gopher://%s/8guest"} {
 		newVisitor(t).gets(fmt.Sprintf(format, address), ": ")
-		if sent := <-received; sent != "" {
+		sent := <-received
+		if sent != "" {
 			t.Errorf("%s: sent %q", format, sent)
 		}
 	}
@@ -159,7 +160,8 @@ func replying(t *testing.T, config *tls.Config, replies map[string]string) strin
 }
 
 func TestFingerd(t *testing.T) {
-	v, server := newVisitor(t), testservers.Fingerd(t)
+	v := newVisitor(t)
+	server := testservers.Fingerd(t)
 	v.gets("finger://"+server+"/root", "text/plain: Login: root…")
 	v.gets("finger://root@"+server, "text/plain: Login: root…")
 	v.gets("finger://"+server+"//W%20root", "text/plain: Login: root…")
@@ -167,13 +169,15 @@ func TestFingerd(t *testing.T) {
 }
 
 func TestWhoisStandIn(t *testing.T) {
-	v, server := newVisitor(t), "whois://"+replying(t, nil, map[string]string{"-T dn example.test": "Domain: EXAMPLE.TEST\r\n"})
+	v := newVisitor(t)
+	server := "whois://" + replying(t, nil, map[string]string{"-T dn example.test": "Domain: EXAMPLE.TEST\r\n"})
 	v.gets(server+"/-T%20dn%20example.test", "text/plain: Domain: EXAMPLE.TEST\r\n")
 	v.gets(server+"/other", "error: transfer cut short")
 }
 
 func TestWAISRecordings(t *testing.T) {
-	v, server := newVisitor(t), "wais://"+testservers.WAIS(t)
+	v := newVisitor(t)
+	server := "wais://" + testservers.WAIS(t)
 	v.gets(server+"/demo", "text/x-wend-listing: "+server+"/demo/WSRC/…\t…\n"+server+"/demo/TEXT/…Catalog…")
 	v.gets(server+"/demo?ship", "text/x-wend-listing: …\tLighthouse keeping\n")
 	harbour := "text/plain: " + string(testservers.Recording(t, "wais/harbour.txt"))
@@ -218,7 +222,8 @@ func TestProsperoObjectsKeptElsewhere(t *testing.T) {
 }
 
 func TestYazZtest(t *testing.T) {
-	v, server := newVisitor(t), testservers.YazZtest(t)
+	v := newVisitor(t)
+	server := testservers.YazZtest(t)
 	record := "z39.50r://" + server + "/Default?1"
 	v.gets(record, "text/plain: 00366nam…\n245 10 $a How to program a computer\n…")
 	v.gets(record+";rs=usmarc", "application/marc: 00366nam…\x1faHow to program a computer\x1e…\x1d")

@@ -46,7 +46,8 @@ func (c *Client) Follow(ctx context.Context, req Request) (*Response, error) {
 			return nil, &Error{req.URL, err}
 		}
 		// A URL may well come twice, with a cookie the second time, so only the count ends a loop.
-		if visited = append(visited, req.URL.WithoutFragment()); len(visited) > maxRedirects {
+		visited = append(visited, req.URL.WithoutFragment())
+		if len(visited) > maxRedirects {
 			if slices.Contains(visited, next.WithoutFragment()) {
 				return nil, &Error{start, failure(ErrProtocol, "redirect loop")}
 			}

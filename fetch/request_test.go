@@ -189,7 +189,8 @@ func TestPostIsNotRepeatedOverHTTP2(t *testing.T) {
 				if !ok {
 					continue
 				}
-				if n := requests.Add(1); n > 1 {
+				n := requests.Add(1)
+				if n > 1 {
 					err = refuse(framer, headers.StreamID)
 					continue
 				}

@@ -53,7 +53,8 @@ type dialogue[S session] struct {
 // run uses an idle session if there is one. The server may have ended that at
 // any time, so its failure counts for nothing.
 func (d dialogue[S]) run(ctx context.Context, c *Client) (*Response, error) {
-	if idle, _ := c.pool.take(d.way); idle != nil {
+	idle, _ := c.pool.take(d.way)
+	if idle != nil {
 		s := idle.(S)
 		unbind := bind(ctx, s.transport())
 		if s.resume() {

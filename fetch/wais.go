@@ -65,7 +65,8 @@ func (h waisHit) URL() (weburl.URL, error) {
 }
 
 func waisMediaType(docType string) string {
-	switch docType = strings.ToUpper(docType); docType {
+	docType = strings.ToUpper(docType)
+	switch docType {
 	case "TEXT", "WSRC", "WCAT", "URL":
 		return "text/plain"
 	case "MIME":

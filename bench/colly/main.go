@@ -27,7 +27,8 @@ func main() {
 	c.OnResponse(func(*colly.Response) { pages.Add(1) })
 	c.OnHTML("a[href]", func(e *colly.HTMLElement) {
 		url, _, _ := strings.Cut(e.Request.AbsoluteURL(e.Attr("href")), "#")
-		if _, repeat := seen.LoadOrStore(url, true); !repeat && strings.HasPrefix(url, start) {
+		_, repeat := seen.LoadOrStore(url, true)
+		if !repeat && strings.HasPrefix(url, start) {
 			_ = c.Visit(url) // fails only for a URL that it has seen
 		}
 	})

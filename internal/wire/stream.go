@@ -66,7 +66,8 @@ func DotReader(r *bufio.Reader) io.Reader {
 			return nil, Required(err)
 		}
 		if atLineStart && piece[0] == '.' {
-			if piece = piece[1:]; string(piece) == "\r\n" || string(piece) == "\n" {
+			piece = piece[1:]
+			if string(piece) == "\r\n" || string(piece) == "\n" {
 				return nil, io.EOF
 			}
 		}
@@ -90,12 +91,16 @@ func (e *exactly) Read(p []byte) (int, error) {
 
 // LineFeeds returns a reader that turns each CRLF into LF.
 func LineFeeds(r io.Reader) io.Reader {
-	buffer, held := make([]byte, 32<<10), 0
+	buffer := make([]byte, 32<<10)
+	held := 0
 	return Pieces(func() ([]byte, error) {
 		n, err := r.Read(buffer[held:])
 		piece := bytes.ReplaceAll(buffer[:held+n], []byte("\r\n"), []byte("\n"))
-		if held = 0; err == nil && bytes.HasSuffix(piece, []byte("\r")) { // its LF may be yet to come
-			piece, buffer[0], held = piece[:len(piece)-1], '\r', 1
+		held = 0
+		if err == nil && bytes.HasSuffix(piece, []byte("\r")) { // its LF may be yet to come
+			piece = piece[:len(piece)-1]
+			buffer[0] = '\r'
+			held = 1
 		}
 		return piece, err
 	})

@@ -21,7 +21,8 @@ const (
 // within its chapter, two within its book and one to anywhere. Page i is in
 // chapter i/ChapterSize.
 func Site(n int) *graph.Graph {
-	g, random := &graph.Graph{Pages: make([]graph.Page, n)}, rand.New(rand.NewPCG(1, 2))
+	g := &graph.Graph{Pages: make([]graph.Page, n)}
+	random := rand.New(rand.NewPCG(1, 2))
 	var targets []int32
 	for i := range n {
 		book, chapter := i/BookSize, i/ChapterSize
@@ -50,11 +51,13 @@ func Site(n int) *graph.Graph {
 // Parse builds a graph from lines of the form "URL; title; target target...".
 // The first line is the start. A target without a line is an untitled dead end.
 func Parse(lines ...string) *graph.Graph {
-	titles, targets := map[string]string{}, map[string][]string{}
+	titles := map[string]string{}
+	targets := map[string][]string{}
 	var urls []string
 	for _, line := range lines {
 		fields := append(strings.SplitN(line, "; ", 3), "", "")
-		titles[fields[0]], targets[fields[0]] = fields[1], strings.Fields(fields[2])
+		titles[fields[0]] = fields[1]
+		targets[fields[0]] = strings.Fields(fields[2])
 		urls = append(append(urls, fields[0]), targets[fields[0]]...)
 	}
 	start := urls[0]
@@ -65,7 +68,8 @@ func Parse(lines ...string) *graph.Graph {
 	for _, url := range urls {
 		page := graph.Page{URL: url, Title: titles[url], State: "ok", Depth: 1}
 		if url == start {
-			page.Start, page.Depth = true, 0
+			page.Start = true
+			page.Depth = 0
 		}
 		var numbers []int32
 		for _, target := range targets[url] {

@@ -53,7 +53,8 @@ func Shapes() map[string]*graph.Graph {
 		Section("https://b.example/", "Boats", 20, "https://c.example/"), Section("https://c.example/", "Clocks", 20, "https://a.example/"))
 	for i, page := range hosts.Pages {
 		if strings.HasSuffix(page.URL, "/") {
-			hosts.Pages[i].Start, hosts.Pages[i].Depth = true, 0
+			hosts.Pages[i].Start = true
+			hosts.Pages[i].Depth = 0
 		}
 	}
 	return map[string]*graph.Graph{

@@ -10,7 +10,8 @@ import (
 // Tinyproxy is an HTTP proxy for "ann", whose password is "s3cret".
 func Tinyproxy(t testing.TB) string {
 	t.Helper()
-	program, dir := testenv.Program(t, "tinyproxy"), Tree(t, nil)
+	program := testenv.Program(t, "tinyproxy")
+	dir := Tree(t, nil)
 	return daemon(t, func(port string) []string {
 		Write(t, dir, map[string]string{"conf": "Port " + port + "\nListen 127.0.0.1\nBasicAuth ann s3cret\nTimeout 30\nLogLevel Error\n"})
 		return []string{program, "-d", "-c", filepath.Join(dir, "conf")}

@@ -122,7 +122,8 @@ func SN(t testing.TB, articles ...Article) string {
 	env := []string{"SNROOT=" + Tree(t, nil)}
 	run := func(input, name string, args ...string) {
 		cmd := exec.Command(testenv.Program(t, name), args...)
-		cmd.Env, cmd.Stdin = append(os.Environ(), env...), strings.NewReader(input)
+		cmd.Env = append(os.Environ(), env...)
+		cmd.Stdin = strings.NewReader(input)
 		if output, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", name, err, output)
 		}
@@ -165,7 +166,8 @@ func Telnetd(t testing.TB) string {
 // always uses PAM and /bin/login, so it alone is given another view of both.
 func Rlogind(t testing.TB) string {
 	t.Helper()
-	program, unshare := testenv.Program(t, "in.rlogind"), testenv.Program(t, "unshare")
+	program := testenv.Program(t, "in.rlogind")
+	unshare := testenv.Program(t, "unshare")
 	needRoot(t, "rlogind")
 	if exec.Command(unshare, "-m", "true").Run() != nil {
 		testenv.Missing(t, "needs the right to make a mount namespace")

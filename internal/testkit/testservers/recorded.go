@@ -128,14 +128,18 @@ func Prospero(t testing.TB, lose func(n int) bool) string {
 		"GET-OBJECT-INFO CONTENTS ASCII " + ProsperoRoot + "/sub/big.txt 0": bursts("06"),
 	}
 	count := 0
-	lost := func([]byte) bool { count++; return lose != nil && lose(count) }
+	lost := func([]byte) bool {
+		count++
+		return lose != nil && lose(count)
+	}
 	var current [][][]byte
 	return MockUDP(t, func(request []byte) [][]byte {
 		if lost(request) || len(request) < 9 {
 			return nil
 		}
 		if lines := strings.Split(string(request[9:]), "\n"); len(lines) > 2 {
-			if current = answers[lines[2]]; current == nil {
+			current = answers[lines[2]]
+			if current == nil {
 				current = notFound
 				if strings.HasPrefix(lines[2], "DIRECTORY") {
 					current = notDirectory

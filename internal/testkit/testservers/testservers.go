@@ -147,7 +147,9 @@ func inetd(t testing.TB, env []string, argv func(port string) []string) string {
 		socket.Fd()
 		args := argv(port(conn.LocalAddr().String()))
 		cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
-		cmd.Stdin, cmd.Stdout, cmd.Env = socket, socket, append(os.Environ(), env...)
+		cmd.Stdin = socket
+		cmd.Stdout = socket
+		cmd.Env = append(os.Environ(), env...)
 		if err := cmd.Start(); err != nil {
 			if t.Context().Err() == nil {
 				t.Error(err)
@@ -173,7 +175,9 @@ func daemon(t testing.TB, argv func(port string) []string) string {
 		listener.Close()
 		args := argv(port(address))
 		cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
-		cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, 100*time.Millisecond
+		cmd.Stdout = &output
+		cmd.Stderr = &output
+		cmd.WaitDelay = 100 * time.Millisecond
 		must(t, cmd.Start())
 		exited := make(chan struct{})
 		go func() {

@@ -125,7 +125,8 @@ func (c *Conn) startTLS() error {
 	}
 	// Resetting drops whatever arrived in the clear after the server's consent.
 	c.r.Reset(conn)
-	c.conn, c.protected = conn, true
+	c.conn = conn
+	c.protected = true
 	return nil
 }
 
@@ -181,7 +182,8 @@ func (c *Conn) Settle() error {
 		if err != nil {
 			return err
 		}
-		noopAnswered, transferAnswered = noopAnswered || r.code == 200, transferAnswered || r.code > 200
+		noopAnswered = noopAnswered || r.code == 200
+		transferAnswered = transferAnswered || r.code > 200
 		if noopAnswered && transferAnswered {
 			c.unsettled = false
 			return nil
@@ -241,11 +243,13 @@ func readReply(in *bufio.Reader) (reply, error) {
 		if line, err = wire.ReadLine(in); err != nil {
 			return reply{}, err
 		}
-		if size += len(line) + len("\r\n"); size > maxReplyBytes {
+		size += len(line) + len("\r\n")
+		if size > maxReplyBytes {
 			return reply{}, wire.Violationf("an FTP reply is longer than %d KiB", maxReplyBytes>>10)
 		}
 		if rest, ok := strings.CutPrefix(line+" ", digits+" "); ok {
-			line, more = rest, false
+			line = rest
+			more = false
 		}
 		r.lines = append(r.lines, strings.TrimPrefix(line, digits+"-"))
 	}

@@ -183,10 +183,10 @@ func quotedPath(text string) string {
 			return ""
 		}
 		path.WriteString(part)
-		var doubled bool
-		if rest, doubled = strings.CutPrefix(after, `"`); !doubled {
+		if !strings.HasPrefix(after, `"`) {
 			return path.String()
 		}
 		path.WriteByte('"')
+		rest = after[1:]
 	}
 }

@@ -63,7 +63,8 @@ func errorMenu(r *bufio.Reader, menu bool) error {
 		}
 		if line[0] == '3' && found == nil {
 			words, _, _ := strings.Cut(line[1:], "\t")
-			if found = refusal(words); start == 0 && menu {
+			found = refusal(words)
+			if start == 0 && menu {
 				return found
 			}
 		}

@@ -180,7 +180,8 @@ const maxLookahead = 1 << 20
 // doubling of leading dots. Many servers send a text as it is, and only its end
 // tells which kind this one is.
 func textReader(r *bufio.Reader) io.Reader {
-	atLineStart, decided := true, false
+	atLineStart := true
+	decided := false
 	return wire.Pieces(func() ([]byte, error) {
 		if !decided && atLineStart && wire.HasPrefix(r, ".") {
 			decided = true

@@ -97,7 +97,8 @@ func (r *Reader) nextChunk() error {
 	if size == 0 {
 		return r.skipTrailer()
 	}
-	r.state, r.remaining = inChunk, int64(size)
+	r.state = inChunk
+	r.remaining = int64(size)
 	return nil
 }
 
@@ -154,7 +155,8 @@ func (r *Reader) Skip(limit int, beforeWait func()) {
 	case r.Finished(), !r.keepAlive, r.err != nil, r.remaining > buffered+int64(limit):
 	case r.state == counted && r.remaining <= buffered:
 		r.start += int(r.remaining)
-		r.state, r.remaining = finished, 0
+		r.state = finished
+		r.remaining = 0
 	default:
 		beforeWait()
 		// A failure leaves the response unfinished, which is all that matters here.

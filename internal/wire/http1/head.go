@@ -175,10 +175,12 @@ func parseFields(text string) http.Header {
 			line, text = unfold(line, text)
 		}
 		name, value, ok := strings.Cut(line, ":")
-		if name = textproto.TrimString(name); !ok || !httpguts.ValidHeaderFieldName(name) {
+		name = textproto.TrimString(name)
+		if !ok || !httpguts.ValidHeaderFieldName(name) {
 			continue
 		}
-		name, value = textproto.CanonicalMIMEHeaderKey(name), textproto.TrimString(value)
+		name = textproto.CanonicalMIMEHeaderKey(name)
+		value = textproto.TrimString(value)
 		if earlier := header[name]; earlier != nil {
 			header[name] = append(earlier, value)
 			continue
@@ -227,9 +229,11 @@ func (r *Reader) frame(head *Head, method string) error {
 	case length == 0:
 		r.state = finished
 	case length > 0:
-		r.state, r.remaining = counted, length
+		r.state = counted
+		r.remaining = length
 	default:
-		r.state, r.keepAlive = untilClose, false
+		r.state = untilClose
+		r.keepAlive = false
 	}
 	return nil
 }

@@ -28,7 +28,8 @@ type outcome struct {
 func read(src io.Reader, method string) (o outcome) {
 	var r Reader
 	r.Reset(src)
-	if o.head, o.err = r.ReadHead(method); o.err != nil {
+	o.head, o.err = r.ReadHead(method)
+	if o.err != nil {
 		return o
 	}
 	body, err := io.ReadAll(&r)
@@ -106,7 +107,8 @@ func FuzzReader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, reply string) {
 		got := read(strings.NewReader(reply), http.MethodGet)
 		slow := read(iotest.DataErrReader(iotest.OneByteReader(strings.NewReader(reply))), http.MethodGet)
-		if slow.reusable = got.reusable; !reflect.DeepEqual(got, slow) {
+		slow.reusable = got.reusable
+		if !reflect.DeepEqual(got, slow) {
 			t.Fatalf("at once %+v\nbyte by byte %+v", got, slow)
 		}
 		peer, err := http.ReadResponse(bufio.NewReader(strings.NewReader(reply)), nil)

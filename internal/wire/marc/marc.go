@@ -40,7 +40,8 @@ func Text(record []byte) (string, error) {
 		size, sizeErr := strconv.ParseUint(directory[3:7], 10, 16)
 		start, startErr := strconv.ParseUint(directory[7:entrySize], 10, 32)
 		// Fields that overlap could make a small record into a vast text.
-		if unread -= int(size); sizeErr != nil || startErr != nil || start+size > uint64(len(data)) || unread < 0 {
+		unread -= int(size)
+		if sizeErr != nil || startErr != nil || start+size > uint64(len(data)) || unread < 0 {
 			return "", errMalformed
 		}
 		parts := strings.Split(strings.TrimSuffix(data[start:start+size], fieldEnd), subfieldStart)
@@ -80,7 +81,8 @@ func decode(s string) string {
 		if b >= 0xe0 {
 			accents = append(accents, r)
 		} else {
-			text, accents = append(append(text, r), accents...), nil
+			text = append(append(text, r), accents...)
+			accents = nil
 		}
 	}
 	return norm.NFC.String(string(append(text, accents...)))

@@ -130,7 +130,8 @@ func (c *Conn) Select(name string) (Group, error) {
 	if err != nil {
 		return Group{}, err
 	}
-	g, count := Group{Name: name}, int64(0)
+	g := Group{Name: name}
+	count := int64(0)
 	if _, err := fmt.Sscanf(text, "%d %d %d", &count, &g.Low, &g.High); err != nil {
 		return Group{}, wire.Unexpected("NNTP", "211 "+text)
 	}
@@ -167,7 +168,8 @@ func (c *Conn) Groups(pattern string) (func() (Group, error), error) {
 	if err := checkWord(pattern); err != nil {
 		return nil, err
 	}
-	command, filter := "LIST", "*"
+	command := "LIST"
+	filter := "*"
 	if pattern != "*" {
 		command = "LIST ACTIVE " + pattern
 	}

@@ -117,7 +117,8 @@ func (c *Client) roundTrip(text string) ([]byte, error) {
 	var retryAt, giveUpAt time.Time
 	progress := func() {
 		wait = min(firstWait, c.patience/8)
-		retryAt, giveUpAt = time.Now().Add(wait), time.Now().Add(c.patience)
+		retryAt = time.Now().Add(wait)
+		giveUpAt = time.Now().Add(c.patience)
 	}
 	progress()
 	if err := c.send(id, text, 0); err != nil {
@@ -131,7 +132,8 @@ func (c *Client) roundTrip(text string) ([]byte, error) {
 		if errors.Is(err, os.ErrDeadlineExceeded) && time.Now().Before(giveUpAt) {
 			wait *= 2
 			retryAt = time.Now().Add(min(wait, time.Until(giveUpAt)))
-			n, err = 0, c.send(id, text, r.through)
+			n = 0
+			err = c.send(id, text, r.through)
 		}
 		if err != nil {
 			return nil, err

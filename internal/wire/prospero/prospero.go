@@ -175,18 +175,24 @@ func tokenize(text []byte) ([][]string, error) {
 			token = append(token, c)
 			i++
 		case c == '\'':
-			inToken, quoted = true, !quoted
+			inToken = true
+			quoted = !quoted
 		case quoted || c != ' ' && c != '\t' && c != '\n':
-			inToken, token = true, append(token, c)
+			inToken = true
+			token = append(token, c)
 		default:
 			if inToken {
-				if count++; count > maxTokens {
+				count++
+				if count > maxTokens {
 					return nil, wire.Violationf("the Prospero response has more than %d words", maxTokens)
 				}
-				line, token, inToken = append(line, string(token)), token[:0], false
+				line = append(line, string(token))
+				token = token[:0]
+				inToken = false
 			}
 			if c == '\n' && line != nil {
-				lines, line = append(lines, line), nil
+				lines = append(lines, line)
+				line = nil
 			}
 		}
 	}

@@ -69,7 +69,8 @@ func (c *Conn) Read(p []byte) (int, error) {
 	n := 0
 	for c.readErr == nil && n < len(p) && (n == 0 || c.r.Buffered() > 0) {
 		b, isText, err := c.next()
-		if c.readErr = err; !isText {
+		c.readErr = err
+		if !isText {
 			continue
 		}
 		if b != 0 || !c.readCR || c.theirs[optBinary] { // a bare CR is sent as CR NUL
@@ -83,7 +84,8 @@ func (c *Conn) Read(p []byte) (int, error) {
 
 // next reads a byte of text, or reads a command and obeys it.
 func (c *Conn) next() (b byte, isText bool, err error) {
-	if b, err = c.r.ReadByte(); err != nil || b != iac {
+	b, err = c.r.ReadByte()
+	if err != nil || b != iac {
 		return b, err == nil, err
 	}
 	command, err := c.r.ReadByte()
@@ -107,10 +109,14 @@ func (c *Conn) negotiate(command, option byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	wanted := command == will || command == do
-	state, yes, no := &c.ours[option], byte(will), byte(wont)
+	state := &c.ours[option]
+	yes := byte(will)
+	no := byte(wont)
 	supported := option == optBinary || option == optNoGoAhead
 	if command == will || command == wont {
-		state, yes, no = &c.theirs[option], do, dont
+		state = &c.theirs[option]
+		yes = do
+		no = dont
 		supported = supported || option == optEcho
 	} else {
 		supported = supported || option == optTerminalType && c.terminal.Type != "" ||
@@ -120,7 +126,8 @@ func (c *Conn) negotiate(command, option byte) {
 		return
 	}
 	answer := no
-	if *state = wanted && supported; *state {
+	*state = wanted && supported
+	if *state {
 		answer = yes
 	}
 	_, _ = c.w.Write([]byte{iac, answer, option})
@@ -137,7 +144,8 @@ func (c *Conn) subnegotiate() error {
 	for len(body) <= maxSubnegotiation {
 		b, err := c.r.ReadByte()
 		if err == nil && b == iac {
-			if b, err = c.r.ReadByte(); err == nil && b == subEnd {
+			b, err = c.r.ReadByte()
+			if err == nil && b == subEnd {
 				c.answerSubnegotiation(body)
 				return nil
 			}

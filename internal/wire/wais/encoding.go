@@ -81,7 +81,8 @@ func appendCompressed(b []byte, n int) []byte {
 
 func cutCompressed(b []byte) (n int, rest []byte, ok bool) {
 	for i, c := range b {
-		if n = n<<7 | int(c&0x7f); n > maxMessageSize {
+		n = n<<7 | int(c&0x7f)
+		if n > maxMessageSize {
 			break
 		}
 		if c&0x80 == 0 {
@@ -98,10 +99,12 @@ func splitFields(b []byte) ([]field, error) {
 		tag, rest, ok := cutCompressed(b)
 		size, closing := 0, 0
 		if ok && tag == tagDiagnostic {
-			// Alone among fields, it has a fixed-width length and a closing byte.
-			if ok = len(rest) >= 2; ok {
-				size, closing, rest = int(binary.BigEndian.Uint16(rest)), 1, rest[2:]
+			// A diagnostic is the only field with a fixed-width length and a closing byte.
+			if len(rest) < 2 {
+				return nil, errMalformed
 			}
+			size, rest = int(binary.BigEndian.Uint16(rest)), rest[2:]
+			closing = 1
 		} else if ok {
 			size, rest, ok = cutCompressed(rest)
 		}
@@ -111,7 +114,8 @@ func splitFields(b []byte) ([]field, error) {
 		if len(fields) == maxFields {
 			return nil, wire.Violationf("a WAIS message has more than %d fields in a row", maxFields)
 		}
-		fields, b = append(fields, field{tag, rest[:size]}), rest[size+closing:]
+		fields = append(fields, field{tag, rest[:size]})
+		b = rest[size+closing:]
 	}
 	return fields, nil
 }

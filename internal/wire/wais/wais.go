@@ -136,7 +136,8 @@ func Retrieve(conn io.ReadWriter, database, docType, id string, size int64) (io.
 				}
 			}
 		}
-		if start += int64(len(piece)); refusal != nil || start < end || size > 0 && start >= size {
+		start += int64(len(piece))
+		if refusal != nil || start < end || size > 0 && start >= size {
 			return piece, io.EOF
 		}
 		return piece, nil
@@ -225,7 +226,8 @@ func ReadPath(path string, unescape func(string) string) (id string, size int64)
 	digits, items, _ := strings.Cut(path, "/")
 	size, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil || size < 0 || items == "" {
-		size, items = -1, path
+		size = -1
+		items = path
 	}
 	var fields []byte
 	for item := range strings.SplitSeq(strings.TrimSuffix(items, ";"), ";") {

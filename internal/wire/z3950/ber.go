@@ -85,13 +85,16 @@ func (e *element) oid() string {
 	var arcs []string
 	n := 0
 	for _, b := range e.bytes() {
-		if n = n<<7 | int(b&0x7f); b&0x80 != 0 {
+		n = n<<7 | int(b&0x7f)
+		if b&0x80 != 0 {
 			continue
 		}
 		if arcs == nil {
-			arcs, n = append(arcs, strconv.Itoa(n/40)), n%40
+			arcs = append(arcs, strconv.Itoa(n/40))
+			n = n % 40
 		}
-		arcs, n = append(arcs, strconv.Itoa(n)), 0
+		arcs = append(arcs, strconv.Itoa(n))
+		n = 0
 	}
 	return strings.Join(arcs, ".")
 }
@@ -105,7 +108,8 @@ type decoder struct {
 }
 
 func (d *decoder) read(n int) ([]byte, error) {
-	if d.size += n; d.size > maxMessageSize {
+	d.size += n
+	if d.size > maxMessageSize {
 		return nil, wire.Violationf("a Z39.50 message is longer than %d MiB", maxMessageSize>>20)
 	}
 	b := make([]byte, n)
@@ -120,14 +124,17 @@ func (d *decoder) header() (t tag, constructed bool, length int, err error) {
 	if err != nil {
 		return 0, false, 0, err
 	}
-	class, constructed, t := tag(b[0]>>6)<<30, b[0]&0x20 != 0, tag(b[0]&0x1f)
+	class := tag(b[0]>>6) << 30
+	constructed = b[0]&0x20 != 0
+	t = tag(b[0] & 0x1f)
 	if t == 0x1f {
 		t = 0
 		for more := true; more; more = b[0]&0x80 != 0 {
 			if b, err = d.read(1); err != nil {
 				return 0, false, 0, err
 			}
-			if t = t<<7 | tag(b[0]&0x7f); t >= 1<<21 {
+			t = t<<7 | tag(b[0]&0x7f)
+			if t >= 1<<21 {
 				return 0, false, 0, errMalformed
 			}
 		}
@@ -155,7 +162,8 @@ func (d *decoder) element(depth int) (*element, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.elements++; d.elements > maxElements || depth > maxNesting || length == indefinite && !constructed {
+	d.elements++
+	if d.elements > maxElements || depth > maxNesting || length == indefinite && !constructed {
 		return nil, errMalformed
 	}
 	e := &element{tag: t}
@@ -181,7 +189,8 @@ func (d *decoder) element(depth int) (*element, error) {
 }
 
 func encode(t tag, form byte, value []byte) []byte {
-	first, number := byte(t>>30)<<6|form, int(t&^(3<<30))
+	first := byte(t>>30)<<6 | form
+	number := int(t &^ (3 << 30))
 	var b []byte
 	if number < 0x1f {
 		b = []byte{first | byte(number)}
