@@ -42,8 +42,9 @@ type Client struct {
 	// TLS configures every protocol that uses it. It may be nil.
 	TLS *tls.Config
 
-	// Timeout limits silence: connecting, and each wait for more bytes. Zero
-	// is no limit. A context's deadline limits the whole, body included.
+	// Timeout is an idle timeout: it limits connecting, and each wait to send or
+	// receive more bytes. Zero is no limit. To limit a whole request, including
+	// its body, give the context a deadline.
 	Timeout time.Duration
 
 	// Allow says whether an address may be connected to; nil allows all. It is
@@ -72,8 +73,8 @@ type Client struct {
 	// used where the server insists on it.
 	FTPTLS bool
 
-	// TrustGemini decides on a Gemini certificate that no authority vouches
-	// for, which is the custom there; nil accepts all. The host includes the
+	// TrustGemini decides on a Gemini certificate that no authority has signed,
+	// as most are self-signed; nil accepts all. The host includes the
 	// port. It is not asked if TLS has RootCAs or InsecureSkipVerify.
 	TrustGemini func(host string, cert *x509.Certificate) error
 
@@ -186,9 +187,9 @@ func (c *Client) send(ctx context.Context, req Request) (*Response, error) {
 	return nil, failure(ErrUnsupported, "%s: URLs cannot be retrieved", name)
 }
 
-// Probe connects to u's port, or to its proxy, and hangs up. It tells a host
-// that is down from a network that is. An error is an [*Error], which for a
-// scheme that has no TCP server is [ErrUnsupported].
+// Probe connects to u's port, or to its proxy, and closes the connection. Use it
+// to find out whether one host is down or the whole network. An error is an
+// [*Error], which for a scheme that has no TCP server is [ErrUnsupported].
 func (c *Client) Probe(ctx context.Context, u weburl.URL) error {
 	if err := c.probe(ctx, u); err != nil {
 		return newError(ctx, u, err)

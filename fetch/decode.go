@@ -75,7 +75,7 @@ func (c *Client) decode(resp *Response, req Request) error {
 		}
 	}
 	for _, coding := range slices.Backward(codings) {
-		resp.Body = &decodedBody{pool: &c.decoders[coding], coding: coding, source: watchedReader{body: resp.Body}}
+		resp.Body = &decodedBody{pool: &c.decoders[coding], coding: coding, source: errorTracker{body: resp.Body}}
 		resp.Size = -1
 	}
 	return nil
@@ -167,13 +167,13 @@ func (g gzipMembers) Read(p []byte) (int, error) {
 	}
 }
 
-// A watchedReader remembers why a body failed, whatever a decoder makes of it.
-type watchedReader struct {
+// An errorTracker keeps a body's read error, which a decoder may replace with its own.
+type errorTracker struct {
 	body io.ReadCloser
 	err  error
 }
 
-func (w *watchedReader) Read(p []byte) (int, error) {
+func (w *errorTracker) Read(p []byte) (int, error) {
 	n, err := w.body.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		w.err = err
@@ -186,7 +186,7 @@ func (w *watchedReader) Read(p []byte) (int, error) {
 type decodedBody struct {
 	pool    *sync.Pool
 	coding  coding
-	source  watchedReader
+	source  errorTracker
 	decoder *decoder
 	output  io.Reader
 	err     error
@@ -220,7 +220,7 @@ func (b *decodedBody) Read(p []byte) (n int, err error) {
 }
 
 func (b *decodedBody) Close() error {
-	// A decoder that stopped halfway is not trusted to start afresh.
+	// A decoder that stopped halfway may keep stale state, so it is not reused.
 	if b.decoder != nil && errors.Is(b.err, io.EOF) {
 		b.decoder.input.Reset(nil)
 		b.pool.Put(b.decoder)

@@ -24,7 +24,7 @@ const (
 
 // dial is how every protocol connects, over "tcp" or "udp". The hostname is
 // spelled as in a URL. The connection's reads and writes are limited by
-// c.Timeout; ctx limits only the connecting, so see bind.
+// c.Timeout; ctx limits only the connecting, unless closeOnCancel is used.
 func (c *Client) dial(ctx context.Context, network, hostname string, port int) (net.Conn, error) {
 	return c.dialAllowed(ctx, network, hostname, port, c.Allow)
 }
@@ -58,7 +58,7 @@ func (c *Client) dialAllowed(ctx context.Context, network, hostname string, port
 	conn, err := c.dialFirst(ctx, network, orderTargets(network, targets))
 	switch {
 	case err == nil:
-		return &quietConn{Conn: conn, silence: c.Timeout}, nil
+		return &idleTimeoutConn{Conn: conn, timeout: c.Timeout}, nil
 	case isTimeout(err):
 		return nil, &reason{ErrUnreachable, "connection timed out", &reason{ErrTimeout, "timed out", err}}
 	}
@@ -167,17 +167,17 @@ func (c *Client) dialFirst(ctx context.Context, network string, targets []netip.
 	return winner, err
 }
 
-// bind makes the end of ctx close conn, which interrupts its reads and writes.
-// Release undoes that, and reports whether conn is still open.
-func bind(ctx context.Context, conn net.Conn) (release func() bool) {
+// closeOnCancel makes the end of ctx close conn, which interrupts its reads and writes.
+// keepOpen undoes that, and reports whether conn is still open.
+func closeOnCancel(ctx context.Context, conn net.Conn) (keepOpen func() bool) {
 	if ctx.Done() == nil {
 		return func() bool { return true }
 	}
-	return context.AfterFunc(ctx, func() { hangUp(conn) })
+	return context.AfterFunc(ctx, func() { closeTransport(conn) })
 }
 
-// hangUp closes conn without TLS's farewell, which can block.
-func hangUp(conn net.Conn) { transportOf(conn).Close() }
+// closeTransport closes conn without sending TLS's close_notify alert, which can block.
+func closeTransport(conn net.Conn) { transportOf(conn).Close() }
 
 // transportOf returns the connection under any layers of TLS.
 func transportOf(conn net.Conn) net.Conn {
@@ -190,68 +190,69 @@ func transportOf(conn net.Conn) net.Conn {
 	}
 }
 
-// allowSilence frees a connection that dial made from the client's Timeout.
-func allowSilence(conn net.Conn) {
-	if q, ok := transportOf(conn).(*quietConn); ok {
+// disableIdleTimeout stops the client's Timeout from applying to a connection
+// that dial made.
+func disableIdleTimeout(conn net.Conn) {
+	if q, ok := transportOf(conn).(*idleTimeoutConn); ok {
 		q.mu.Lock()
 		defer q.mu.Unlock()
-		q.silence = 0
+		q.timeout = 0
 		// These fail only on a closed connection, as its next use will.
-		_ = q.Conn.SetReadDeadline(q.readBy)
-		_ = q.Conn.SetWriteDeadline(q.writeBy)
+		_ = q.Conn.SetReadDeadline(q.readDeadline)
+		_ = q.Conn.SetWriteDeadline(q.writeDeadline)
 	}
 }
 
-// A quietConn fails a read or write that makes no progress for a time.
+// An idleTimeoutConn fails a read or write that makes no progress for a time.
 // Deadlines that are set on it hold as well.
-type quietConn struct {
+type idleTimeoutConn struct {
 	net.Conn
 
-	mu              sync.Mutex
-	silence         time.Duration
-	readBy, writeBy time.Time
+	mu                          sync.Mutex
+	timeout                     time.Duration
+	readDeadline, writeDeadline time.Time
 }
 
-func (q *quietConn) Read(p []byte) (int, error) {
-	q.arm(&q.readBy, net.Conn.SetReadDeadline)
+func (q *idleTimeoutConn) Read(p []byte) (int, error) {
+	q.arm(&q.readDeadline, net.Conn.SetReadDeadline)
 	return q.Conn.Read(p)
 }
 
-func (q *quietConn) Write(p []byte) (int, error) {
-	q.arm(&q.writeBy, net.Conn.SetWriteDeadline)
+func (q *idleTimeoutConn) Write(p []byte) (int, error) {
+	q.arm(&q.writeDeadline, net.Conn.SetWriteDeadline)
 	return q.Conn.Write(p)
 }
 
-func (q *quietConn) arm(by *time.Time, set func(net.Conn, time.Time) error) {
+func (q *idleTimeoutConn) arm(by *time.Time, set func(net.Conn, time.Time) error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.silence <= 0 {
+	if q.timeout <= 0 {
 		return
 	}
-	deadline := time.Now().Add(q.silence)
+	deadline := time.Now().Add(q.timeout)
 	if !by.IsZero() && by.Before(deadline) {
 		deadline = *by
 	}
-	_ = set(q.Conn, deadline) // fails only on a closed connection, as the read or write will
+	_ = set(q.Conn, deadline) // It fails only on a closed connection, as the read or write will.
 }
 
-func (q *quietConn) SetDeadline(t time.Time) error {
+func (q *idleTimeoutConn) SetDeadline(t time.Time) error {
 	if err := q.SetReadDeadline(t); err != nil {
 		return err
 	}
 	return q.SetWriteDeadline(t)
 }
 
-func (q *quietConn) SetReadDeadline(t time.Time) error {
+func (q *idleTimeoutConn) SetReadDeadline(t time.Time) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.readBy = t
+	q.readDeadline = t
 	return q.Conn.SetReadDeadline(t)
 }
 
-func (q *quietConn) SetWriteDeadline(t time.Time) error {
+func (q *idleTimeoutConn) SetWriteDeadline(t time.Time) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.writeBy = t
+	q.writeDeadline = t
 	return q.Conn.SetWriteDeadline(t)
 }

@@ -29,7 +29,7 @@ var (
 	ErrTruncated        = errors.New("transfer cut short") // the connection ended too early
 )
 
-// An Error is a failure to get an answer, or the whole of one.
+// An Error is a failure to get a response, or to read all of its body.
 type Error struct {
 	URL weburl.URL
 
@@ -69,7 +69,7 @@ func newError(ctx context.Context, u weburl.URL, err error) *Error {
 }
 
 // classify gives any error a kind and a short text. What it does not
-// recognize is the complaint of a reply's parser.
+// recognize is taken to come from a reply's parser, and is an ErrProtocol.
 func classify(ctx context.Context, err error) error {
 	// A context ends a request by closing its connection, so err is only a symptom.
 	switch ended := ctx.Err(); {
@@ -99,7 +99,7 @@ func classify(ctx context.Context, err error) error {
 		return &reason{ErrTruncated, "transfer cut short", err}
 	case errors.Is(err, io.EOF):
 		return &reason{ErrTruncated, "connection closed without an answer", err}
-	case errors.Is(err, syscall.ECONNREFUSED): // UDP learns it on reading
+	case errors.Is(err, syscall.ECONNREFUSED): // Over UDP, this error comes from a read.
 		return &reason{ErrUnreachable, "connection refused", err}
 	case isA[*net.OpError](err), isA[*fs.PathError](err):
 		return &reason{ErrTruncated, shortText(err), err}

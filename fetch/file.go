@@ -106,7 +106,7 @@ func isDirectory(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// inMemory answers a request with content that is at hand.
+// inMemory answers a request with content that is already in memory.
 func inMemory(req Request, mediaType, charset string, content []byte) *Response {
 	resp := &Response{Status: OK, MediaType: mediaType, Charset: charset, Size: int64(len(content))}
 	if !req.Head {

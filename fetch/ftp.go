@@ -35,21 +35,21 @@ func (c *Client) sendFTP(ctx context.Context, req Request, v scheme.FTP) (*Respo
 		security = ftp.Explicit
 	}
 	way := route{hostname: v.Host, port: v.Port, secure: security != ftp.Clear, login: sessionLogin{"ftp", user, password}}
-	d := dialogue[*ftpSession]{
+	d := sessionRequest[*ftpSession]{
 		way:   way,
 		login: func(conn net.Conn) (*ftpSession, error) { return c.loginFTP(ctx, conn, way, security) },
-		ask: func(s *ftpSession) (*Response, error) {
+		send: func(s *ftpSession) (*Response, error) {
 			s.ctx = ctx
 			return s.get(req, v)
 		},
-		ends: func(r *wire.Refusal) bool { return r.Code == 421 || demandsTLS(r) },
+		endsSession: func(r *wire.Refusal) bool { return r.Code == 421 || demandsTLS(r) },
 	}
 	resp, err := d.run(ctx, c)
 	if wantsExplicitTLS(security, err) {
 		security = ftp.Explicit
 		resp, err = d.run(ctx, c)
 	}
-	return refusedAs(ftpStatus)(resp, err)
+	return refusalToResponse(ftpStatus)(resp, err)
 }
 
 // wantsExplicitTLS reports whether AUTH TLS may work where another way has
@@ -66,18 +66,18 @@ func demandsTLS(r *wire.Refusal) bool {
 	case 521, 522, 534:
 		return true
 	case 421, 530:
-		return mentions(r, "tls", "ssl", "encryption", "cleartext")
+		return textContains(r, "tls", "ssl", "encryption", "cleartext")
 	}
-	return r.Code == 550 && mentions(r, "tls required")
+	return r.Code == 550 && textContains(r, "tls required")
 }
 
 func ftpStatus(r *wire.Refusal) Status {
 	switch {
-	case r.Code == 421, r.Code == 530 && mentions(r, "too many", "maximum number"):
+	case r.Code == 421, r.Code == 530 && textContains(r, "too many", "maximum number"):
 		return Busy
-	case r.Code == 530, r.Code == 532, r.Code == 332, r.Code == 550 && mentions(r, "denied", "not enough privileges"):
+	case r.Code == 530, r.Code == 532, r.Code == 332, r.Code == 550 && textContains(r, "denied", "not enough privileges"):
 		return Denied
-	case r.Code == 550, r.Code == 450 && mentions(r, "no such"):
+	case r.Code == 550, r.Code == 450 && textContains(r, "no such"):
 		return NotFound
 	case r.Code/100 == 4:
 		return Failed
@@ -153,7 +153,7 @@ func (s *ftpSession) getDirectory(req Request, v scheme.FTP) (*Response, error) 
 		transfer, err = s.control.List()
 	}
 	// The directory is there, and some servers have no other way to say that it is empty.
-	if r := wire.Refused(err); r != nil && mentions(r, "no files") {
+	if r := wire.Refused(err); r != nil && textContains(r, "no files") {
 		return inMemory(req, format.FTPListing, "", nil), nil
 	}
 	if err != nil {
@@ -200,7 +200,7 @@ func (s *ftpSession) getFile(req Request, v scheme.FTP) (*Response, error) {
 		offset = 0
 	}
 	if offset > 0 && offset == size {
-		resp.Offset, resp.Size = size, 0 // nothing is left
+		resp.Offset, resp.Size = size, 0 // The caller has the whole file already.
 		return resp, nil
 	}
 	transfer, err := s.control.Retrieve(v.File, offset, size)
@@ -230,7 +230,7 @@ func (s *ftpSession) describeFile(v scheme.FTP) (*Response, error) {
 	}
 	err := s.control.SetMode(mode)
 	resp := &Response{Status: OK, MediaType: format.ByName(v.File), Size: -1}
-	if err == nil && mode != ftp.Text { // a text's size changes on the way
+	if err == nil && mode != ftp.Text { // Converting line ends changes a text's size.
 		resp.Size, err = s.control.Size(v.File)
 	}
 	if err != nil || resp.Size < 0 {

@@ -11,9 +11,9 @@ import (
 	"github.com/wend/wend/internal/wire/ftp"
 )
 
-// settleWait is how long a server has to get over an abandoned transfer, before
-// a new connection is the better bet.
-const settleWait = time.Second
+// abortTimeout limits the wait for the replies to an abandoned transfer. After
+// that, a new connection is used instead.
+const abortTimeout = time.Second
 
 // An ftpSession is a control connection, and the transfer that is under way on it.
 type ftpSession struct {
@@ -23,9 +23,9 @@ type ftpSession struct {
 	host    string
 	tls     *tls.Config
 
-	ctx        context.Context // of the request in hand
-	unbindData func() bool
-	broken     bool
+	ctx          context.Context // of the current request
+	keepDataOpen func() bool
+	broken       bool
 }
 
 func (c *Client) loginFTP(ctx context.Context, conn net.Conn, way route, security ftp.Security) (*ftpSession, error) {
@@ -46,7 +46,7 @@ func (c *Client) loginFTP(ctx context.Context, conn net.Conn, way route, securit
 
 func (s *ftpSession) startTLS(conn net.Conn) (net.Conn, error) {
 	if s.tls == nil {
-		// A data connection proves whose it is by resuming the control connection's TLS session.
+		// Servers require a data connection to resume the control connection's TLS session.
 		s.tls = s.client.tlsConfig(s.host)
 		s.tls.ClientSessionCache = tls.NewLRUClientSessionCache(1)
 		s.tls.NextProtos = nil
@@ -67,14 +67,14 @@ func (s *ftpSession) dialData(port int) (net.Conn, error) {
 		return nil, failure(ErrProtocol, "no data connection: %s", err.Error())
 	}
 	s.releaseData()
-	s.unbindData = bind(s.ctx, conn)
+	s.keepDataOpen = closeOnCancel(s.ctx, conn)
 	return conn, nil
 }
 
 func (s *ftpSession) releaseData() {
-	if s.unbindData != nil {
-		s.unbindData()
-		s.unbindData = nil
+	if s.keepDataOpen != nil {
+		s.keepDataOpen()
+		s.keepDataOpen = nil
 	}
 }
 
@@ -84,7 +84,7 @@ func (s *ftpSession) resume() bool {
 	if s.control.Settled() {
 		return true
 	}
-	return s.SetDeadline(time.Now().Add(settleWait)) == nil && s.control.Settle() == nil && s.SetDeadline(time.Time{}) == nil
+	return s.SetDeadline(time.Now().Add(abortTimeout)) == nil && s.control.Settle() == nil && s.SetDeadline(time.Time{}) == nil
 }
 
 // An ftpBody is a transfer, whose failure ends its session.

@@ -26,24 +26,24 @@ func ftpTree(t *testing.T) string {
 func TestRealFTPServers(t *testing.T) {
 	root := ftpTree(t)
 	cert := testservers.NewCertificate(t)
-	vsftpd := func(scheme string, settings ...string) func(*visitor) string {
-		return func(v *visitor) string { return scheme + "://" + testservers.Vsftpd(v.t, root, settings...) }
+	vsftpd := func(scheme string, settings ...string) func(*testClient) string {
+		return func(v *testClient) string { return scheme + "://" + testservers.Vsftpd(v.t, root, settings...) }
 	}
-	for name, start := range map[string]func(*visitor) string{
+	for name, start := range map[string]func(*testClient) string{
 		"vsftpd":                       vsftpd("ftp"),
 		"vsftpd without EPSV":          vsftpd("ftp", "cmds_denied=EPSV"),
 		"vsftpd, implicit TLS":         vsftpd("ftps", testservers.VsftpdTLS(cert, true)...),
 		"vsftpd, explicit TLS as ftps": vsftpd("ftps", testservers.VsftpdTLS(cert, false)...),
 		"vsftpd, insisting on TLS":     vsftpd("ftp", testservers.VsftpdTLS(cert, false)...),
-		"pyftpdlib":                    func(v *visitor) string { return "ftp://" + testservers.Pyftpdlib(v.t, root, "") },
-		"pyftpdlib, TLS and a login": func(v *visitor) string {
+		"pyftpdlib":                    func(v *testClient) string { return "ftp://" + testservers.Pyftpdlib(v.t, root, "") },
+		"pyftpdlib, TLS and a login": func(v *testClient) string {
 			v.FTPTLS = true
 			return "ftp://ann:s3cret@" + testservers.Pyftpdlib(v.t, root, cert.File)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			v := newVisitor(t)
+			v := newTestClient(t)
 			v.TLS = cert.Client
 			server := start(v)
 			checkFTPFiles(v, server)
@@ -53,7 +53,7 @@ func TestRealFTPServers(t *testing.T) {
 	}
 }
 
-func checkFTPFiles(v *visitor, server string) {
+func checkFTPFiles(v *testClient, server string) {
 	v.gets(server+"/dos.txt", "text/plain: one\r\ntwo\r\n")
 	v.gets(server+"/nothing.txt", "text/plain: ")
 	v.gets(server+"/a%20dir/a%20file.txt", "text/plain: spaced")
@@ -80,7 +80,7 @@ func checkFTPFiles(v *visitor, server string) {
 	}
 }
 
-func checkFTPDirectories(v *visitor, server string) {
+func checkFTPDirectories(v *testClient, server string) {
 	v.gets(server+"/", "text/x-ftp-listing: … unix.txt\n…")
 	v.gets(server+"/empty/", "text/x-ftp-listing: ")
 	v.gets(server+"/a%20dir;type=d", "text/x-ftp-listing: a file.txt\n")
@@ -95,7 +95,7 @@ func checkFTPDirectories(v *visitor, server string) {
 	v.confirms(server+"/sub/", "text/x-ftp-listing: ")
 }
 
-func checkFTPOffsets(v *visitor, server string) {
+func checkFTPOffsets(v *testClient, server string) {
 	u := weburl.MustParse(server + "/unix.txt")
 	first, err := v.Send(v.t.Context(), fetch.Request{URL: u, Head: true})
 	if err != nil || first.Size != 8 || first.ETag == "" || first.LastModified == "" {
@@ -124,7 +124,7 @@ func checkFTPOffsets(v *visitor, server string) {
 }
 
 func TestFTPLoginsAndCertificates(t *testing.T) {
-	v := newVisitor(t)
+	v := newTestClient(t)
 	server := testservers.Pyftpdlib(t, ftpTree(t), testservers.NewCertificate(t).File)
 	v.gets("ftp://ann:s3cret@"+server+"/unix.txt", "text/plain: one…")
 	v.gets("ftp://ann:wrong@"+server+"/unix.txt", "denied: 530 Authentication failed.")
@@ -139,7 +139,7 @@ func TestFTPReusesItsConnection(t *testing.T) {
 	server := testservers.MockFTP(t,
 		map[string]testservers.Act{"CWD a": testservers.Send("250 ok\r\n"), "SIZE big": testservers.Send("213 99\r\n")},
 		map[string]testservers.FTPTransfer{"RETR one": sends("1"), "RETR two": sends("2")})
-	v := newVisitor(t)
+	v := newTestClient(t)
 	root := "ftp://" + server.Address
 	v.gets(root+"/a/one", ": 1")
 	expectCommands(t, server, testservers.Connected, "USER anonymous", "PASS wend@", "FEAT", "PWD",
@@ -152,12 +152,12 @@ func TestFTPReusesItsConnection(t *testing.T) {
 	expectCommands(t, server, testservers.Connected, "USER ann", "PASS pw", "FEAT", "PWD", "PWD", "CWD b")
 }
 
-func TestFTPOutlivesASessionThatEnded(t *testing.T) {
+func TestFTPReconnectsAfterAClosedSession(t *testing.T) {
 	for name, farewell := range map[string]string{"with 421": "\r\n421 timeout", "out of turn": "\r\nbye"} {
 		t.Run(name, func(t *testing.T) {
 			transfer := sends("1")
 			transfer.Reply += farewell
-			v := newVisitor(t)
+			v := newTestClient(t)
 			server := testservers.MockFTP(t, nil, map[string]testservers.FTPTransfer{"RETR": transfer})
 			v.gets("ftp://"+server.Address+"/one", ": 1")
 			v.gets("ftp://"+server.Address+"/two", ": 1")
@@ -169,14 +169,14 @@ func TestFTPWaitsForTheLateReplyToAnAbandonedTransfer(t *testing.T) {
 	server := testservers.MockFTP(t,
 		map[string]testservers.Act{"NOOP": testservers.Send("200 ok\r\n426 aborted\r\n")},
 		map[string]testservers.FTPTransfer{"RETR left": {Data: testservers.Silence}, "RETR one": sends("1")})
-	v := newVisitor(t)
+	v := newTestClient(t)
 	v.confirms("ftp://"+server.Address+"/left", ": ")
 	server.Log()
 	v.gets("ftp://"+server.Address+"/one", ": 1")
 	expectCommands(t, server, "NOOP", "SIZE one", "PASV", "RETR one")
 }
 
-func TestFTPTroubles(t *testing.T) {
+func TestFTPFailures(t *testing.T) {
 	server := testservers.MockFTP(t,
 		map[string]testservers.Act{
 			"SIZE short": testservers.Send("213 10\r\n"), "RETR secret": testservers.Send("550 Permission denied\r\n"),
@@ -187,7 +187,7 @@ func TestFTPTroubles(t *testing.T) {
 			"RETR short": sends("1234"), "RETR whole": sends("1234"), "RETR text": sends("a\r\r\nb\rc\r\n\r\n\r"),
 			"RETR aborted": {Data: testservers.Send("1234"), Reply: "451 disk error"},
 		})
-	v := newVisitor(t)
+	v := newTestClient(t)
 	root := "ftp://" + server.Address
 	v.gets(root+"/short", "error: transfer cut short: 4 of 10 bytes arrived")
 	v.gets(root+"/aborted", "error: transfer cut short: 451 disk error")
@@ -200,7 +200,7 @@ func TestFTPTroubles(t *testing.T) {
 	if runtime.GOOS != "windows" {
 		v.gets(root+"/text;type=a", "text/plain: a\r\nb\rc\n\n\r")
 	}
-	strict := newVisitor(t)
+	strict := newTestClient(t)
 	strict.FTPTLS = true
 	server.Log()
 	strict.gets(root+"/whole", "error: the server does not offer TLS: 500 what?")

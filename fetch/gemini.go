@@ -26,7 +26,7 @@ func (c *Client) sendGemini(ctx context.Context, req Request, v scheme.Gemini) (
 	if err != nil {
 		return nil, failure(ErrInvalidURL, "%w", err)
 	}
-	return c.call(ctx, "tcp", v.Host, v.Port, func(conn net.Conn) (*Response, error) {
+	return c.withConn(ctx, "tcp", v.Host, v.Port, func(conn net.Conn) (*Response, error) {
 		conn, err := startTLS(ctx, conn, c.geminiTLS(v))
 		if err != nil {
 			return nil, err
@@ -50,7 +50,7 @@ func (c *Client) geminiTLS(v scheme.Gemini) *tls.Config {
 	}
 	verifyAlso := config.VerifyConnection
 	config.VerifyConnection = func(state tls.ConnectionState) error {
-		if chain := state.PeerCertificates; !isVouchedFor(chain, config.ServerName) {
+		if chain := state.PeerCertificates; !hasTrustedChain(chain, config.ServerName) {
 			if err := c.TrustGemini(v.Host+":"+strconv.Itoa(v.Port), chain[0]); err != nil {
 				return failure(ErrTLS, "%w", err)
 			}
@@ -63,10 +63,10 @@ func (c *Client) geminiTLS(v scheme.Gemini) *tls.Config {
 	return config
 }
 
-// isVouchedFor reports whether one of the system's authorities signed for a name.
-func isVouchedFor(chain []*x509.Certificate, name string) bool {
+// hasTrustedChain reports whether the system's certificate authorities verify a name.
+func hasTrustedChain(chain []*x509.Certificate, name string) bool {
 	if bytes.Equal(chain[0].RawIssuer, chain[0].RawSubject) {
-		return false // without the cost of loading the authorities
+		return false // It is self-signed, so the authorities need not be loaded.
 	}
 	intermediates := x509.NewCertPool()
 	for _, cert := range chain[1:] {

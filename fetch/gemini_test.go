@@ -12,8 +12,8 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
-// echoingCapsule answers with the request's query, or else with the request itself.
-func echoingCapsule(t *testing.T, cert testservers.Certificate) string {
+// geminiEchoServer answers with the request's query, or else with the request itself.
+func geminiEchoServer(t *testing.T, cert testservers.Certificate) string {
 	return testservers.OneLine(t, cert.Server, func(line string) testservers.Act {
 		if _, header, ok := strings.Cut(line, "?"); ok {
 			return testservers.Send(weburl.Unescape(header) + "\r\n")
@@ -23,8 +23,8 @@ func echoingCapsule(t *testing.T, cert testservers.Certificate) string {
 }
 
 func TestGeminiStatuses(t *testing.T) {
-	v := newVisitor(t)
-	server := "gemini://" + echoingCapsule(t, testservers.NewCertificate(t))
+	v := newTestClient(t)
+	server := "gemini://" + geminiEchoServer(t, testservers.NewCertificate(t))
 	v.gets(server+"#part", "text/plain: "+server+"/")
 	for header, want := range map[string]string{
 		"10 Your name": "needs input: 10 Your name", "20": "text/gemini: ",
@@ -41,21 +41,21 @@ func TestGeminiStatuses(t *testing.T) {
 
 func TestGeminiTrust(t *testing.T) {
 	cert := testservers.NewCertificate(t)
-	address := echoingCapsule(t, cert)
-	wary := newVisitor(t)
-	wary.TrustGemini = func(host string, cert *x509.Certificate) error {
+	address := geminiEchoServer(t, cert)
+	strict := newTestClient(t)
+	strict.TrustGemini = func(host string, cert *x509.Certificate) error {
 		return errors.New(host + " shows " + cert.Subject.CommonName)
 	}
-	_, err := wary.Do(t.Context(), weburl.MustParse("gemini://"+address))
+	_, err := strict.Do(t.Context(), weburl.MustParse("gemini://"+address))
 	if !errors.Is(err, fetch.ErrTLS) || !strings.HasSuffix(err.Error(), ": "+address+" shows localhost") {
 		t.Errorf("got %v", err)
 	}
 
-	knowing := newVisitor(t)
-	misinformed := newVisitor(t)
-	knowing.TLS = cert.Client
-	knowing.TrustGemini = wary.TrustGemini
-	knowing.gets("gemini://"+address, "text/plain: …")
-	misinformed.TLS = testservers.NewCertificate(t).Client
-	misinformed.gets("gemini://"+address, "error: certificate signed by unknown authority")
+	withCA := newTestClient(t)
+	withWrongCA := newTestClient(t)
+	withCA.TLS = cert.Client
+	withCA.TrustGemini = strict.TrustGemini
+	withCA.gets("gemini://"+address, "text/plain: …")
+	withWrongCA.TLS = testservers.NewCertificate(t).Client
+	withWrongCA.gets("gemini://"+address, "error: certificate signed by unknown authority")
 }

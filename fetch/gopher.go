@@ -24,12 +24,12 @@ func (c *Client) sendGopher(ctx context.Context, req Request, v scheme.Gopher) (
 	if u, ok := v.Equivalent(); ok && !isTerminal && !strings.HasPrefix(v.Selector, "ftp:") {
 		return &Response{Status: Redirect, Message: "a link to another protocol", Location: u}, nil
 	}
-	return c.call(ctx, "tcp", v.Host, v.Port, func(conn net.Conn) (_ *Response, err error) {
+	return c.withConn(ctx, "tcp", v.Host, v.Port, func(conn net.Conn) (_ *Response, err error) {
 		switch {
 		case isTerminal:
-			return portAnswers(), nil
+			return portOpenResponse(), nil
 		case v.Type == '2':
-			return refusedAs(csoStatus)(askCSO(conn, req, v))
+			return refusalToResponse(csoStatus)(queryCSO(conn, req, v))
 		case v.Type == '7' && v.Search == "" && v.Plus == "":
 			return &Response{Status: NeedsInput, Message: "Words to search for"}, nil
 		case v.Secure:
@@ -37,11 +37,11 @@ func (c *Client) sendGopher(ctx context.Context, req Request, v scheme.Gopher) (
 				return nil, err
 			}
 		}
-		return refusedAs(gopherStatus)(askGopher(conn, v))
+		return refusalToResponse(gopherStatus)(getGopher(conn, v))
 	})
 }
 
-func askGopher(conn net.Conn, v scheme.Gopher) (*Response, error) {
+func getGopher(conn net.Conn, v scheme.Gopher) (*Response, error) {
 	// In Gopher+, "!" and "$" ask for attributes, and "+type" for another view.
 	isPlain := v.Plus == "" || v.Plus == "+"
 	isMenu := isPlain && (v.Type == '1' || v.Type == '7')
@@ -106,14 +106,14 @@ func gopherMediaType(v scheme.Gopher, head []byte) string {
 }
 
 func gopherStatus(r *wire.Refusal) Status {
-	if mentions(r, "denied", "forbidden") {
+	if textContains(r, "denied", "forbidden") {
 		return Denied
 	}
 	return NotFound
 }
 
-// askCSO takes its words from the search, or from the "?words" that Lynx writes.
-func askCSO(conn net.Conn, req Request, v scheme.Gopher) (*Response, error) {
+// queryCSO takes its words from the search, or from the "?words" that Lynx writes.
+func queryCSO(conn net.Conn, req Request, v scheme.Gopher) (*Response, error) {
 	_, query, _ := strings.Cut(v.Selector, "?")
 	words := cmp.Or(v.Search, strings.ReplaceAll(query, "+", " "))
 	if words == "" {

@@ -18,7 +18,7 @@ func gopherTree(t *testing.T) string {
 }
 
 func TestGophernicus(t *testing.T) {
-	v := newVisitor(t)
+	v := newTestClient(t)
 	server := "gopher://" + testservers.Gophernicus(t, gopherTree(t))
 	v.gets(server, "application/gopher-menu: …\t/notes.txt\t127.0.0.1\t…\r\n.\r\n")
 	v.gets(server+"/0/notes.txt", "text/plain: one\r\n.dot\r\n")
@@ -36,7 +36,7 @@ func TestGophernicus(t *testing.T) {
 
 func TestPygopherd(t *testing.T) {
 	cert := testservers.NewCertificate(t)
-	v := newVisitor(t)
+	v := newTestClient(t)
 	address := testservers.Pygopherd(t, gopherTree(t), cert)
 	v.TLS = cert.Client
 	for _, server := range []string{"gopher://" + address, "gophers://" + address} {
@@ -47,9 +47,9 @@ func TestPygopherd(t *testing.T) {
 		v.gets(server+"/0/gone.txt", "not found: 3 …does not exist…")
 		v.confirms(server+"/9/blob.bin", "application/octet-stream: ")
 	}
-	newVisitor(t).gets("gophers://"+address, "error: certificate signed by unknown authority")
+	newTestClient(t).gets("gophers://"+address, "error: certificate signed by unknown authority")
 
-	capsule := newVisitor(t)
+	capsule := newTestClient(t)
 	server := "gemini://" + address
 	capsule.gets(server, "text/gemini: …=> /notes.txt…")
 	capsule.gets(server+"/page.gmi#top", "text/gemini: # Hi\n")
@@ -67,20 +67,20 @@ func TestGopherTextFraming(t *testing.T) {
 		"a\n.\n":                   "a\n.\n",
 		long + ".\r\n.\r\n":        long + ".\r\n",
 	} {
-		newVisitor(t).gets("gopher://"+replying(t, nil, map[string]string{"": sent})+"/0", "text/plain: "+want)
+		newTestClient(t).gets("gopher://"+serveReplies(t, nil, map[string]string{"": sent})+"/0", "text/plain: "+want)
 	}
 }
 
 func TestGopherItemsThatLeadElsewhere(t *testing.T) {
-	v := newVisitor(t)
-	server := "gopher://" + replying(t, nil, map[string]string{"ftp:there.test@/a": "from the gateway"})
+	v := newTestClient(t)
+	server := "gopher://" + serveReplies(t, nil, map[string]string{"ftp:there.test@/a": "from the gateway"})
 	v.gets(server+"/hURL:https://there.test/a?b", "redirect: https://there.test/a?b")
 	v.gets(server+"/0ftp:there.test@/a", "text/plain: from the gateway")
 }
 
 func TestCSOStandIn(t *testing.T) {
-	v := newVisitor(t)
-	server := "gopher://" + replying(t, nil, map[string]string{
+	v := newTestClient(t)
+	server := "gopher://" + serveReplies(t, nil, map[string]string{
 		"query ann example": "102:There was 1 match.\r\n-200:1: name: Ann Example\r\n200:Ok.\r\n",
 		"query bob":         "501:No matches to your query.\r\n",
 	})

@@ -49,7 +49,7 @@ func (c *Client) sendHTTP(ctx context.Context, req Request, via weburl.URL) (*Re
 		body.Close()
 		return nil, err
 	}
-	if req.Offset > 0 && !placeRange(resp, req) {
+	if req.Offset > 0 && !applyContentRange(resp, req) {
 		body.Close()
 		return c.sendHTTP(ctx, Request{URL: u, Header: req.Header, Uncompressed: true}, via)
 	}
@@ -161,10 +161,10 @@ func rangeValidator(req Request) string {
 	return req.ETag
 }
 
-// placeRange sets resp.Offset from the answer to a request with an Offset. It
+// applyContentRange sets resp.Offset from the answer to a request with an Offset. It
 // returns false if the answer is not the rest of the same resource, which must
 // then be asked for whole.
-func placeRange(resp *Response, req Request) bool {
+func applyContentRange(resp *Response, req Request) bool {
 	if resp.Code != http.StatusPartialContent && resp.Code != http.StatusRequestedRangeNotSatisfiable {
 		return true
 	}
@@ -182,7 +182,7 @@ func placeRange(resp *Response, req Request) bool {
 		}
 		resp.Status = OK
 		resp.Offset = total
-		resp.Size = 0 // nothing is left
+		resp.Size = 0 // The caller has the whole resource already.
 		return true
 	}
 	_, err := fmt.Sscanf(contentRange, "bytes %d-%d/%d", &from, &to, &total)

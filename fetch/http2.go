@@ -27,11 +27,11 @@ type sharedConn struct {
 	retired   bool // it takes no requests, and closes with its last user
 }
 
-// firstRoundTripHTTP2 shares a new connection only once it has answered, so
-// that a failure is the request's own, and not a farewell that others caused.
+// firstRoundTripHTTP2 shares a new connection only after its first response.
+// Otherwise another request could cause a GOAWAY that fails this one.
 func (c *Client) firstRoundTripHTTP2(ctx context.Context, way route, conn net.Conn, req httpRequest) (http1.Head, io.ReadCloser, error) {
-	// The connection is read all the time, so each request watches for silence itself.
-	allowSilence(conn)
+	// The connection is read all the time, so each request has a timer of its own for Timeout.
+	disableIdleTimeout(conn)
 	transport := &http.Transport{
 		DialTLSContext:         func(context.Context, string, string) (net.Conn, error) { return conn, nil },
 		ForceAttemptHTTP2:      true,
@@ -41,7 +41,7 @@ func (c *Client) firstRoundTripHTTP2(ctx context.Context, way route, conn net.Co
 	}
 	client, err := transport.NewClientConn(ctx, "https", way.hostname+":"+strconv.Itoa(way.port))
 	if err != nil {
-		hangUp(conn)
+		closeTransport(conn)
 		return http1.Head{}, nil, err
 	}
 	shared := &sharedConn{way: way, conn: conn, client: client, users: 1, retired: true}
@@ -53,7 +53,7 @@ func (c *Client) firstRoundTripHTTP2(ctx context.Context, way route, conn net.Co
 }
 
 func (s *sharedConn) close() {
-	hangUp(s.conn)
+	closeTransport(s.conn)
 	s.client.Close()
 }
 
@@ -78,7 +78,7 @@ func (c *Client) roundTripHTTP2(ctx context.Context, shared *sharedConn, req htt
 		body.watchdog.Stop()
 	}
 	if err != nil {
-		err = body.explain(err)
+		err = body.describeError(err)
 		body.Close()
 		return http1.Head{}, nil, err
 	}
@@ -148,13 +148,14 @@ func (b *http2Body) Read(p []byte) (int, error) {
 	}
 	n, err := b.stream.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = b.explain(err)
+		err = b.describeError(err)
 	}
 	return n, err
 }
 
-// explain replaces errors whose texts hold stream numbers.
-func (b *http2Body) explain(err error) error {
+// describeError replaces errors whose texts hold stream numbers, so that equal
+// failures have equal texts.
+func (b *http2Body) describeError(err error) error {
 	if b.ctx.Err() != nil {
 		return context.Cause(b.ctx)
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
-// A body that is closed early is skipped if its end is this near, because a
-// new connection would cost more.
+// A body that is closed early is read to its end if that takes no more than
+// this, because a new connection would cost more.
 const (
 	maxSkipBytes = 32 << 10
 	maxSkipWait  = 2 * time.Millisecond
@@ -109,7 +109,7 @@ func startTLS(ctx context.Context, conn net.Conn, config *tls.Config) (net.Conn,
 	if err == nil {
 		return secure, nil
 	}
-	hangUp(conn)
+	closeTransport(conn)
 	if _, described := tlsText(err); described || isTimeout(err) {
 		return nil, err
 	}
@@ -146,7 +146,7 @@ func (c *Client) roundTripHTTP1(ctx context.Context, way route, conn net.Conn, r
 		x = new(exchange)
 	}
 	x.reader.Reset(conn)
-	body := &http1Body{client: c, way: way, conn: conn, exchange: x, unbind: bind(ctx, conn)}
+	body := &http1Body{client: c, way: way, conn: conn, exchange: x, keepOpen: closeOnCancel(ctx, conn)}
 
 	var head http1.Head
 	err := x.write(conn, req)
@@ -171,7 +171,7 @@ type http1Body struct {
 	client   *Client
 	way      route
 	conn     net.Conn
-	unbind   func() bool
+	keepOpen func() bool
 	exchange *exchange // nil once released
 	unsent   bool      // part of the request was not sent, so the connection cannot be reused
 	err      error
@@ -204,10 +204,10 @@ func (b *http1Body) Close() error {
 }
 
 func (b *http1Body) release(reusable bool) {
-	if b.unbind() && reusable && !b.unsent {
+	if b.keepOpen() && reusable && !b.unsent {
 		b.client.pool.put(b.way, b.conn)
 	} else {
-		hangUp(b.conn)
+		closeTransport(b.conn)
 	}
 	b.client.exchanges.Put(b.exchange)
 	b.exchange = nil

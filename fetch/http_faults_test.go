@@ -64,7 +64,7 @@ func TestHTTPFaults(t *testing.T) {
 	}
 }
 
-func TestDeadlineEndsWhatIsNeverSilent(t *testing.T) {
+func TestDeadlineEndsAnEndlessResponse(t *testing.T) {
 	for name, act := range map[string]testservers.Act{
 		"dripping header":    testservers.Drip("HTTP/1.1 200 OK\r\nX: ", "y"),
 		"dripping body":      testservers.Drip("HTTP/1.1 200 OK\r\n\r\n", "x"),

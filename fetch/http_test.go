@@ -221,7 +221,7 @@ func FuzzHTTPResponseFields(f *testing.F) {
 			if err != nil {
 				continue
 			}
-			placeRange(resp, Request{Offset: 4})
+			applyContentRange(resp, Request{Offset: 4})
 			if resp.RetryAfter < 0 || resp.Offset < 0 || resp.Offset > 4 || resp.Size < -1 || resp.Status == Redirect && resp.Location.IsZero() {
 				t.Errorf("%+v", resp)
 			}

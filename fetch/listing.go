@@ -35,7 +35,7 @@ func streamListing(next func() (listEntry, error)) *Response {
 	return resp
 }
 
-// listingOf is streamListing for entries that are at hand.
+// listingOf is streamListing for entries that are already in memory.
 func listingOf(entries []listEntry) *Response {
 	return streamListing(func() (entry listEntry, err error) {
 		if len(entries) == 0 {

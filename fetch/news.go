@@ -25,7 +25,7 @@ import (
 type newsSession struct {
 	sessionConn
 	server *nntp.Conn
-	body   *endWatcher // of the last request, if it had one
+	body   *eofTracker // of the last request, if it had one
 }
 
 // NNTP cannot interrupt an article or a list.
@@ -36,18 +36,18 @@ func (s *newsSession) resume() bool {
 	return true
 }
 
-// An endWatcher notes how its reader ended.
-type endWatcher struct {
+// An eofTracker notes how its reader ended.
+type eofTracker struct {
 	io.Reader
 	err error // nil while there is more
 }
 
-func (w *endWatcher) Read(p []byte) (n int, err error) {
+func (w *eofTracker) Read(p []byte) (n int, err error) {
 	n, w.err = w.Reader.Read(p)
 	return n, w.err
 }
 
-func (w *endWatcher) finished() bool { return errors.Is(w.err, io.EOF) }
+func (w *eofTracker) finished() bool { return errors.Is(w.err, io.EOF) }
 
 func (c *Client) sendNews(ctx context.Context, req Request, v scheme.News) (*Response, error) {
 	server, err := c.newsServerOf(req.URL)
@@ -58,21 +58,21 @@ func (c *Client) sendNews(ctx context.Context, req Request, v scheme.News) (*Res
 	if err := wire.CheckFields(user, password, v.Group, v.MessageID); err != nil {
 		return nil, err
 	}
-	return refusedAs(newsStatus)(dialogue[*newsSession]{
+	return refusalToResponse(newsStatus)(sessionRequest[*newsSession]{
 		way: route{hostname: server.Hostname(), port: scheme.Port(server), login: sessionLogin{"nntp", user, password}},
 		login: func(conn net.Conn) (*newsSession, error) {
 			opened, err := nntp.Open(conn, user, password)
 			return &newsSession{sessionConn: sessionConn{conn, opened.Quit}, server: opened}, err
 		},
-		ask: func(s *newsSession) (*Response, error) {
+		send: func(s *newsSession) (*Response, error) {
 			resp, err := s.get(req, v)
 			if err == nil && resp.Body != nil {
-				s.body = &endWatcher{Reader: resp.Body}
+				s.body = &eofTracker{Reader: resp.Body}
 				resp.Body = io.NopCloser(s.body)
 			}
 			return resp, err
 		},
-		ends: func(r *wire.Refusal) bool { return r.Code == 400 || r.Code == 502 || r.Code == 503 },
+		endsSession: func(r *wire.Refusal) bool { return r.Code == 400 || r.Code == 502 || r.Code == 503 },
 	}.run(ctx, c))
 }
 

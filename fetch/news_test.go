@@ -11,7 +11,7 @@ func TestSN(t *testing.T) {
 	address := testservers.SN(t,
 		testservers.Article{MessageID: "one@example.org", Subject: "First", Body: "Body text.\n.starts with a dot\n"},
 		testservers.Article{MessageID: "two@example.org", Subject: "=?ISO-8859-15?Q?Caf=E9?=", Body: "More.\n"})
-	v := newVisitor(t)
+	v := newTestClient(t)
 	news := "news://" + address
 	nntp := "nntp://" + address
 	v.NewsServer = address
@@ -34,9 +34,9 @@ func TestSN(t *testing.T) {
 func TestNewsServerFromTheEnvironment(t *testing.T) {
 	server := testservers.MockNNTP(t, map[string]testservers.Act{"STAT": testservers.Send("223 0 <a@b>\r\n")})
 	t.Setenv("NNTPSERVER", "")
-	newVisitor(t).gets("news:a@b", "error: the URL names no news server, and NNTPSERVER is not set")
+	newTestClient(t).gets("news:a@b", "error: the URL names no news server, and NNTPSERVER is not set")
 	t.Setenv("NNTPSERVER", server.Address)
-	newVisitor(t).confirms("news:a@b", "message/rfc822: ")
+	newTestClient(t).confirms("news:a@b", "message/rfc822: ")
 }
 
 func TestNewsSessions(t *testing.T) {
@@ -45,7 +45,7 @@ func TestNewsSessions(t *testing.T) {
 		"AUTHINFO": testservers.Send("481 no\r\n"), "LIST": testservers.Send("215 list\r\na.b 2 1 y\r\n.\r\n"),
 		"ARTICLE": testservers.Send("220 0 <a@b>\r\nA: b\r\n.\r\n"), "ARTICLE <gone@b>": testservers.Send("430 no such article\r\n"),
 	})
-	v := newVisitor(t)
+	v := newTestClient(t)
 	root := "news://ann:pw@" + server.Address
 	login := []string{testservers.Connected, "MODE READER", "AUTHINFO USER ann", "AUTHINFO PASS pw"}
 	v.gets(root, "text/x-wend-listing: news://ann@"+server.Address+"/a.b\ta.b\n")

@@ -48,7 +48,7 @@ func (p *connPool) closeOne(way route) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.idle[way]) > 0 {
-		hangUp(p.popIdle(way))
+		closeTransport(p.popIdle(way))
 	}
 }
 
@@ -63,7 +63,7 @@ func (p *connPool) popIdle(way route) net.Conn {
 	return conn
 }
 
-// put keeps an HTTP/1 connection, at the expense of the oldest if need be.
+// put keeps an HTTP/1 connection, and closes the oldest if the pool is full.
 func (p *connPool) put(way route, conn net.Conn) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -92,8 +92,8 @@ func (p *connPool) share(s *sharedConn) {
 	if p.shared == nil {
 		p.shared = map[route]*sharedConn{}
 	}
-	if spent := p.shared[s.way]; spent != nil {
-		p.retire(spent)
+	if previous := p.shared[s.way]; previous != nil {
+		p.retire(previous)
 	}
 	if len(p.shared) >= maxIdleConns {
 		var oldest *sharedConn
@@ -129,12 +129,12 @@ func (p *connPool) retire(s *sharedConn) {
 	}
 }
 
-// closeIdle closes the HTTP/1 connections that were idle at a time.
+// closeIdle closes the HTTP/1 connections that have been idle since at, or longer.
 func (p *connPool) closeIdle(at time.Time) {
 	for way, conns := range p.idle {
 		old := 0
 		for ; old < len(conns) && !conns[old].since.After(at); old++ {
-			hangUp(conns[old].Conn)
+			closeTransport(conns[old].Conn)
 		}
 		p.idleCount -= old
 		if old == len(conns) {

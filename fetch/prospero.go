@@ -16,15 +16,15 @@ import (
 	"github.com/wend/wend/scheme"
 )
 
-// prosperoPatience stands in for a Timeout of zero, since over UDP a server
+// defaultProsperoTimeout stands in for a Timeout of zero, since over UDP a server
 // that is gone looks like one that is slow.
-const prosperoPatience = 30 * time.Second
+const defaultProsperoTimeout = 30 * time.Second
 
 func (c *Client) sendProspero(ctx context.Context, req Request, v scheme.Prospero) (*Response, error) {
-	resp, err := c.call(ctx, "udp", v.Host, v.Port, func(conn net.Conn) (*Response, error) {
-		server := prospero.NewClient(conn, cmp.Or(c.Timeout, prosperoPatience))
+	resp, err := c.withConn(ctx, "udp", v.Host, v.Port, func(conn net.Conn) (*Response, error) {
+		server := prospero.NewClient(conn, cmp.Or(c.Timeout, defaultProsperoTimeout))
 		resp, err := listProspero(server, v)
-		if r := wire.Refused(err); r != nil && mentions(r, "not-a-directory") {
+		if r := wire.Refused(err); r != nil && textContains(r, "not-a-directory") {
 			return getProsperoObject(server, req, v)
 		}
 		return resp, err
@@ -32,7 +32,7 @@ func (c *Client) sendProspero(ctx context.Context, req Request, v scheme.Prosper
 	if moved, ok := errors.AsType[*prospero.Forwarded](err); ok {
 		return redirectTo(prosperoView(moved.To), "forwarded")
 	}
-	return refusedAs(prosperoStatus)(resp, err)
+	return refusalToResponse(prosperoStatus)(resp, err)
 }
 
 func prosperoView(o prospero.Object) scheme.Prospero {
@@ -52,8 +52,8 @@ func listProspero(server *prospero.Client, v scheme.Prospero) (*Response, error)
 	return listingOf(entries), err
 }
 
-// getProsperoObject answers with the object's contents, else with where else
-// they can be had, else with its attributes.
+// getProsperoObject answers with the object's contents if the server has them,
+// or else with a redirect to its FTP copy, or else with its attributes.
 func getProsperoObject(server *prospero.Client, req Request, v scheme.Prospero) (*Response, error) {
 	contents, ok, err := server.Contents(v.Name, v.Version)
 	if ok || err != nil {

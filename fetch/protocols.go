@@ -16,32 +16,32 @@ import (
 func protocolAdapter(name string) adapter {
 	switch name {
 	case "ftp", "ftps":
-		return viewing(scheme.ReadFTP, (*Client).sendFTP)
+		return withView(scheme.ReadFTP, (*Client).sendFTP)
 	case "gopher", "gophers":
-		return viewing(scheme.ReadGopher, (*Client).sendGopher)
+		return withView(scheme.ReadGopher, (*Client).sendGopher)
 	case "gemini":
-		return viewing(scheme.ReadGemini, (*Client).sendGemini)
+		return withView(scheme.ReadGemini, (*Client).sendGemini)
 	case "news", "nntp":
-		return viewing(scheme.ReadNews, (*Client).sendNews)
+		return withView(scheme.ReadNews, (*Client).sendNews)
 	case "finger":
-		return viewing(scheme.ReadFinger, (*Client).sendFinger)
+		return withView(scheme.ReadFinger, (*Client).sendFinger)
 	case "whois":
-		return viewing(scheme.ReadWhois, (*Client).sendWhois)
+		return withView(scheme.ReadWhois, (*Client).sendWhois)
 	case "wais":
-		return viewing(scheme.ReadWAIS, (*Client).sendWAIS)
+		return withView(scheme.ReadWAIS, (*Client).sendWAIS)
 	case "prospero":
-		return viewing(scheme.ReadProspero, (*Client).sendProspero)
+		return withView(scheme.ReadProspero, (*Client).sendProspero)
 	case "z39.50r", "z39.50s":
-		return viewing(scheme.ReadZ3950, (*Client).sendZ3950)
+		return withView(scheme.ReadZ3950, (*Client).sendZ3950)
 	case "telnet", "rlogin", "tn3270":
-		return viewing(scheme.ReadTerminal, (*Client).sendTerminal)
+		return withView(scheme.ReadTerminal, (*Client).sendTerminal)
 	}
 	return nil
 }
 
-// viewing makes an adapter of a function that takes the URL's typed view. The
+// withView makes an adapter of a function that takes the URL's typed view. The
 // function may answer a Head request in full, if it has no cheaper way.
-func viewing[V scheme.View](read func(weburl.URL) (V, error), send func(*Client, context.Context, Request, V) (*Response, error)) adapter {
+func withView[V scheme.View](read func(weburl.URL) (V, error), send func(*Client, context.Context, Request, V) (*Response, error)) adapter {
 	return func(c *Client, ctx context.Context, req Request) (*Response, error) {
 		view, err := read(req.URL)
 		if err != nil {
@@ -59,17 +59,17 @@ func viewing[V scheme.View](read func(weburl.URL) (V, error), send func(*Client,
 	}
 }
 
-// call connects for one request. The connection lasts until the body that ask
-// returns is closed.
-func (c *Client) call(ctx context.Context, network, host string, port int, ask func(net.Conn) (*Response, error)) (*Response, error) {
+// withConn connects for one request. The connection lasts until the body that
+// send returns is closed.
+func (c *Client) withConn(ctx context.Context, network, host string, port int, send func(net.Conn) (*Response, error)) (*Response, error) {
 	conn, err := c.dial(ctx, network, host, port)
 	if err != nil {
 		return nil, err
 	}
-	unbind := bind(ctx, conn)
-	resp, err := ask(conn)
+	keepOpen := closeOnCancel(ctx, conn)
+	resp, err := send(conn)
 	return releaseWith(resp, err, func() {
-		unbind()
+		keepOpen()
 		conn.Close()
 	})
 }
@@ -100,8 +100,8 @@ func streamed(mediaType string, content io.Reader) *Response {
 	return &Response{Status: OK, MediaType: mediaType, Size: -1, Body: io.NopCloser(content)}
 }
 
-// refusedAs returns a function that turns a server's refusal into a response.
-func refusedAs(status func(*wire.Refusal) Status) func(*Response, error) (*Response, error) {
+// refusalToResponse returns a function that turns a server's refusal into a response.
+func refusalToResponse(status func(*wire.Refusal) Status) func(*Response, error) (*Response, error) {
 	return func(resp *Response, err error) (*Response, error) {
 		if r := wire.Refused(err); r != nil {
 			return &Response{Status: status(r), Code: r.Code, Message: r.Text}, nil
@@ -110,9 +110,9 @@ func refusedAs(status func(*wire.Refusal) Status) func(*Response, error) (*Respo
 	}
 }
 
-// mentions reports whether a refusal's text holds any of the lower-case phrases.
-// Several protocols have one code for quite different troubles.
-func mentions(r *wire.Refusal, phrases ...string) bool {
+// textContains reports whether a refusal's text holds any of the lower-case phrases.
+// Several protocols have one code for quite different failures.
+func textContains(r *wire.Refusal, phrases ...string) bool {
 	text := strings.ToLower(r.Text)
 	for _, phrase := range phrases {
 		if strings.Contains(text, phrase) {
@@ -122,7 +122,7 @@ func mentions(r *wire.Refusal, phrases ...string) bool {
 	return false
 }
 
-// redirectTo answers with a redirect that the server implies but does not word.
+// redirectTo answers with a redirect, in a protocol that has no status for one.
 func redirectTo(view scheme.View, why string) (*Response, error) {
 	u, err := view.URL()
 	if err != nil {

@@ -18,14 +18,14 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
-// A visitor is a client that describes each answer in one string.
-type visitor struct {
+// A testClient is a client that describes each answer in one string.
+type testClient struct {
 	fetch.Client
 	t *testing.T
 }
 
-func newVisitor(t *testing.T) *visitor {
-	v := &visitor{t: t}
+func newTestClient(t *testing.T) *testClient {
+	v := &testClient{t: t}
 	v.Timeout = 20 * time.Second
 	v.Proxy = func(weburl.URL) (weburl.URL, error) { return weburl.URL{}, nil }
 	t.Cleanup(func() { v.Close() })
@@ -33,7 +33,7 @@ func newVisitor(t *testing.T) *visitor {
 }
 
 // describe gives "TYPE: BODY", "redirect: URL", "STATUS: CODE WORDS" or "error: REASON".
-func (v *visitor) describe(req fetch.Request) string {
+func (v *testClient) describe(req fetch.Request) string {
 	resp, err := v.Send(v.t.Context(), req)
 	var body []byte
 	if err == nil {
@@ -52,7 +52,7 @@ func (v *visitor) describe(req fetch.Request) string {
 }
 
 // expect checks the description of an answer, in which "…" stands for any text.
-func (v *visitor) expect(req fetch.Request, want string) {
+func (v *testClient) expect(req fetch.Request, want string) {
 	v.t.Helper()
 	pattern := "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(want), "…", ".*") + "$"
 	if got := v.describe(req); !regexp.MustCompile(pattern).MatchString(got) {
@@ -60,18 +60,18 @@ func (v *visitor) expect(req fetch.Request, want string) {
 	}
 }
 
-func (v *visitor) gets(url, want string) {
+func (v *testClient) gets(url, want string) {
 	v.t.Helper()
 	v.expect(fetch.Request{URL: weburl.MustParse(url)}, want)
 }
 
-func (v *visitor) confirms(url, want string) {
+func (v *testClient) confirms(url, want string) {
 	v.t.Helper()
 	v.expect(fetch.Request{URL: weburl.MustParse(url), Head: true}, want)
 }
 
 // listed returns the URLs of a listing.
-func (v *visitor) listed(url string) (urls []string) {
+func (v *testClient) listed(url string) (urls []string) {
 	_, listing, _ := strings.Cut(v.describe(fetch.Request{URL: weburl.MustParse(url)}), ": ")
 	for line := range strings.Lines(listing) {
 		target, _, _ := strings.Cut(line, "\t")
@@ -93,20 +93,20 @@ var streamURLs = []string{
 	"whois://%s/a", "finger://%s/a", "wais://%s/db?a", "z39.50r://%s/db?a",
 }
 
-func TestEveryProtocolGivesUpOnSilence(t *testing.T) {
+func TestEveryProtocolTimesOut(t *testing.T) {
 	address := testservers.Mock(t, testservers.Silence)
 	for _, format := range streamURLs {
 		t.Run(format, func(t *testing.T) {
 			t.Parallel()
 			u := weburl.MustParse(fmt.Sprintf(format, address))
-			hasty := newVisitor(t)
+			hasty := newTestClient(t)
 			hasty.Timeout = 100 * time.Millisecond
 			if _, err := hasty.Do(t.Context(), u); !errors.Is(err, fetch.ErrTimeout) {
 				t.Errorf("with a Timeout: %v", err)
 			}
 			ctx, cancel := context.WithCancel(t.Context())
 			defer time.AfterFunc(50*time.Millisecond, cancel).Stop()
-			if _, err := newVisitor(t).Do(ctx, u); !errors.Is(err, context.Canceled) {
+			if _, err := newTestClient(t).Do(ctx, u); !errors.Is(err, context.Canceled) {
 				t.Errorf("canceled: %v", err)
 			}
 		})
@@ -114,7 +114,7 @@ func TestEveryProtocolGivesUpOnSilence(t *testing.T) {
 }
 
 func TestEveryProtocolObeysAllow(t *testing.T) {
-	v := newVisitor(t)
+	v := newTestClient(t)
 	v.Allow = func(netip.Addr) bool { return false }
 	v.Dial = func(context.Context, string, string) (net.Conn, error) { return nil, errors.New("dialed") }
 	for _, format := range append([]string{"prospero://%s/a", "telnet://%s", "rlogin://%s", "tn3270://%s"}, streamURLs...) {
@@ -128,7 +128,7 @@ func TestLineBreaksAreNeverSent(t *testing.T) {
 			t.Errorf("the server received %q", sent)
 		}
 	})
-	v := newVisitor(t)
+	v := newTestClient(t)
 	for _, url := range []string{
 		"ftp://HOST/a%0D%0ADELE%20b", "ftp://HOST/a%0A/b", "ftp://a%0Ab@HOST/", "ftp://a:b%00@HOST/", "gopher://HOST/0a%0D%0Ab",
 		"gopher://HOST/7a%09b%0A", "gopher://HOST/2?a%0Ab", "news://HOST/a%0Ab", "news://HOST/a%0D@b", "finger://HOST/a%0Ab", "whois://HOST/a%00",
@@ -146,7 +146,7 @@ func TestTerminalServicesAreOnlyConfirmed(t *testing.T) {
 		received <- string(sent)
 	})
 	for _, format := range []string{"telnet://guest:pw@%s", "rlogin://guest@%s", "tn3270://%s", "gopher://%s/8guest"} {
-		newVisitor(t).gets(fmt.Sprintf(format, address), ": ")
+		newTestClient(t).gets(fmt.Sprintf(format, address), ": ")
 		sent := <-received
 		if sent != "" {
 			t.Errorf("%s: sent %q", format, sent)
@@ -154,13 +154,13 @@ func TestTerminalServicesAreOnlyConfirmed(t *testing.T) {
 	}
 }
 
-// replying is a server that looks its answer up by the request line.
-func replying(t *testing.T, config *tls.Config, replies map[string]string) string {
+// serveReplies is a server that looks its answer up by the request line.
+func serveReplies(t *testing.T, config *tls.Config, replies map[string]string) string {
 	return testservers.OneLine(t, config, func(line string) testservers.Act { return testservers.Send(replies[line]) })
 }
 
 func TestFingerd(t *testing.T) {
-	v := newVisitor(t)
+	v := newTestClient(t)
 	server := testservers.Fingerd(t)
 	v.gets("finger://"+server+"/root", "text/plain: Login: root…")
 	v.gets("finger://root@"+server, "text/plain: Login: root…")
@@ -169,14 +169,14 @@ func TestFingerd(t *testing.T) {
 }
 
 func TestWhoisStandIn(t *testing.T) {
-	v := newVisitor(t)
-	server := "whois://" + replying(t, nil, map[string]string{"-T dn example.test": "Domain: EXAMPLE.TEST\r\n"})
+	v := newTestClient(t)
+	server := "whois://" + serveReplies(t, nil, map[string]string{"-T dn example.test": "Domain: EXAMPLE.TEST\r\n"})
 	v.gets(server+"/-T%20dn%20example.test", "text/plain: Domain: EXAMPLE.TEST\r\n")
 	v.gets(server+"/other", "error: transfer cut short")
 }
 
 func TestWAISRecordings(t *testing.T) {
-	v := newVisitor(t)
+	v := newTestClient(t)
 	server := "wais://" + testservers.WAIS(t)
 	v.gets(server+"/demo", "text/x-wend-listing: "+server+"/demo/WSRC/…\t…\n"+server+"/demo/TEXT/…Catalog…")
 	v.gets(server+"/demo?ship", "text/x-wend-listing: …\tLighthouse keeping\n")
@@ -190,7 +190,7 @@ func TestWAISRecordings(t *testing.T) {
 }
 
 func TestProsperoRecordings(t *testing.T) {
-	v := newVisitor(t)
+	v := newTestClient(t)
 	root := "prospero://" + testservers.Prospero(t, func(n int) bool { return n == 1 }) + "/" + testservers.ProsperoRoot
 	const listed = "prospero://localhost:9111/" + testservers.ProsperoRoot
 	v.gets(root, "text/x-wend-listing: "+listed+"/hello.txt\thello.txt\n…"+listed+"/sub\tsub/\n"+listed+"/two%20words.txt\ttwo words.txt\n")
@@ -215,14 +215,14 @@ func TestProsperoObjectsKeptElsewhere(t *testing.T) {
 		}
 		return [][]byte{append([]byte{3, request[1], request[2]}, answer...)}
 	})
-	v := newVisitor(t)
+	v := newTestClient(t)
 	v.gets(server+"/moved", "redirect: prospero://there.test:99//new")
 	v.gets(server+"/ftp", "redirect: ftp://there.test/pub/a.tar")
 	v.gets(server+"/local", "text/plain: ACCESS-METHOD: LOCAL…/notes\n")
 }
 
 func TestYazZtest(t *testing.T) {
-	v := newVisitor(t)
+	v := newTestClient(t)
 	server := testservers.YazZtest(t)
 	record := "z39.50r://" + server + "/Default?1"
 	v.gets(record, "text/plain: 00366nam…\n245 10 $a How to program a computer\n…")

@@ -127,7 +127,7 @@ func (c *Client) proxyFor(u weburl.URL) (via weburl.URL, err error) {
 
 func isSOCKS(via weburl.URL) bool { return via.Scheme() == "socks5" || via.Scheme() == "socks5h" }
 
-// dialProxy connects to a proxy. The user chose it, so Allow has no say.
+// dialProxy connects to a proxy. The user chose it, so Allow is not asked.
 func (c *Client) dialProxy(ctx context.Context, via weburl.URL) (net.Conn, error) {
 	port := scheme.Port(via)
 	if port == 0 && isSOCKS(via) {
@@ -153,13 +153,13 @@ func (c *Client) tunnel(ctx context.Context, via weburl.URL, hostname string, po
 	if err != nil {
 		return nil, err
 	}
-	defer bind(ctx, conn)()
+	defer closeOnCancel(ctx, conn)()
 	open := openHTTPTunnel
 	if isSOCKS(via) {
 		open = openSOCKSTunnel
 	}
 	if err := open(conn, via, hostname+":"+strconv.Itoa(port)); err != nil {
-		hangUp(conn)
+		closeTransport(conn)
 		return nil, proxyFailure(ctx, err)
 	}
 	return conn, nil

@@ -69,7 +69,7 @@ func redirected(req Request, code int, to weburl.URL) Request {
 	if !sameOrigin(req.URL, to) {
 		req.Header = withoutFields(req.Header, mayHoldCredential)
 	}
-	req.URL = inherit(req.URL, to)
+	req.URL = inheritFragmentAndLogin(req.URL, to)
 	return req
 }
 
@@ -106,9 +106,9 @@ func mayHoldCredential(name string) bool {
 
 func sameOrigin(a, b weburl.URL) bool { return a.Scheme() == b.Scheme() && a.Host() == b.Host() }
 
-// inherit gives a redirect's target the fragment that it lacks and, within one
-// origin, the login.
-func inherit(from, to weburl.URL) weburl.URL {
+// inheritFragmentAndLogin gives a redirect's target the fragment that it lacks
+// and, within one origin, the login.
+func inheritFragmentAndLogin(from, to weburl.URL) weburl.URL {
 	if from.HasFragment() && !to.HasFragment() {
 		to = to.WithFragment(from.Fragment())
 	}

@@ -8,15 +8,15 @@ import (
 	"github.com/wend/wend/internal/wire"
 )
 
-// farewellWait limits the sending of QUIT, which waits for no answer.
-const farewellWait = 100 * time.Millisecond
+// quitTimeout limits the sending of QUIT, which waits for no answer.
+const quitTimeout = 100 * time.Millisecond
 
-// A sessionLogin tells apart the sessions that one port has.
+// A sessionLogin distinguishes the pooled sessions of one host and port.
 type sessionLogin struct{ protocol, user, password string }
 
 // A session is a connection that has logged in, and serves one request after
 // another. Between requests it waits in the client's pool, for which it is a
-// net.Conn whose Close says goodbye.
+// net.Conn whose Close sends QUIT.
 type session interface {
 	net.Conn
 	transport() net.Conn
@@ -35,35 +35,35 @@ type sessionConn struct {
 func (s *sessionConn) transport() net.Conn { return s.Conn }
 
 func (s *sessionConn) Close() error {
-	if s.SetWriteDeadline(time.Now().Add(farewellWait)) == nil {
-		_ = s.quit() // a courtesy
+	if s.SetWriteDeadline(time.Now().Add(quitTimeout)) == nil {
+		_ = s.quit() // The connection is closed whether or not QUIT arrives.
 	}
 	return s.Conn.Close()
 }
 
-// A dialogue is one request in a protocol that has sessions.
-type dialogue[S session] struct {
+// A sessionRequest is one request in a protocol that has sessions.
+type sessionRequest[S session] struct {
 	way   route
 	login func(net.Conn) (S, error)
-	ask   func(S) (*Response, error)
-	// ends reports whether a refusal makes the session useless.
-	ends func(*wire.Refusal) bool
+	send  func(S) (*Response, error)
+	// endsSession reports whether a refusal makes the session useless.
+	endsSession func(*wire.Refusal) bool
 }
 
-// run uses an idle session if there is one. The server may have ended that at
-// any time, so its failure counts for nothing.
-func (d dialogue[S]) run(ctx context.Context, c *Client) (*Response, error) {
+// run uses an idle session if there is one. The server may have closed that at
+// any time, so a request that fails on it is repeated on a new session.
+func (d sessionRequest[S]) run(ctx context.Context, c *Client) (*Response, error) {
 	idle, _ := c.pool.take(d.way)
 	if idle != nil {
 		s := idle.(S)
-		unbind := bind(ctx, s.transport())
+		keepOpen := closeOnCancel(ctx, s.transport())
 		if s.resume() {
-			resp, err := d.askIn(c, s, unbind)
-			if d.survives(err) || ctx.Err() != nil || isTimeout(err) {
+			resp, err := d.sendOn(c, s, keepOpen)
+			if d.sessionSurvives(err) || ctx.Err() != nil || isTimeout(err) {
 				return resp, err
 			}
 		} else {
-			unbind()
+			keepOpen()
 			s.transport().Close()
 		}
 	}
@@ -71,20 +71,20 @@ func (d dialogue[S]) run(ctx context.Context, c *Client) (*Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	unbind := bind(ctx, conn)
+	keepOpen := closeOnCancel(ctx, conn)
 	s, err := d.login(conn)
 	if err != nil {
-		unbind()
+		keepOpen()
 		conn.Close()
 		return nil, err
 	}
-	return d.askIn(c, s, unbind)
+	return d.sendOn(c, s, keepOpen)
 }
 
-func (d dialogue[S]) askIn(c *Client, s S, unbind func() bool) (*Response, error) {
-	resp, err := d.ask(s)
+func (d sessionRequest[S]) sendOn(c *Client, s S, keepOpen func() bool) (*Response, error) {
+	resp, err := d.send(s)
 	return releaseWith(resp, err, func() {
-		if unbind() && d.survives(err) && s.reusable() {
+		if keepOpen() && d.sessionSurvives(err) && s.reusable() {
 			c.pool.put(d.way, s)
 		} else {
 			s.transport().Close()
@@ -92,8 +92,8 @@ func (d dialogue[S]) askIn(c *Client, s S, unbind func() bool) (*Response, error
 	})
 }
 
-// survives reports whether a session goes on after a request's outcome.
-func (d dialogue[S]) survives(err error) bool {
+// sessionSurvives reports whether a session goes on after a request's outcome.
+func (d sessionRequest[S]) sessionSurvives(err error) bool {
 	r := wire.Refused(err)
-	return err == nil || r != nil && !d.ends(r)
+	return err == nil || r != nil && !d.endsSession(r)
 }

@@ -10,10 +10,10 @@ import (
 
 // sendTerminal sends nothing, so that no link can log in anywhere.
 func (c *Client) sendTerminal(ctx context.Context, _ Request, v scheme.Terminal) (*Response, error) {
-	return c.call(ctx, "tcp", v.Host, v.Port, func(net.Conn) (*Response, error) { return portAnswers(), nil })
+	return c.withConn(ctx, "tcp", v.Host, v.Port, func(net.Conn) (*Response, error) { return portOpenResponse(), nil })
 }
 
-func portAnswers() *Response { return &Response{Status: OK, Message: "the port answers"} }
+func portOpenResponse() *Response { return &Response{Status: OK, Message: "the port answers"} }
 
 // Connect opens a connection to the service that a telnet, rlogin or tn3270 URL
 // names, for the caller to hold a session on: [Client.Send] only confirms that
@@ -33,5 +33,5 @@ func (c *Client) Connect(ctx context.Context, u weburl.URL) (net.Conn, error) {
 	if err != nil {
 		return nil, newError(ctx, u, err)
 	}
-	return conn.(*quietConn).Conn, nil
+	return conn.(*idleTimeoutConn).Conn, nil
 }

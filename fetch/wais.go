@@ -15,7 +15,7 @@ import (
 )
 
 func (c *Client) sendWAIS(ctx context.Context, req Request, v scheme.WAIS) (*Response, error) {
-	return refusedAs(waisStatus)(c.call(ctx, "tcp", v.Host, v.Port, func(conn net.Conn) (*Response, error) {
+	return refusalToResponse(waisStatus)(c.withConn(ctx, "tcp", v.Host, v.Port, func(conn net.Conn) (*Response, error) {
 		if v.Document == "" {
 			return searchWAIS(conn, req.URL, v)
 		}
@@ -77,7 +77,7 @@ func waisMediaType(docType string) string {
 
 func waisStatus(r *wire.Refusal) Status {
 	switch code, _, _ := strings.Cut(r.Text, " "); {
-	case code == "SF", code == "S1" && mentions(r, "database"):
+	case code == "SF", code == "S1" && textContains(r, "database"):
 		return NotFound
 	case code == "SH", code == "T2":
 		return Denied

@@ -25,7 +25,7 @@ func (c *Client) sendZ3950(ctx context.Context, req Request, v scheme.Z3950) (*R
 	if results.syntax == 0 && len(v.RecordSyntaxes) > 0 {
 		return nil, failure(ErrInvalidURL, "the record syntax %q is not marc, unimarc, ukmarc, sutrs or xml", v.RecordSyntaxes[0])
 	}
-	return refusedAs(z3950Status)(c.call(ctx, "tcp", v.Host, v.Port, func(conn net.Conn) (_ *Response, err error) {
+	return refusalToResponse(z3950Status)(c.withConn(ctx, "tcp", v.Host, v.Port, func(conn net.Conn) (_ *Response, err error) {
 		user, password, _ := c.login(req.URL)
 		if results.server, err = z3950.Open(conn, user, password); err != nil {
 			return nil, err

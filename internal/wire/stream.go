@@ -97,7 +97,7 @@ func LineFeeds(r io.Reader) io.Reader {
 		n, err := r.Read(buffer[held:])
 		piece := bytes.ReplaceAll(buffer[:held+n], []byte("\r\n"), []byte("\n"))
 		held = 0
-		if err == nil && bytes.HasSuffix(piece, []byte("\r")) { // its LF may be yet to come
+		if err == nil && bytes.HasSuffix(piece, []byte("\r")) { // Its LF may come with the next read.
 			piece = piece[:len(piece)-1]
 			buffer[0] = '\r'
 			held = 1

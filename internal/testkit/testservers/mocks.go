@@ -20,7 +20,7 @@ func Say(w io.Writer, text string) bool {
 	return err == nil
 }
 
-// Canned is a connection on which the server has said its all in advance.
+// Canned is a connection whose replies are fixed in advance, and that records what is sent.
 type Canned struct {
 	io.Reader
 	Sent strings.Builder

@@ -87,7 +87,7 @@ func MockUDP(t testing.TB, answer func(request []byte) [][]byte) string {
 				return
 			}
 			for _, datagram := range answer(buffer[:n]) {
-				_, _ = conn.WriteTo(datagram, from) // as good as lost
+				_, _ = conn.WriteTo(datagram, from) // A failure looks like a lost datagram.
 			}
 		}
 	})

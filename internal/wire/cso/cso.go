@@ -37,7 +37,7 @@ func Query(conn io.ReadWriter, words string) (string, error) {
 		case code >= 300:
 			return "", &wire.Refusal{Code: code, Text: strings.TrimSpace(rest)}
 		case code >= 200:
-			_ = wire.WriteLine(conn, "quit") // a courtesy: the answer is whole
+			_ = wire.WriteLine(conn, "quit") // The answer is complete, so a failure does not matter.
 			return text.String(), nil
 		case code < 0: // a field; positive codes below 200 only report progress
 			entry, field, ok := strings.Cut(rest, ":")

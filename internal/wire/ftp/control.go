@@ -47,17 +47,17 @@ type Config struct {
 // A Conn is a control connection that has logged in. After any error but a
 // refusal, it cannot be used again.
 type Conn struct {
-	config    Config
-	conn      net.Conn
-	r         *bufio.Reader
-	protected bool
-	hasMLST   bool
-	noEPSV    bool
-	mode      Mode   // the last one set, if any
-	home      string // the login directory, if the server tells
-	path      []step // from home to the working directory
-	homeID    string // see step.id
-	unsettled bool   // a transfer's last reply has not been read
+	config       Config
+	conn         net.Conn
+	r            *bufio.Reader
+	protected    bool
+	hasMLST      bool
+	noEPSV       bool
+	mode         Mode   // the last one set, if any
+	home         string // the login directory, if the server tells
+	path         []step // from home to the working directory
+	homeID       string // see step.id
+	replyPending bool   // a transfer's last reply has not been read
 }
 
 type reply struct {
@@ -84,7 +84,7 @@ func Login(conn net.Conn, config Config) (*Conn, error) {
 			return nil, err
 		}
 	}
-	for _, stage := range []func() error{c.readGreeting, c.offerTLS, c.identify, c.protectData, c.learnFeatures} {
+	for _, stage := range []func() error{c.readGreeting, c.authTLS, c.authenticate, c.protectData, c.readFeatures} {
 		if err := stage(); err != nil {
 			return nil, err
 		}
@@ -104,11 +104,11 @@ func (c *Conn) readGreeting() error {
 	return expect(2, r, err)
 }
 
-func (c *Conn) offerTLS() error {
+func (c *Conn) authTLS() error {
 	if c.config.Security != Explicit {
 		return nil
 	}
-	r, err := c.ask("AUTH TLS")
+	r, err := c.send("AUTH TLS")
 	switch {
 	case err != nil:
 		return err
@@ -123,17 +123,17 @@ func (c *Conn) startTLS() error {
 	if err != nil {
 		return err
 	}
-	// Resetting drops whatever arrived in the clear after the server's consent.
+	// Resetting drops whatever arrived in the clear after the reply to AUTH TLS.
 	c.r.Reset(conn)
 	c.conn = conn
 	c.protected = true
 	return nil
 }
 
-func (c *Conn) identify() error {
-	r, err := c.ask("USER " + c.config.User)
+func (c *Conn) authenticate() error {
+	r, err := c.send("USER " + c.config.User)
 	if err == nil && r.code == 331 {
-		r, err = c.ask("PASS " + c.config.Password)
+		r, err = c.send("PASS " + c.config.Password)
 	}
 	return expect(2, r, err)
 }
@@ -148,8 +148,8 @@ func (c *Conn) protectData() error {
 	return c.do("PROT P")
 }
 
-func (c *Conn) learnFeatures() error {
-	r, err := c.ask("FEAT")
+func (c *Conn) readFeatures() error {
+	r, err := c.send("FEAT")
 	if err != nil || r.code != 211 {
 		return err
 	}
@@ -160,14 +160,14 @@ func (c *Conn) learnFeatures() error {
 		hasUTF8 = hasUTF8 || name == "UTF8"
 	}
 	if hasUTF8 {
-		_, err = c.ask("OPTS UTF8 ON") // IIS keeps to its code page until asked
+		_, err = c.send("OPTS UTF8 ON") // IIS keeps to its code page until asked
 	}
 	return err
 }
 
 // Settled reports whether the connection is ready for a command. It is not
 // after a transfer that was closed early, until [Conn.Settle] succeeds.
-func (c *Conn) Settled() bool { return !c.unsettled }
+func (c *Conn) Settled() bool { return !c.replyPending }
 
 // Settle passes over the replies to an abandoned transfer. Servers differ in
 // how many they send, and may answer a later command first, so it sends a NOOP
@@ -185,19 +185,19 @@ func (c *Conn) Settle() error {
 		noopAnswered = noopAnswered || r.code == 200
 		transferAnswered = transferAnswered || r.code > 200
 		if noopAnswered && transferAnswered {
-			c.unsettled = false
+			c.replyPending = false
 			return nil
 		}
 	}
 	return wire.Violation("the server does not answer NOOP")
 }
 
-// Quit says goodbye without waiting for the answer.
+// Quit sends QUIT without waiting for the answer.
 func (c *Conn) Quit() error { return wire.WriteLine(c.conn, "QUIT") }
 
-// ask sends a command and reads its reply. Of the refusals only 421, with which
+// send sends a command and reads its reply. Of the refusals only 421, with which
 // a server hangs up, is an error.
-func (c *Conn) ask(command string) (reply, error) {
+func (c *Conn) send(command string) (reply, error) {
 	if err := wire.WriteLine(c.conn, command); err != nil {
 		return reply{}, err
 	}
@@ -210,7 +210,7 @@ func (c *Conn) ask(command string) (reply, error) {
 
 // do sends a command that has to succeed.
 func (c *Conn) do(command string) error {
-	r, err := c.ask(command)
+	r, err := c.send(command)
 	return expect(2, r, err)
 }
 

@@ -15,7 +15,7 @@ var ErrNoWayBack = errors.New("the server does not allow a return to the login d
 // A step is one CWD.
 type step struct {
 	name string
-	// id tells the directory from all others, however it was reached. It is
+	// id identifies the directory, by whichever path it was reached. It is
 	// empty until asked for, and unknownID if the server gives none.
 	id string
 }
@@ -26,8 +26,8 @@ const unknownID = "?"
 // It sends one CWD for each (RFC 1738 section 3.2.2), except for those that
 // the connection has already passed.
 func (c *Conn) Enter(dirs []string) error {
-	if !c.leadsTo(dirs) {
-		if err := c.goHome(); err != nil {
+	if !c.isAncestorOf(dirs) {
+		if err := c.enterHome(); err != nil {
 			return err
 		}
 	}
@@ -43,8 +43,8 @@ func (c *Conn) Enter(dirs []string) error {
 // to a directory on the way. It returns dirs, or else dirs without that detour.
 func (c *Conn) EnterUnlessLoop(dirs []string) ([]string, error) {
 	unnamed := func(s step) bool { return s.id == "" }
-	if !c.leadsTo(dirs) || c.homeID == "" || slices.ContainsFunc(c.path, unnamed) {
-		if err := c.goHome(); err != nil {
+	if !c.isAncestorOf(dirs) || c.homeID == "" || slices.ContainsFunc(c.path, unnamed) {
+		if err := c.enterHome(); err != nil {
 			return nil, err
 		}
 	}
@@ -93,19 +93,19 @@ func (c *Conn) depthOf(id string) int {
 	return -1
 }
 
-func (c *Conn) leadsTo(dirs []string) bool {
+func (c *Conn) isAncestorOf(dirs []string) bool {
 	return len(c.path) <= len(dirs) &&
 		slices.EqualFunc(c.path, dirs[:len(c.path)], func(s step, name string) bool { return s.name == name })
 }
 
-func (c *Conn) goHome() error {
+func (c *Conn) enterHome() error {
 	if len(c.path) == 0 {
 		return nil
 	}
 	if c.home == "" {
 		return ErrNoWayBack
 	}
-	r, err := c.ask("CWD " + c.home)
+	r, err := c.send("CWD " + c.home)
 	if err != nil {
 		return err
 	}
@@ -117,8 +117,8 @@ func (c *Conn) goHome() error {
 }
 
 func (c *Conn) descend(name string) error {
-	r, err := c.ask("CWD " + name)
-	// A doubled slash is a CWD to nowhere, which many servers refuse.
+	r, err := c.send("CWD " + name)
+	// A doubled slash gives a CWD with an empty name, which many servers refuse.
 	if err != nil || name != "" {
 		if err := expect(2, r, err); err != nil {
 			return err
@@ -132,7 +132,7 @@ func (c *Conn) descend(name string) error {
 // resolve symbolic links.
 func (c *Conn) directoryID() (string, error) {
 	if c.hasMLST {
-		r, err := c.ask("MLST")
+		r, err := c.send("MLST")
 		if err != nil {
 			return "", err
 		}
@@ -162,7 +162,7 @@ func uniqueFact(r reply) string {
 
 // workingDirectory returns "" if the server does not tell.
 func (c *Conn) workingDirectory() (string, error) {
-	r, err := c.ask("PWD")
+	r, err := c.send("PWD")
 	if err != nil || r.code != 257 {
 		return "", err
 	}

@@ -36,7 +36,7 @@ func (c *Conn) SetMode(mode Mode) error {
 
 // Size returns a file's size, or -1 if the server does not tell.
 func (c *Conn) Size(name string) (int64, error) {
-	r, err := c.ask("SIZE " + name)
+	r, err := c.send("SIZE " + name)
 	if err != nil || r.code != 213 {
 		return -1, err
 	}
@@ -49,7 +49,7 @@ func (c *Conn) Size(name string) (int64, error) {
 // Modified returns when a file last changed, or the zero time if the server
 // does not tell.
 func (c *Conn) Modified(name string) (time.Time, error) {
-	r, err := c.ask("MDTM " + name)
+	r, err := c.send("MDTM " + name)
 	if err != nil || r.code != 213 {
 		return time.Time{}, err
 	}
@@ -115,7 +115,7 @@ var (
 
 func (c *Conn) passivePort() (int, error) {
 	if !c.noEPSV {
-		r, err := c.ask("EPSV")
+		r, err := c.send("EPSV")
 		if err != nil {
 			return 0, err
 		}
@@ -124,7 +124,7 @@ func (c *Conn) passivePort() (int, error) {
 		}
 		c.noEPSV = true
 	}
-	r, err := c.ask("PASV")
+	r, err := c.send("PASV")
 	if err := expect(2, r, err); err != nil {
 		return 0, err
 	}
@@ -162,7 +162,7 @@ type Transfer struct {
 func (t *Transfer) begin(command string, offset int64) error {
 	c := t.control
 	if offset > 0 {
-		r, err := c.ask("REST " + strconv.FormatInt(offset, 10))
+		r, err := c.send("REST " + strconv.FormatInt(offset, 10))
 		if err != nil {
 			return err
 		}
@@ -170,7 +170,7 @@ func (t *Transfer) begin(command string, offset int64) error {
 			t.Offset = offset
 		}
 	}
-	r, err := c.ask(command)
+	r, err := c.send(command)
 	if err == nil && r.code == 226 { // some servers answer so for an empty listing
 		t.err = io.EOF
 		return nil
@@ -178,9 +178,9 @@ func (t *Transfer) begin(command string, offset int64) error {
 	if err := expect(1, r, err); err != nil {
 		return err
 	}
-	c.unsettled = true
+	c.replyPending = true
 	if c.protected {
-		// Not sooner: some servers take no handshake before the command.
+		// Some servers accept the handshake only after the command.
 		if t.r, err = c.config.StartTLS(t.data); err != nil {
 			return err
 		}
@@ -211,13 +211,13 @@ func (t *Transfer) finish() error {
 	r, err := t.control.readReply()
 	if err != nil {
 		// Firewalls drop a control connection that sat idle through a long
-		// transfer. The size is proof enough.
+		// transfer. A matching size shows that the file is complete.
 		if end == t.size {
 			return io.EOF
 		}
 		return err
 	}
-	t.control.unsettled = r.code < 200
+	t.control.replyPending = r.code < 200
 	if r.code/100 != 2 {
 		return &BrokenOff{r.refusal().Error()}
 	}

@@ -26,7 +26,7 @@ type Item struct {
 	Head []byte // the first bytes of Body, as far as they have arrived
 }
 
-// Get asks for an item. An error reply, in whichever disguise, is a refusal
+// Get asks for an item. An error reply, in any of its formats, is a refusal
 // with the code 3.
 func Get(conn io.ReadWriter, req Request) (*Item, error) {
 	line, err := req.line()
@@ -204,7 +204,8 @@ func textReader(r *bufio.Reader) io.Reader {
 	})
 }
 
-// unframe takes the last lines of a text.
+// unframe removes the closing dot and the doubled dots from a text's last lines,
+// if they end with such a dot.
 func unframe(lines []byte) []byte {
 	text, framed := bytes.CutSuffix(append([]byte("\n"), lines...), []byte("\n.\r\n"))
 	if !framed {

@@ -67,7 +67,7 @@ func (c *Conn) login() error {
 	return err
 }
 
-// Quit says goodbye without waiting for the answer.
+// Quit sends QUIT without waiting for the answer.
 func (c *Conn) Quit() error { return wire.WriteLine(c.w, "QUIT") }
 
 // do sends a command and returns the text of its reply, which has to have one
@@ -180,7 +180,8 @@ func (c *Conn) Groups(pattern string) (func() (Group, error), error) {
 	if err != nil {
 		return nil, err
 	}
-	// Some servers ignore the pattern. Only they know what the rarer signs mean.
+	// Some servers ignore the pattern. It is applied here too, unless it uses
+	// wildmat syntax that path.Match reads differently.
 	if !strings.ContainsAny(pattern, `,![\`) {
 		filter = pattern
 	}

@@ -107,18 +107,19 @@ func (c *Client) roundTrip(text string) ([]byte, error) {
 	if len(text) > maxPayload {
 		return nil, wire.Unsendable("the Prospero name is too long")
 	}
-	// The original server swaps the bytes of the id in some packets, so they are equal.
+	// The original server swaps the bytes of the id in some packets, so both
+	// bytes get the same value.
 	c.serial = c.serial%255 + 1
 	id := uint16(c.serial) * 0x101
 
 	r := response{parts: map[int][]byte{}}
 	buffer := make([]byte, 64<<10)
 	var wait time.Duration
-	var retryAt, giveUpAt time.Time
+	var retryAt, deadline time.Time
 	progress := func() {
-		wait = min(firstWait, c.patience/8)
+		wait = min(firstRetryDelay, c.timeout/8)
 		retryAt = time.Now().Add(wait)
-		giveUpAt = time.Now().Add(c.patience)
+		deadline = time.Now().Add(c.timeout)
 	}
 	progress()
 	if err := c.send(id, text, 0); err != nil {
@@ -129,9 +130,9 @@ func (c *Client) roundTrip(text string) ([]byte, error) {
 			return nil, err
 		}
 		n, err := c.conn.Read(buffer)
-		if errors.Is(err, os.ErrDeadlineExceeded) && time.Now().Before(giveUpAt) {
+		if errors.Is(err, os.ErrDeadlineExceeded) && time.Now().Before(deadline) {
 			wait *= 2
-			retryAt = time.Now().Add(min(wait, time.Until(giveUpAt)))
+			retryAt = time.Now().Add(min(wait, time.Until(deadline)))
 			n = 0
 			err = c.send(id, text, r.through)
 		}

@@ -13,22 +13,22 @@ import (
 )
 
 const (
-	firstWait = time.Second
-	maxTokens = 1 << 20
+	firstRetryDelay = time.Second
+	maxTokens       = 1 << 20
 )
 
 // A Client sends requests to one server, one at a time. The text of a refusal
 // starts with the server's word for it, such as NOT-FOUND.
 type Client struct {
-	conn     net.Conn
-	patience time.Duration
-	serial   byte
+	conn    net.Conn
+	timeout time.Duration
+	serial  byte
 }
 
 // NewClient returns a client that sets conn's read deadlines, and gives up when
-// nothing new has arrived for as long as patience.
-func NewClient(conn net.Conn, patience time.Duration) *Client {
-	return &Client{conn: conn, patience: patience, serial: byte(rand.N(255))}
+// nothing new has arrived for as long as timeout.
+func NewClient(conn net.Conn, timeout time.Duration) *Client {
+	return &Client{conn: conn, timeout: timeout, serial: byte(rand.N(255))}
 }
 
 // An Object is something on a server.

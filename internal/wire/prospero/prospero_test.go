@@ -12,14 +12,14 @@ import (
 	"github.com/wend/wend/internal/testkit/testservers"
 )
 
-func client(t *testing.T, address string, patience time.Duration) *Client {
+func client(t *testing.T, address string, timeout time.Duration) *Client {
 	t.Helper()
 	conn, err := net.Dial("udp", address)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { conn.Close() })
-	return NewClient(conn, patience)
+	return NewClient(conn, timeout)
 }
 
 func TestLostDatagramsAreRetried(t *testing.T) {

@@ -16,7 +16,7 @@ type Conn struct {
 	io.Writer
 }
 
-// Open starts a session on conn. Most servers hang up without a word unless it
+// Open starts a session on conn. Most servers close it silently unless it
 // comes from a port below 1024.
 func Open(conn io.ReadWriter, localUser, remoteUser, terminalType string) (*Conn, error) {
 	if err := wire.CheckFields(localUser, remoteUser, terminalType); err != nil {

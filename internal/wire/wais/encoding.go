@@ -15,7 +15,8 @@ const (
 	maxFields      = 10_000
 )
 
-// writeMessage sends a head and a tail in an envelope that states their length.
+// writeMessage sends a message's fixed header (head) and its user information
+// (tail), in an envelope that states their length.
 func writeMessage(w io.Writer, head, tail []byte) error {
 	if len(head) > 0xffff {
 		return wire.Unsendable("the WAIS database's name is too long")

@@ -10,7 +10,7 @@ import (
 	"github.com/wend/wend/internal/wire"
 )
 
-// This is the little of BER (X.690) that the protocol needs. encoding/asn1
+// This is the small part of BER (X.690) that the protocol needs. encoding/asn1
 // rejects the indefinite lengths that servers send, and the libraries that take
 // them keep their limits in variables that the whole program shares.
 
