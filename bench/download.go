@@ -11,7 +11,7 @@ func (b *bench) download() error {
 	root := filepath.Join(b.dir, "files")
 	defer os.RemoveAll(root)
 	defer b.remove("copy.bin")
-	if err := writeNoise(filepath.Join(root, "big.bin"), 1e9); err != nil {
+	if err := writeRandomFile(filepath.Join(root, "big.bin"), 1e9); err != nil {
 		return err
 	}
 	web, err := b.nginx(root, false)
@@ -40,12 +40,12 @@ func (b *bench) download() error {
 		if err != nil {
 			return err
 		}
-		row("%s | %v | %v | %.2f", each[0], costs[0], costs[1], costs[0].over(costs[1]))
+		row("%s | %v | %v | %.2f", each[0], costs[0], costs[1], costs[0].wallRatio(costs[1]))
 	}
 	return nil
 }
 
-func writeNoise(path string, size int64) error {
+func writeRandomFile(path string, size int64) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func (b *bench) fleet() error {
 		pages, workers, concurrency int
 		latency                     time.Duration
 	}{{20_000, 1, 16, 50 * time.Millisecond}, {20_000, 4, 16, 50 * time.Millisecond}, {200_000, 2, 64, 0}} {
-		wall, used, err := b.shareCrawl(&madeUpSite{pages: c.pages, hosts: 40, latency: c.latency}, c.workers, c.concurrency)
+		wall, used, err := b.shareCrawl(&syntheticSite{pages: c.pages, hosts: 40, latency: c.latency}, c.workers, c.concurrency)
 		if err != nil {
 			return err
 		}
@@ -46,7 +46,7 @@ func (b *bench) fleet() error {
 	return nil
 }
 
-func (b *bench) shareCrawl(site *madeUpSite, workers, concurrency int) (time.Duration, serverUse, error) {
+func (b *bench) shareCrawl(site *syntheticSite, workers, concurrency int) (time.Duration, serverUse, error) {
 	before, err := b.serverUse()
 	if err == nil {
 		err = site.start()
@@ -61,7 +61,7 @@ func (b *bench) shareCrawl(site *madeUpSite, workers, concurrency int) (time.Dur
 	var running sync.WaitGroup
 	for i := range workers {
 		running.Go(func() {
-			_, errs[i] = b.output(b.wend, "crawl", site.front(), "--scope", "all", "--concurrency", fmt.Sprint(concurrency),
+			_, errs[i] = b.output(b.wend, "crawl", site.startURL(), "--scope", "all", "--concurrency", fmt.Sprint(concurrency),
 				"--db", "postgres://?search_path="+schema)
 		})
 	}

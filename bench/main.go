@@ -1,7 +1,7 @@
 // Command bench measures wend beside its peers, on loopback, and prints Markdown
 // tables. It runs on Linux.
 //
-//	go -C bench run . [-runs N] [NAME...]
+//	go -C bench run . [-runs N] [-sites LIST] [NAME...]
 //
 // Every figure is the median of the runs, in which the programs take turns.
 package main
@@ -26,6 +26,7 @@ type benchmark struct {
 func benchmarks() []benchmark {
 	return []benchmark{
 		{"sites", "Crawling documentation sites", (*bench).sites},
+		{"release", "Today's wend beside the first release", (*bench).release},
 		{"colly", "Crawling the jdk site beside colly", (*bench).colly},
 		{"http2", "Crawling the jdk site over HTTPS with HTTP/2", (*bench).http2},
 		{"hosts", "200 hosts that answer after 50 ms", (*bench).hosts},
@@ -33,7 +34,7 @@ func benchmarks() []benchmark {
 		{"faults", "Hostile servers", (*bench).faults},
 		{"check", "Checking the jdk folder, with anchors", (*bench).check},
 		{"download", "Downloading 1 GB", (*bench).download},
-		{"map", "Mapping the jdk site", (*bench).atlas},
+		{"map", "Mapping the jdk site", (*bench).mapSite},
 		{"fleet", "Workers sharing a crawl in PostgreSQL", (*bench).fleet},
 	}
 }
@@ -44,24 +45,32 @@ type bench struct {
 	runs int
 	dir  string // scratch space, in which every program runs
 	wend string
+
+	manuals []site // the sites that -sites chose
 }
 
 func main() {
 	runs := flag.Int("runs", 5, "how often each program is run")
+	sites := flag.String("sites", "", "limit sites and release to these, separated by commas: jdk, linux, python, postgres, sqlite")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "Usage: go -C bench run . [-runs N] [NAME...]")
+		fmt.Fprintln(os.Stderr, "Usage: go -C bench run . [-runs N] [-sites LIST] [NAME...]")
 		for _, b := range benchmarks() {
 			fmt.Fprintf(os.Stderr, "  %-9s %s\n", b.name, b.title)
 		}
+		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if err := run(max(*runs, 1), flag.Args()); err != nil {
+	if err := run(max(*runs, 1), *sites, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(runs int, names []string) error {
+func run(runs int, sites string, names []string) error {
+	manuals, err := chooseManuals(sites)
+	if err != nil {
+		return err
+	}
 	for _, name := range names {
 		if !slices.ContainsFunc(benchmarks(), func(b benchmark) bool { return b.name == name }) {
 			return fmt.Errorf("no benchmark is called %q (see -help)", name)
@@ -76,7 +85,7 @@ func run(runs int, names []string) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	b := &bench{ctx: ctx, runs: runs, dir: dir, wend: filepath.Join(dir, "wend")}
+	b := &bench{ctx: ctx, runs: runs, dir: dir, wend: filepath.Join(dir, "wend"), manuals: manuals}
 	// Servers that drop their privileges must still be able to read it.
 	if err := errors.Join(os.Chmod(dir, 0o755), b.build("..", "./cmd/wend", b.wend)); err != nil {
 		return err

@@ -30,7 +30,7 @@ func (c cost) String() string {
 	return fmt.Sprintf("%.2f s | %.2f s | %.0f MB", c.wall.Seconds(), c.cpu.Seconds(), c.megabytes)
 }
 
-func (c cost) over(other cost) float64 { return c.wall.Seconds() / other.wall.Seconds() }
+func (c cost) wallRatio(other cost) float64 { return c.wall.Seconds() / other.wall.Seconds() }
 
 func (b *bench) build(module, pkg, output string) error {
 	cmd := exec.CommandContext(b.ctx, "go", "-C", module, "build", "-o", output, pkg)
@@ -105,8 +105,8 @@ func (b *bench) compare(runs int, jobs ...job) ([]cost, error) {
 	return medians, nil
 }
 
-// few is the number of runs for programs that take long.
-func (b *bench) few() int { return min(b.runs, 3) }
+// slowRuns is the number of runs for programs that take long.
+func (b *bench) slowRuns() int { return min(b.runs, 3) }
 
 func median[T cmp.Ordered](samples []cost, part func(cost) T) T {
 	slices.SortFunc(samples, func(a, b cost) int { return cmp.Compare(part(a), part(b)) })

@@ -13,11 +13,11 @@ func (b *bench) hosts() error {
 		concurrency, pages int
 		delay              time.Duration
 	}{{64, 20_000, 0}, {400, 100_000, 0}, {400, 20_000, 150 * time.Millisecond}} {
-		site := &madeUpSite{pages: c.pages, hosts: 200, latency: 50 * time.Millisecond}
+		site := &syntheticSite{pages: c.pages, hosts: 200, latency: 50 * time.Millisecond}
 		if err := site.start(); err != nil {
 			return err
 		}
-		costs, err := b.compare(1, b.crawlJob(site.front(), "--scope", "all", "--concurrency", fmt.Sprint(c.concurrency), "--delay", c.delay.String()))
+		costs, err := b.compare(1, b.crawlJob(site.startURL(), "--scope", "all", "--concurrency", fmt.Sprint(c.concurrency), "--delay", c.delay.String()))
 		site.stop()
 		if err = errors.Join(err, b.expectPages("site.db", c.pages)); err != nil {
 			return err
@@ -38,12 +38,12 @@ func (b *bench) scale() error {
 	var names []string
 	var costs [2][]cost
 	for i, pages := range []int{100_000, 1_000_000} {
-		site := &madeUpSite{pages: pages, hosts: 20}
+		site := &syntheticSite{pages: pages, hosts: 20}
 		if err := site.start(); err != nil {
 			return err
 		}
 		defer site.stop()
-		crawl := b.crawlJob(site.front(), "--scope", "all")
+		crawl := b.crawlJob(site.startURL(), "--scope", "all")
 		wend := func(args ...string) job { return job{args: append([]string{b.wend}, args...)} }
 		names = nil
 		for _, step := range []struct {
@@ -73,7 +73,7 @@ func (b *bench) scale() error {
 	}
 	header("Job", "100,000 pages: wall", "CPU", "Memory", "1,000,000 pages: wall", "CPU", "Memory", "Ratio")
 	for i, name := range names {
-		row("%s | %v | %v | %.1f", name, costs[0][i], costs[1][i], costs[1][i].over(costs[0][i]))
+		row("%s | %v | %v | %.1f", name, costs[0][i], costs[1][i], costs[1][i].wallRatio(costs[0][i]))
 	}
 	return nil
 }

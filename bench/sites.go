@@ -6,12 +6,36 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // A site is one of Debian's documentation packages.
 type site struct{ name, debian, folder string }
 
 var jdk = site{"jdk", "openjdk-17-doc", "/usr/share/doc/openjdk-17-jre-headless/api"}
+
+// chooseManuals returns the sites named in a comma-separated list, or all five if it is empty.
+func chooseManuals(list string) ([]site, error) {
+	all := []site{
+		jdk,
+		{"linux", "linux-doc-6.1", "/usr/share/doc/linux-doc-6.1/html"},
+		{"python", "python3.11-doc", "/usr/share/doc/python3.11/html"},
+		{"postgres", "postgresql-doc-15", "/usr/share/doc/postgresql-doc-15/html"},
+		{"sqlite", "sqlite3-doc", "/usr/share/doc/sqlite3"},
+	}
+	if list == "" {
+		return all, nil
+	}
+	var chosen []site
+	for name := range strings.SplitSeq(list, ",") {
+		i := slices.IndexFunc(all, func(s site) bool { return s.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("no site is called %q (see -help)", name)
+		}
+		chosen = append(chosen, all[i])
+	}
+	return chosen, nil
+}
 
 func (s site) installed() error {
 	if _, err := os.Stat(filepath.Join(s.folder, "index.html")); err != nil {
@@ -20,8 +44,8 @@ func (s site) installed() error {
 	return nil
 }
 
-// visit serves a site while use runs.
-func (b *bench) visit(s site, secure bool, use func(url string) error) error {
+// withSite serves a site while use runs.
+func (b *bench) withSite(s site, secure bool, use func(url string) error) error {
 	if err := s.installed(); err != nil {
 		return err
 	}
@@ -42,14 +66,8 @@ func (b *bench) crawlJob(url string, flags ...string) job {
 
 func (b *bench) sites() error {
 	headerBesideWget2()
-	for _, s := range []site{
-		jdk,
-		{"linux", "linux-doc-6.1", "/usr/share/doc/linux-doc-6.1/html"},
-		{"python", "python3.11-doc", "/usr/share/doc/python3.11/html"},
-		{"postgres", "postgresql-doc-15", "/usr/share/doc/postgresql-doc-15/html"},
-		{"sqlite", "sqlite3-doc", "/usr/share/doc/sqlite3"},
-	} {
-		if err := b.visit(s, false, func(url string) error { return b.besideWget2(s, url) }); err != nil {
+	for _, s := range b.manuals {
+		if err := b.withSite(s, false, func(url string) error { return b.besideWget2(s, url) }); err != nil {
 			return err
 		}
 	}
@@ -58,7 +76,7 @@ func (b *bench) sites() error {
 
 func (b *bench) http2() error {
 	headerBesideWget2()
-	return b.visit(jdk, true, func(url string) error { return b.besideWget2(jdk, url) })
+	return b.withSite(jdk, true, func(url string) error { return b.besideWget2(jdk, url) })
 }
 
 func headerBesideWget2() {
@@ -82,7 +100,7 @@ func (b *bench) besideWget2(s site, url string) error {
 	}
 	best := slices.MinFunc(costs[1:], func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
 	fetched, err := b.output("sqlite3", "site.db", "SELECT count(seq) FROM pages")
-	row("%s | %s | %v | %v | %d | %.2f", s.name, fetched, costs[0], best, threads[slices.Index(costs[1:], best)], costs[0].over(best))
+	row("%s | %s | %v | %v | %d | %.2f", s.name, fetched, costs[0], best, threads[slices.Index(costs[1:], best)], costs[0].wallRatio(best))
 	return err
 }
 
@@ -91,8 +109,8 @@ func (b *bench) colly() error {
 	if err := b.build(".", "./colly", peer); err != nil {
 		return err
 	}
-	return b.visit(jdk, false, func(url string) error {
-		return b.race("colly", b.crawlJob(url, "--per-host", "8"), job{args: []string{peer, url}})
+	return b.withSite(jdk, false, func(url string) error {
+		return b.besidePeer("colly", b.crawlJob(url, "--per-host", "8"), job{args: []string{peer, url}})
 	})
 }
 
@@ -100,19 +118,19 @@ func (b *bench) check() error {
 	if err := jdk.installed(); err != nil {
 		return err
 	}
-	return b.race("lychee",
+	return b.besidePeer("lychee",
 		job{args: []string{b.wend, "check", "--offline", jdk.folder}, allowed: []int{1}},
 		job{args: []string{"lychee", "--offline", "--include-fragments", "--no-progress", "--root-dir", jdk.folder, "--extensions", "html", jdk.folder}, allowed: []int{2}})
 }
 
-// race prints wend's cost beside that of a much slower peer.
-func (b *bench) race(name string, wend, peer job) error {
-	costs, err := b.compare(b.few(), wend, peer)
+// besidePeer prints wend's cost beside that of a much slower peer.
+func (b *bench) besidePeer(name string, wend, peer job) error {
+	costs, err := b.compare(b.slowRuns(), wend, peer)
 	if err != nil {
 		return err
 	}
 	header("wend wall", "CPU", "Memory", name+" wall", "CPU", "Memory", name+" / wend")
-	row("%v | %v | %.1f", costs[0], costs[1], costs[1].over(costs[0]))
+	row("%v | %v | %.1f", costs[0], costs[1], costs[1].wallRatio(costs[0]))
 	return nil
 }
 
@@ -126,8 +144,8 @@ FROM links CROSS JOIN nodes a ON a.url = source CROSS JOIN nodes b ON b.url = ta
 SELECT '}';
 `
 
-func (b *bench) atlas() error {
-	err := b.visit(jdk, false, func(url string) error {
+func (b *bench) mapSite() error {
+	err := b.withSite(jdk, false, func(url string) error {
 		_, err := b.once(b.crawlJob(url))
 		return err
 	})
@@ -140,7 +158,7 @@ func (b *bench) atlas() error {
 	if err != nil {
 		return err
 	}
-	costs, err := b.compare(b.few(),
+	costs, err := b.compare(b.slowRuns(),
 		job{args: []string{"sfdp", "-Nshape=point", "-Goverlap=true", "-Gsplines=none", "-Tplain", "graph.dot"}},
 		job{args: []string{b.wend, "map", "site.db", "-o", "map.csv"}},
 		job{args: []string{b.wend, "map", "site.db", "-o", "map.html"}})
@@ -153,7 +171,7 @@ func (b *bench) atlas() error {
 	}
 	header("Job", "Wall", "CPU", "Memory", "sfdp / this")
 	for i, name := range []string{"sfdp's layout", "wend's layout (.csv)", fmt.Sprintf("wend's page (%.1f MB)", float64(page.Size())/1e6)} {
-		row("%s | %v | %.1f", name, costs[i], costs[0].over(costs[i]))
+		row("%s | %v | %.1f", name, costs[i], costs[0].wallRatio(costs[i]))
 	}
 	return nil
 }

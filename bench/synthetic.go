@@ -11,9 +11,9 @@ import (
 	"time"
 )
 
-// A madeUpSite has pages /0, /1 and so on, dealt out over loopback addresses. It
+// A syntheticSite has pages /0, /1 and so on, spread over loopback addresses. It
 // speaks just enough HTTP, so that it leaves the processors to the crawler.
-type madeUpSite struct {
+type syntheticSite struct {
 	pages, hosts int
 	latency      time.Duration
 
@@ -24,7 +24,7 @@ type madeUpSite struct {
 
 const linksPerPage = 25
 
-func (s *madeUpSite) start() error {
+func (s *syntheticSite) start() error {
 	for host := range s.hosts {
 		l, err := net.Listen("tcp", fmt.Sprintf("127.0.1.%d:0", host+1))
 		if err != nil {
@@ -42,16 +42,16 @@ func (s *madeUpSite) start() error {
 	return nil
 }
 
-func (s *madeUpSite) stop() {
+func (s *syntheticSite) stop() {
 	for _, l := range s.listeners {
 		l.Close()
 	}
 	s.serving.Wait()
 }
 
-func (s *madeUpSite) front() string { return s.origins[0] + "/0" }
+func (s *syntheticSite) startURL() string { return s.origins[0] + "/0" }
 
-func (s *madeUpSite) answer(conn net.Conn) {
+func (s *syntheticSite) answer(conn net.Conn) {
 	defer conn.Close()
 	requests := bufio.NewReader(conn)
 	var page, reply []byte
@@ -81,7 +81,7 @@ func (s *madeUpSite) answer(conn net.Conn) {
 
 // appendPage links to ten children, which makes every page reachable, to ten
 // near neighbours, and to any pages for the rest.
-func (s *madeUpSite) appendPage(page []byte, n int) []byte {
+func (s *syntheticSite) appendPage(page []byte, n int) []byte {
 	page = fmt.Appendf(page, "<!doctype html><title>Page %d</title>\n", n)
 	random := rand.NewPCG(uint64(n), 1)
 	for i := range linksPerPage {
