@@ -28,6 +28,7 @@ func benchmarks() []benchmark {
 		{"sites", "Crawling documentation sites", (*bench).sites},
 		{"release", "Today's wend beside the first release", (*bench).release},
 		{"colly", "Crawling the jdk site beside colly", (*bench).colly},
+		{"scraper", "Scraping the jdk site beside colly", (*bench).scraper},
 		{"http2", "Crawling the jdk site over HTTPS with HTTP/2", (*bench).http2},
 		{"hosts", "200 hosts that answer after 50 ms", (*bench).hosts},
 		{"scale", "A made-up site of 20 hosts and 25 links a page", (*bench).scale},

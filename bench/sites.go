@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -112,6 +113,28 @@ func (b *bench) colly() error {
 	return b.withSite(jdk, false, func(url string) error {
 		return b.besidePeer("colly", b.crawlJob(url, "--per-host", "8"), job{args: []string{peer, url}})
 	})
+}
+
+func (b *bench) scraper() error {
+	ours, peer := filepath.Join(b.dir, "scraper"), filepath.Join(b.dir, "colly-scraper")
+	if err := errors.Join(b.build("../examples/scraper", ".", ours), b.build(".", "./colly/scraper", peer)); err != nil {
+		return err
+	}
+	into := func(file string, args ...string) []string {
+		return append([]string{"sh", "-c", `exec "$@" > ` + file, "sh"}, args...)
+	}
+	err := b.withSite(jdk, false, func(url string) error {
+		return b.besidePeer("colly", job{args: into("ours", ours, url, "site.db"), fresh: "site.db*"}, job{args: into("theirs", peer, url)})
+	})
+	if err != nil {
+		return err
+	}
+	count, err := b.output("sh", "-c", "sort -o ours ours && sort theirs | cmp - ours >&2 && wc -l < ours")
+	if err != nil {
+		return fmt.Errorf("the records differ: %w", err)
+	}
+	fmt.Printf("\nBoth wrote the same %s records.\n", count)
+	return nil
 }
 
 func (b *bench) check() error {

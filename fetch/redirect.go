@@ -11,9 +11,6 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
-// maxRedirects is the Fetch standard's limit.
-const maxRedirects = 20
-
 // Follow is like [Client.Send], but follows up to 20 redirects, across schemes
 // too. The fragment is carried along, and the URL's login within its origin. A
 // server cannot redirect to a local file, to a terminal service, or with a
@@ -47,11 +44,11 @@ func (c *Client) Follow(ctx context.Context, req Request) (*Response, error) {
 		}
 		// A URL may well come twice, with a cookie the second time, so only the count ends a loop.
 		visited = append(visited, req.URL.WithoutFragment())
-		if len(visited) > maxRedirects {
+		if len(visited) > guard.MaxRedirects {
 			if slices.Contains(visited, next.WithoutFragment()) {
 				return nil, &Error{start, failure(ErrProtocol, "redirect loop")}
 			}
-			return nil, &Error{start, failure(ErrProtocol, "more than %d redirects", maxRedirects)}
+			return nil, &Error{start, failure(ErrProtocol, "more than %d redirects", guard.MaxRedirects)}
 		}
 		req = redirected(req, resp.Code, next)
 	}
