@@ -2,7 +2,9 @@ package crawl
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/wend/wend/fetch"
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/weburl"
@@ -15,10 +17,30 @@ func hasCredentials(cfg *Config, given, stored []weburl.URL) bool {
 		return true
 	}
 	c := cfg.Client
-	return c != nil && (c.Header != nil || c.Login != nil && slices.ContainsFunc(stored, func(u weburl.URL) bool {
+	return c != nil && (c.Header != nil || hasCookies(c, stored) || c.Login != nil && slices.ContainsFunc(stored, func(u weburl.URL) bool {
 		_, _, ok := c.Login(u)
 		return ok
 	}))
+}
+
+// hasCookies reports whether c starts with a cookie for the host of a start, with
+// or without "www.", since one of the two often redirects to the other.
+func hasCookies(c *fetch.Client, starts []weburl.URL) bool {
+	if len(c.Cookies) == 0 {
+		return false
+	}
+	asked := map[string]bool{}
+	for _, u := range starts {
+		host := strings.TrimPrefix(u.Hostname(), "www.")
+		if !graph.IsWeb(u) || asked[host] {
+			continue
+		}
+		asked[host] = true
+		if c.HasCookies(host) || c.HasCookies("www."+host) {
+			return true
+		}
+	}
+	return false
 }
 
 // keepPasswords remembers the credentials in the URLs that the user gave.

@@ -14,6 +14,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"slices"
 	"sync"
 	"time"
 
@@ -35,6 +36,22 @@ type Client struct {
 	// Content-Length and Transfer-Encoding are ignored. It is asked again on
 	// every redirect. The result is not changed.
 	Header func(u weburl.URL) http.Header
+
+	// Cookies are those that the client starts with, such as a browser's login.
+	// A Domain with a leading dot, ".example.org", covers that host and its
+	// subdomains; one without covers that host alone, on any port. An empty
+	// Path is "/", and a zero Expires is never. Name, Value, Quoted and Secure
+	// also count. A cookie that has no Domain, or that a header cannot hold, is
+	// never sent. The slice and its cookies are not changed.
+	//
+	// A cookie that a server sets or deletes takes the place of one given here,
+	// and of one with its name in the Cookie field from Header. Until then,
+	// Header's comes in place of one given here.
+	Cookies []*http.Cookie
+
+	// NoCookies makes the client ignore Cookies and those that servers set. A
+	// Cookie field from Header, or from a Request, is still sent.
+	NoCookies bool
 
 	// Login returns the credentials for a URL that has no password.
 	Login func(u weburl.URL) (user, password string, ok bool)
@@ -88,14 +105,18 @@ type Client struct {
 	pool      connPool
 	exchanges sync.Pool // of *exchange
 	decoders  decoderPools
-	cookies   cookieJar
+
+	cookiesOnce sync.Once
+	cookies     cookieJar // reach it through jar
 }
 
-// Clone returns a client with the same settings, and with no connections and no
-// cookies. It may be called at any time, and the clone may be changed.
+// Clone returns a client with the same settings, Cookies among them, but with no
+// connections and none of the cookies that servers have set. It may be called at
+// any time, and the clone may be changed.
 func (c *Client) Clone() *Client {
 	return &Client{
 		UserAgent: c.UserAgent, Header: c.Header, Login: c.Login, TLS: c.TLS.Clone(), Timeout: c.Timeout,
+		Cookies: slices.Clone(c.Cookies), NoCookies: c.NoCookies,
 		Allow: c.Allow, LookupHost: c.LookupHost, Dial: c.Dial, Proxy: c.Proxy,
 		NewsServer: c.NewsServer, FTPTLS: c.FTPTLS, TrustGemini: c.TrustGemini, Messages: c.Messages,
 	}

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -16,7 +17,8 @@ import (
 )
 
 // A site's oldest cookies make way for new ones, and when the jar is full,
-// other sites' do. RFC 6265, section 6.1 asks for less.
+// other sites' do. RFC 6265, section 6.1 asks for less. Pinned cookies are
+// outside these limits, so that a login is never crowded out.
 const (
 	maxCookieBytes  = 4096
 	maxSiteCookies  = 180
@@ -38,9 +40,27 @@ type cookie struct {
 	domain, path     string
 	hostOnly, secure bool
 	expires          time.Time // zero for as long as the Client lasts
+
+	given    bool   // it is one of Client.Cookies
+	pinned   bool   // it is given, or has taken the place of one that was
+	replaces string // the pair in the user's header that it stands for, even once it has expired
 }
 
-func (c cookie) size() int { return len(c.pair) + len(c.domain) + len(c.path) + cookieOverhead }
+// A cookieKey is what a new cookie shares with the one that it replaces.
+type cookieKey struct{ name, domain, path string }
+
+func (c cookie) key() cookieKey { return cookieKey{c.name, c.domain, c.path} }
+
+func (c cookie) size() int {
+	if c.pinned {
+		return 0
+	}
+	return len(c.pair) + len(c.domain) + len(c.path) + len(c.replaces) + cookieOverhead
+}
+
+func (c cookie) forHost(host string) bool {
+	return host == c.domain || !c.hostOnly && inDomain(host, c.domain)
+}
 
 func (c cookie) expired(now time.Time) bool { return !c.expires.IsZero() && !c.expires.After(now) }
 
@@ -112,7 +132,9 @@ func parseCookie(u weburl.URL, site, line string, now time.Time) (c cookie, ok b
 		len(c.path) <= maxCookieBytes && (!c.secure || isSecureOrigin(u))
 }
 
-func (j *cookieJar) store(u weburl.URL, lines []string, now time.Time) {
+// store keeps the cookies that u set in answer to a request for which the user's
+// header gave userCookies.
+func (j *cookieJar) store(u weburl.URL, lines, userCookies []string, now time.Time) {
 	site := strings.Clone(siteOf(u.Hostname()))
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -122,20 +144,18 @@ func (j *cookieJar) store(u weburl.URL, lines []string, now time.Time) {
 		if !ok {
 			continue
 		}
-		i := slices.IndexFunc(cookies, func(old cookie) bool {
-			return old.name == c.name && old.domain == c.domain && old.path == c.path
-		})
+		c.replaces = strings.Clone(findCookie(userCookies, c.name))
+		i := slices.IndexFunc(cookies, func(old cookie) bool { return old.key() == c.key() })
 		if i >= 0 {
+			c.pinned = cookies[i].pinned
+			c.replaces = cmp.Or(c.replaces, cookies[i].replaces)
 			cookies[i] = c
 		} else {
 			cookies = append(cookies, c)
 		}
 	}
-	cookies = slices.DeleteFunc(cookies, func(c cookie) bool { return c.expired(now) })
-	if len(cookies) == 0 {
-		return
-	}
-	cookies = slices.Clone(cookies[max(len(cookies)-maxSiteCookies, 0):])
+	cookies = slices.DeleteFunc(cookies, func(c cookie) bool { return c.expired(now) && c.replaces == "" })
+	cookies = newestCookies(cookies, maxSiteCookies)
 	for _, c := range cookies {
 		j.bytes += c.size()
 	}
@@ -143,12 +163,33 @@ func (j *cookieJar) store(u weburl.URL, lines []string, now time.Time) {
 		if j.bytes <= maxJarBytes {
 			break
 		}
-		j.remove(other)
+		j.put(other, newestCookies(j.remove(other), 0))
 	}
+	j.put(site, cookies)
+}
+
+// newestCookies returns a copy with the pinned cookies and the last n of the others.
+func newestCookies(cookies []cookie, n int) (kept []cookie) {
+	for _, c := range slices.Backward(cookies) {
+		if !c.pinned {
+			n--
+		}
+		if c.pinned || n >= 0 {
+			kept = append(kept, c)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+// put gives a site its cookies, whose bytes the caller has counted.
+func (j *cookieJar) put(site string, cookies []cookie) {
 	if j.sites == nil {
 		j.sites = map[string][]cookie{}
 	}
-	j.sites[site] = cookies
+	if len(cookies) > 0 {
+		j.sites[site] = cookies
+	}
 }
 
 func (j *cookieJar) remove(site string) []cookie {
@@ -160,26 +201,24 @@ func (j *cookieJar) remove(site string) []cookie {
 	return cookies
 }
 
-// header returns the value of the Cookie field for u, or "".
-func (j *cookieJar) header(u weburl.URL) string {
+// matching returns the cookies for u, in the order in which they are sent, and the
+// pairs of the user's header that a server has deleted there.
+func (j *cookieJar) matching(u weburl.URL, now time.Time) (live []cookie, deleted []string) {
 	j.mu.RLock()
 	defer j.mu.RUnlock()
 	if len(j.sites) == 0 {
-		return ""
+		return nil, nil
 	}
 	host := u.Hostname()
-	now := time.Now()
-	var matches []cookie
 	for _, c := range j.sites[siteOf(host)] {
-		if (host == c.domain || !c.hostOnly && inDomain(host, c.domain)) && inPath(u.Path(), c.path) &&
-			!c.expired(now) && (!c.secure || isSecureOrigin(u)) {
-			matches = append(matches, c)
+		switch {
+		case !c.forHost(host) || !inPath(u.Path(), c.path) || c.secure && !isSecureOrigin(u):
+		case !c.expired(now):
+			live = append(live, c)
+		case c.replaces != "":
+			deleted = append(deleted, c.replaces)
 		}
 	}
-	slices.SortStableFunc(matches, func(a, b cookie) int { return len(b.path) - len(a.path) })
-	pairs := make([]string, len(matches))
-	for i, c := range matches {
-		pairs[i] = c.pair
-	}
-	return strings.Join(pairs, "; ")
+	slices.SortStableFunc(live, func(a, b cookie) int { return len(b.path) - len(a.path) })
+	return live, deleted
 }

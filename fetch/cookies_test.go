@@ -13,6 +13,11 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
+// header returns the Cookie field for u, when the user gives none.
+func (j *cookieJar) header(u weburl.URL) string {
+	return new(httpRequest).reconcileCookies(j.matching(u, time.Now()))
+}
+
 func TestCookieRules(t *testing.T) {
 	const www = "https://www.example.co.uk"
 	for _, tt := range []struct{ from, set, to, want string }{
@@ -39,7 +44,7 @@ func TestCookieRules(t *testing.T) {
 		{www, "a=\x00\nb=" + strings.Repeat("x", maxCookieBytes), www, ""},
 	} {
 		var jar cookieJar
-		jar.store(weburl.MustParse(tt.from), strings.Split(tt.set, "\n"), time.Now())
+		jar.store(weburl.MustParse(tt.from), strings.Split(tt.set, "\n"), nil, time.Now())
 		if got := jar.header(weburl.MustParse(tt.to)); got != tt.want {
 			t.Errorf("%.70q from %s: %s gets %q, want %q", tt.set, tt.from, tt.to, got, tt.want)
 		}
@@ -54,7 +59,7 @@ func TestCookieJarIsBounded(t *testing.T) {
 	}
 	for site := range 20 {
 		u := weburl.MustParse(fmt.Sprintf("http://site%d.test", site))
-		jar.store(u, lines, time.Now())
+		jar.store(u, lines, nil, time.Now())
 		if got := strings.Count(jar.header(u), "="); got != maxSiteCookies || jar.bytes > maxJarBytes {
 			t.Fatalf("%d cookies for the site, %d bytes in all", got, jar.bytes)
 		}
@@ -75,7 +80,7 @@ func FuzzCookie(f *testing.F) {
 	from := weburl.MustParse("https://www.example.org/a/b")
 	f.Fuzz(func(t *testing.T, line string) {
 		var jar cookieJar
-		jar.store(from, []string{line}, time.Now())
+		jar.store(from, []string{line}, nil, time.Now())
 		if back := jar.header(from); !httpguts.ValidHeaderFieldValue(back) {
 			t.Errorf("%q cannot be sent", back)
 		}

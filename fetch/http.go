@@ -27,6 +27,7 @@ type httpRequest struct {
 	method, target string
 	fields         []http1.Field
 	body           string
+	userCookies    []string // the pairs in the Cookie field from Client.Header, sent or not
 }
 
 // sendHTTP serves http and https, and any scheme that has a gateway.
@@ -41,8 +42,8 @@ func (c *Client) sendHTTP(ctx context.Context, req Request, via weburl.URL) (*Re
 	if err != nil {
 		return nil, err
 	}
-	if lines := head.Header["Set-Cookie"]; lines != nil && isHTTP(u.Scheme()) {
-		c.cookies.store(u, lines, time.Now())
+	if lines := head.Header["Set-Cookie"]; lines != nil && c.usesCookies(u) {
+		c.jar().store(u, lines, wire.userCookies, time.Now())
 	}
 	resp, err := newHTTPResponse(u, head)
 	if err != nil {
@@ -93,13 +94,15 @@ func (c *Client) newHTTPRequest(req Request, way route) (httpRequest, error) {
 	if c.Header != nil {
 		wire.override(c.Header(u))
 	}
+	var cookies string
+	if c.usesCookies(u) {
+		cookies = wire.reconcileCookies(c.jar().matching(u, time.Now()))
+	}
 	if req.Header != nil {
 		wire.override(*req.Header)
 	}
 	wire.addContentLength()
-	if isHTTP(u.Scheme()) {
-		wire.addCookies(c.cookies.header(u))
-	}
+	wire.addCookies(cookies)
 	for _, f := range wire.fields {
 		if !httpguts.ValidHeaderFieldName(f.Name) || !httpguts.ValidHeaderFieldValue(f.Value) {
 			return wire, failure(ErrInvalidURL, "the header %q holds a character that cannot be sent", f.Name)
@@ -138,18 +141,6 @@ func (r *httpRequest) addContentLength() {
 	if r.body != "" || r.method == http.MethodPost || r.method == http.MethodPut || r.method == http.MethodPatch {
 		r.add("Content-Length", strconv.Itoa(len(r.body)))
 	}
-}
-
-// addCookies joins the jar's cookies to the user's, since a request has only
-// one Cookie field (RFC 6265, section 5.4).
-func (r *httpRequest) addCookies(cookies string) {
-	for i, f := range r.fields {
-		if cookies != "" && strings.EqualFold(f.Name, "Cookie") {
-			r.fields[i].Value += "; " + cookies
-			return
-		}
-	}
-	r.add("Cookie", cookies)
 }
 
 // rangeValidator returns the value of If-Range, which cannot be a weak ETag
