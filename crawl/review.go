@@ -85,7 +85,7 @@ func (r *run) findMore(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	r.review.settled = len(b.Seeds) == 0
-	if len(b.Seeds)+len(b.Requeue)+len(b.Rulings)+len(b.Moves) == 0 {
+	if b.IsEmpty() {
 		return true, nil // Settle may have brought pages within MaxDepth
 	}
 	return true, r.store.Commit(ctx, &b)

@@ -46,7 +46,7 @@ func (s *Scheduler) Commit(save func(*store.Batch) error) error {
 	batch, jobs := s.outbox.batch, s.outbox.jobs
 	s.outbox = outbox{committing: s.outbox.committing + len(jobs)}
 	s.mu.Unlock()
-	if len(batch.Results)+len(batch.Seeds)+len(batch.Hosts)+len(batch.Release) == 0 {
+	if batch.IsEmpty() {
 		return nil
 	}
 	if err := save(&batch); err != nil {

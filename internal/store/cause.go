@@ -53,10 +53,16 @@ const (
 	InvalidURL
 	RedirectLoop
 	TooManyRedirects
+
+	// The URL is skipped, for what the crawl has seen of its site.
+	Action // requesting it would log out, or change something
+	Pruned
+
+	NeedsLogin // the crawl has a login, and the page asks for one all the same
 )
 
-// DependsOnScope reports whether a wider scope would fetch the page.
-func (c Cause) DependsOnScope() bool { return OutOfScope <= c && c <= NotFollowed }
+// DependsOnScope reports whether a wider scope, or other settings, would fetch the page.
+func (c Cause) DependsOnScope() bool { return OutOfScope <= c && c <= NotFollowed || c == Action }
 
 // IsLimit reports whether a higher limit would fetch the page, or read all of it.
 func (c Cause) IsLimit() bool { return OverMaxBody <= c && c <= OverMaxChain }

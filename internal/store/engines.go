@@ -22,10 +22,22 @@ func (t *Target) SeedDepth() int {
 }
 
 // Pack returns the edge as one number, as it is stored.
-func (e Edge) Pack() int64 { return int64(e.Target)<<4 | int64(e.Kinds) }
+func (e Edge) Pack() int64 {
+	n := int64(e.Target)<<4 | int64(e.Kinds)
+	if e.Template {
+		return -n
+	}
+	return n
+}
 
 // UnpackEdge reverses Edge.Pack.
-func UnpackEdge(n int64) Edge { return Edge{Target: ID(n >> 4), Kinds: Kinds(n & 15)} }
+func UnpackEdge(packed int64) Edge {
+	n := max(packed, -packed)
+	return Edge{Target: ID(n >> 4), Kinds: Kinds(n & 15), Template: packed < 0}
+}
+
+// Edge returns the edge to a target that has been given an ID.
+func (t *Target) Edge(id ID) Edge { return Edge{Target: id, Kinds: t.Kinds, Template: t.Template} }
 
 // Collect returns all the items, or the first error.
 func Collect[T any](items iter.Seq2[T, error]) ([]T, error) {

@@ -29,7 +29,16 @@ var sqlNames = func() *strings.Replacer {
 	add("listed", int(Listed))
 	add("parsed", int(Followed|HasAnchors))
 	add("no cause", int(NoCause))
-	return strings.NewReplacer(pairs...)
+	add("noindex", int(NoIndex))
+	add("doubtful", int(Doubtful))
+	add("pruned", int(Pruned))
+	add("dead tool", int(DeadTool))
+	add("template link", templateBit)
+	var cases strings.Builder
+	for class := RealPage + 1; class < numClasses; class++ {
+		fmt.Fprintf(&cases, "WHEN %d THEN '%s' ", class, class)
+	}
+	return strings.NewReplacer(append(pairs, "{class names}", cases.String())...)
 }()
 
 // SQL puts the stored numbers in the place of names such as {pending} and {listed}.

@@ -12,11 +12,11 @@ import (
 // A page's links are stored as one JSON object, which SQL views unpack. Its keys
 // are the targets' IDs, and each value is an array of occurrences:
 //
-//	{"17":[[kind,line,column,"text","fragment","written"],…],…}
+//	{"17":[[kind,line,column,"text","fragment","written","rel"],…],…}
 //
-// Kind has noFollowBit added for a nofollow link. The last two items are left out
-// when empty. Writing a row per link instead takes five times as long.
-const noFollowBit = 4
+// Kind has the two bits below added. Of the last three items, those at the end
+// are left out when empty. Writing a row per link instead takes five times as long.
+const noFollowBit, templateBit = 4, 8
 
 // AppendOccurrence appends a link, less its target, as a JSON array.
 func AppendOccurrence(dst []byte, l *Link) []byte {
@@ -24,15 +24,25 @@ func AppendOccurrence(dst []byte, l *Link) []byte {
 	if l.NoFollow {
 		kind |= noFollowBit
 	}
-	dst = append(dst, '[', '0'+kind, ',')
+	if l.Template {
+		kind |= templateBit
+	}
+	dst = append(dst, '[')
+	if kind >= 10 {
+		dst = append(dst, '1')
+	}
+	dst = append(dst, '0'+kind%10, ',')
 	dst = append(strconv.AppendUint(dst, uint64(l.Line), 10), ',')
 	dst = append(strconv.AppendUint(dst, uint64(l.Column), 10), ',')
 	dst = AppendString(dst, l.Text)
-	if l.Fragment != "" || l.Written != "" {
+	if l.Fragment != "" || l.Written != "" || l.Rel != "" {
 		dst = AppendString(append(dst, ','), l.Fragment)
 	}
-	if l.Written != "" {
+	if l.Written != "" || l.Rel != "" {
 		dst = AppendString(append(dst, ','), l.Written)
+	}
+	if l.Rel != "" {
+		dst = AppendString(append(dst, ','), l.Rel)
 	}
 	return append(dst, ']')
 }
@@ -172,13 +182,16 @@ func (r *unpacker) list(opener, closer byte, item func()) {
 func (r *unpacker) link(target ID) Link {
 	r.expect('[')
 	kind := r.number()
-	l := Link{Target: target, Kind: Kind(kind & 3), NoFollow: kind&noFollowBit != 0}
+	l := Link{Target: target, Kind: Kind(kind & 3), NoFollow: kind&noFollowBit != 0, Template: kind&templateBit != 0}
 	l.Line, l.Column, l.Text = r.number(), r.number(), r.text()
 	if r.take(',') {
 		l.Fragment = r.text()
 	}
 	if r.take(',') {
 		l.Written = r.text()
+	}
+	if r.take(',') {
+		l.Rel = r.text()
 	}
 	r.expect(']')
 	return l

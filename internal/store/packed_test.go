@@ -14,7 +14,7 @@ func FuzzPackedLinks(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, fragment, written string, n uint16) {
 		_, _ = Unpack(1, text, fragment) // must not panic on damage
 
-		in := Link{Target: -5, Kind: Kind(n & 3), NoFollow: n&4 != 0, Line: int(n), Column: 3, Text: text, Fragment: fragment, Written: written}
+		in := Link{Target: -5, Kind: Kind(n & 3), NoFollow: n&4 != 0, Template: n&8 != 0, Rel: strings.Repeat("next", int(n>>4&1)), Line: int(n), Column: 3, Text: text, Fragment: fragment, Written: written}
 		occurrences := append(AppendOccurrence([]byte{'['}, &in), ']')
 		packed := AppendLinks(nil, []Target{{Occurrences: occurrences}}, []ID{in.Target})
 		got, err := Unpack(1, string(packed), "["+string(AppendString(nil, text))+"]")
@@ -29,6 +29,27 @@ func FuzzPackedLinks(f *testing.F) {
 		var plain map[string][][]any
 		if err := json.Unmarshal(packed, &plain); err != nil || plain["-5"][0][3] != in.Text {
 			t.Errorf("encoding/json reads %s as %v, %v", packed, plain, err)
+		}
+	})
+}
+
+func FuzzEvidence(f *testing.F) {
+	f.Add([]byte{1, 2, 3, 4, 5, 0x83, 1, 9, 9, 9, 9})
+	f.Fuzz(func(t *testing.T, packed []byte) {
+		e, err := UnpackEvidence(1, packed)
+		r := Result{Words: e.Words}
+		var ids []ID
+		for _, l := range e.Links {
+			if l.Text == 0 {
+				return // which is no note
+			}
+			r.Targets, ids = append(r.Targets, Target{Note: l.Note}), append(ids, l.Target)
+		}
+		if err != nil || len(e.Words)+len(e.Links) == 0 {
+			return
+		}
+		if again, err := UnpackEvidence(1, AppendEvidence(nil, &r, ids)); err != nil || !reflect.DeepEqual(again, e) {
+			t.Errorf("%+v became %+v (%v)", e, again, err)
 		}
 	})
 }

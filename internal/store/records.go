@@ -37,7 +37,7 @@ const (
 )
 
 // Traits are facts about a fetched page. The bits are stored.
-type Traits uint8
+type Traits uint16
 
 // The traits.
 const (
@@ -45,6 +45,10 @@ const (
 	HasAnchors                    // fragments can be judged by its anchors
 	Shell                         // it is an empty shell for JavaScript
 	Permanent                     // its redirect is permanent
+	NoIndex                       // by a tag or a header
+	LoginForm                     // its main text has a field for a password
+	InSession                     // a program made it, for a crawl that had cookies or a login on its host
+	Doubtful                      // its URL or its tags say that it may be machinery
 )
 
 // A Kind is how a link is used. The numbers are stored, and match links.Kind.
@@ -91,6 +95,12 @@ type Page struct {
 	Hash               uint64 // of the decoded body; 0 if that was not downloaded
 	ETag, LastModified string
 	Traits             Traits
+	Facts
+
+	// Class and Real are as in a Classing. Round is that of its Admission, or 0.
+	Class Class
+	Real  ID
+	Round int
 }
 
 // Judge sets the page's state, cause and reason.
@@ -113,8 +123,9 @@ type Edges struct {
 
 // An Edge is a target, and the kinds of the links to it.
 type Edge struct {
-	Target ID
-	Kinds  Kinds
+	Target   ID
+	Kinds    Kinds
+	Template bool // all of them are outside the main text
 }
 
 // Content is what one page holds.
@@ -129,10 +140,12 @@ type Link struct {
 	Target       ID
 	Kind         Kind
 	NoFollow     bool
-	Line, Column int // from 1; 0 for a server's redirect
+	Template     bool // it is outside the main text
+	Line, Column int  // from 1; 0 for a server's redirect
 	Text         string
 	Fragment     string // escaped as in the URL; empty if there is none
 	// Written is the reference as the document has it, kept only where it looks
-	// like a slip: a host name or a mail address without its scheme.
+	// like a host name or a mail address without its scheme.
 	Written string
+	Rel     string
 }

@@ -40,7 +40,8 @@ type Reader interface {
 	// do, in no promised order. Pages with neither links nor anchors are left out.
 	Contents(ctx context.Context, ids ...ID) iter.Seq2[Content, error]
 	// Previous yields the pages as they were when the last refresh began, by URL
-	// in byte order. Only URL, State, Code, Redirect, Size and Hash are set.
+	// in byte order. Only URL, State, Cause, Code, Redirect, Size, Hash, Digest and
+	// Class are set.
 	Previous(ctx context.Context) iter.Seq2[Page, error]
 	// Workers lists the processes that share the crawl. SQLite has none to list.
 	Workers(ctx context.Context) ([]Worker, error)
@@ -52,6 +53,10 @@ type Reader interface {
 // called between Begin and End.
 type Writer interface {
 	Reader
+	// HasDoubts reports whether any page is Doubtful, Pruned or has a Class.
+	HasDoubts(ctx context.Context) (bool, error)
+	// Evidence yields what pruning keeps of each page that it keeps anything of.
+	Evidence(ctx context.Context) iter.Seq2[Evidence, error]
 	// Begin joins the crawl. It calls agree with the stored plan, which is zero
 	// in a new database, and with whether other workers are live. It migrates an
 	// older format and stores the plan that agree returns, or changes nothing if
@@ -137,8 +142,9 @@ type Lease struct {
 	Surplus int
 	// Budget is the grant, at most what was demanded.
 	Budget int
-	// Moves are those committed since this worker last heard, or began.
-	Moves []Move
+	// Moves and Lessons are those committed since this worker last heard, or began.
+	Moves   []Move
+	Lessons []Lesson
 	// Queued is about how many URLs wait, in the whole crawl.
 	Queued int
 	// Idle means that no worker has anything left to do: all queued URLs are on
@@ -185,10 +191,24 @@ type Batch struct {
 	Requeue []ID
 	// Rulings change the state, cause and reason of pages that are not pending.
 	Rulings []Ruling
-	Moves   []Move
+	// Admissions make Skipped pages pending, and leave any others as they are.
+	Admissions []Admission
+	Classings  []Classing
+	Moves      []Move
+	Lessons    []Lesson
 	// Hosts records state, and Release gives hosts up after that.
 	Hosts   []Host
 	Release []string
+}
+
+// IsEmpty reports whether the batch changes nothing.
+func (b *Batch) IsEmpty() bool {
+	return len(b.Seeds)+len(b.Results)+len(b.Hosts)+len(b.Release) == 0 && !b.Amends()
+}
+
+// Amends reports whether the batch has any of the parts that a review makes.
+func (b *Batch) Amends() bool {
+	return len(b.Requeue)+len(b.Rulings)+len(b.Admissions)+len(b.Classings)+len(b.Moves)+len(b.Lessons) > 0
 }
 
 // A Ruling is a verdict that the whole graph gives on a page.
@@ -200,17 +220,19 @@ type Ruling struct {
 // A Result ends an entry's wait. A result for a page that is not pending is ignored.
 type Result struct {
 	// Page gives the outcome. ID, URL, Host and Depth are the entry's; Seq,
-	// Spelling and Role are ignored. A page with a FetchedAt gets the next Seq,
+	// Spelling, Role, Class, Real and Round are ignored. A page with a FetchedAt gets the next Seq,
 	// unless it has one.
 	Page Page
 	// KeepContent keeps what an earlier fetch stored: MediaType, Size, Title,
-	// Hash, ETag, LastModified, Traits, links and anchors.
+	// Hash, ETag, LastModified, Traits, links, anchors, evidence, and all Facts
+	// but ResponseTime.
 	KeepContent bool
 	// Targets are the page's distinct link targets, in document order. New ones
 	// join the queue in that order, at Page.TargetDepth.
 	Targets []Target
-	Links   int    // occurrences, in all the Targets
-	Anchors string // a JSON array of strings, or empty
+	Links   int      // occurrences, in all the Targets
+	Anchors string   // a JSON array of strings, or empty
+	Words   []uint32 // see Evidence
 }
 
 // A Target is a URL that a page or the user revealed. If the URL is known
@@ -226,6 +248,8 @@ type Target struct {
 	Role     Role
 	Hops     int
 	Kinds    Kinds
+	Template bool // as in an Edge
+	Note     Note
 	// Occurrences is a JSON array made with AppendOccurrence.
 	Occurrences []byte
 }

@@ -75,7 +75,7 @@ func (c *commit) apply(ctx context.Context, b *store.Batch) error {
 		return err
 	}
 	// From here to COMMIT, workers take turns at the crawl's one row.
-	if len(c.outcomes)+len(c.sightings)+len(b.Requeue)+len(b.Rulings)+len(b.Moves) > 0 {
+	if len(c.outcomes)+len(c.sightings) > 0 || b.Amends() {
 		if err := c.writeOutcomes(ctx); err != nil {
 			return err
 		}
@@ -110,7 +110,8 @@ func (c *commit) accept(ctx context.Context, results []store.Result) error {
 	open := make(map[store.ID]past, len(results))
 	var id store.ID
 	var p past
-	err := c.db.query(ctx, `SELECT id, seq IS NOT NULL, (SELECT true FROM wend_contents WHERE id = u.id) IS NOT NULL FROM wend_urls u
+	err := c.db.query(ctx, `SELECT id, seq IS NOT NULL, (SELECT true FROM wend_contents WHERE id = u.id UNION ALL SELECT true FROM wend_evidence WHERE id = u.id LIMIT 1) IS NOT NULL
+		FROM wend_urls u
 		WHERE id = ANY($2) AND state = {pending} AND (SELECT worker FROM wend_leases WHERE host = u.host AND u.queued) = $1`,
 		[]any{c.db.worker.id, column(results, func(r store.Result) int64 { return int64(r.Page.ID) })},
 		[]any{&id, &p.hasSeq, &p.hasContent}, func() { open[id] = p })
@@ -131,7 +132,8 @@ func (c *commit) accept(ctx context.Context, results []store.Result) error {
 }
 
 func (c *commit) writeContents(ctx context.Context) error {
-	var stale, sources, edges []int64
+	var stale, sources, edges, withEvidence []int64
+	var evidence [][]byte
 	var ends []int32 // of each source's edges
 	var anchors, links []string
 	var ids []store.ID
@@ -143,13 +145,16 @@ func (c *commit) writeContents(ctx context.Context) error {
 		if o.hasContent {
 			stale = append(stale, int64(o.Page.ID))
 		}
-		if len(o.Targets) == 0 && o.Anchors == "" {
-			continue
-		}
 		ids = ids[:0]
 		for i := range o.Targets {
-			edge := store.Edge{Target: c.id(o.Targets[i].URL), Kinds: o.Targets[i].Kinds}
+			edge := o.Targets[i].Edge(c.id(o.Targets[i].URL))
 			ids, edges = append(ids, edge.Target), append(edges, edge.Pack())
+		}
+		if kept := store.AppendEvidence(nil, o.Result, ids); len(kept) > 0 {
+			withEvidence, evidence = append(withEvidence, int64(o.Page.ID)), append(evidence, kept)
+		}
+		if len(o.Targets) == 0 && o.Anchors == "" {
+			continue
 		}
 		packed = store.AppendLinks(packed[:0], o.Targets, ids)
 		sources, ends = append(sources, int64(o.Page.ID)), append(ends, int32(len(edges)))
@@ -157,6 +162,12 @@ func (c *commit) writeContents(ctx context.Context) error {
 	}
 	if len(stale) > 0 {
 		if err := c.db.exec(ctx, deleteContents, stale); err != nil {
+			return err
+		}
+	}
+	if len(evidence) > 0 {
+		err := c.db.exec(ctx, "INSERT INTO wend_evidence SELECT * FROM unnest($1::bigint[], $2::bytea[])", withEvidence, evidence)
+		if err != nil {
 			return err
 		}
 	}
@@ -169,7 +180,8 @@ func (c *commit) writeContents(ctx context.Context) error {
 		) INSERT INTO wend_contents SELECT * FROM unnest($1, $4::text[], $5::text[])`, sources, edges, ends, anchors, links)
 }
 
-const deleteContents = "WITH targets AS (DELETE FROM wend_targets WHERE id = ANY($1)) DELETE FROM wend_contents WHERE id = ANY($1)"
+const deleteContents = `WITH targets AS (DELETE FROM wend_targets WHERE id = ANY($1)),
+	evidence AS (DELETE FROM wend_evidence WHERE id = ANY($1)) DELETE FROM wend_contents WHERE id = ANY($1)`
 
 func (c *commit) writeHosts(ctx context.Context, hosts []store.Host) error {
 	if len(hosts) == 0 {
@@ -197,15 +209,19 @@ func (c *commit) writeOutcomes(ctx context.Context) error {
 		), worker AS (
 			UPDATE wend_workers SET fetched = fetched + $2, budget = greatest(budget - $2, 0) WHERE id = $1
 		)
-		UPDATE wend_urls u SET queued = false, state = o.state, cause = o.cause, code = o.code, reason = o.reason,
+		UPDATE wend_urls u SET queued = false, state = o.state, cause = o.cause, code = o.code, reason = o.reason, response_us = o.response_us,
 			fetched_at = coalesce(o.fetched_at, u.fetched_at), seq = coalesce(u.seq, (SELECT last_seq FROM crawl) + nullif(nth, 0)),
 			redirect = CASE WHEN keep THEN '' ELSE o.redirect END,
-			(media_type, size, title, hash, etag, last_modified, traits, link_count) = (
-				SELECT u.media_type, u.size, u.title, u.hash, u.etag, u.last_modified, u.traits, u.link_count WHERE keep UNION ALL
-				SELECT o.media_type, o.size, o.title, o.hash, o.etag, o.last_modified, o.traits, o.link_count WHERE NOT keep)
+			(media_type, size, title, hash, etag, last_modified, traits, link_count, canonical, language, fingerprint, digest) = (
+				SELECT u.media_type, u.size, u.title, u.hash, u.etag, u.last_modified, u.traits, u.link_count,
+					u.canonical, u.language, u.fingerprint, u.digest WHERE keep UNION ALL
+				SELECT o.media_type, o.size, o.title, o.hash, o.etag, o.last_modified, o.traits, o.link_count,
+					o.canonical, o.language, o.fingerprint, o.digest WHERE NOT keep)
 		FROM unnest($4, $5::bigint[], $6::boolean[], $7::bigint[], $8::bigint[], $9::text[], $10::timestamptz[], $11::text[], $12::text[],
-			$13::bigint[], $14::text[], $15::bigint[], $16::text[], $17::text[], $18::bigint[], $19::bigint[], $20::bigint[])
-			o (id, nth, keep, state, code, reason, fetched_at, redirect, media_type, size, title, hash, etag, last_modified, traits, link_count, cause)
+			$13::bigint[], $14::text[], $15::bigint[], $16::text[], $17::text[], $18::bigint[], $19::bigint[], $20::bigint[],
+			$21::text[], $22::text[], $23::bigint[], $24::bigint[], $25::bigint[])
+			o (id, nth, keep, state, code, reason, fetched_at, redirect, media_type, size, title, hash, etag, last_modified, traits, link_count,
+				cause, canonical, language, response_us, fingerprint, digest)
 		WHERE u.id = o.id`,
 		c.db.worker.id, c.firsts, c.queued,
 		number(func(o outcome) int64 { return int64(o.Page.ID) }),
@@ -226,42 +242,10 @@ func (c *commit) writeOutcomes(ctx context.Context) error {
 		text(func(p *store.Page) string { return p.LastModified }),
 		number(func(o outcome) int64 { return int64(o.Page.Traits) }),
 		number(func(o outcome) int64 { return int64(o.Links) }),
-		number(func(o outcome) int64 { return int64(o.Page.Cause) }))
-}
-
-// amend applies a batch's rarer parts. Moves are numbered while the crawl's row
-// is locked, so workers see them appear in order.
-func (c *commit) amend(ctx context.Context, b *store.Batch) error {
-	if len(b.Requeue) > 0 {
-		err := c.db.exec(ctx, `WITH changed AS (
-				UPDATE wend_urls u SET state = {pending}, cause = {no cause}, reason = '', queued = u.depth <= $2::bigint, etag = '', last_modified = '',
-					rank = coalesce($3 + u.seq, u.rank)
-				FROM wend_urls was WHERE u.id = ANY($1) AND u.host != '' AND was.id = u.id
-				RETURNING u.host, u.rank, u.queued AND NOT was.queued AS queued
-			)`+noteChanged+"UPDATE wend_crawl SET queued = queued + (SELECT count(*) FROM changed WHERE queued)",
-			b.Requeue, c.plan.MaxDepth, store.RefetchRank)
-		if err != nil {
-			return err
-		}
-	}
-	if len(b.Rulings) > 0 {
-		err := c.db.exec(ctx, `UPDATE wend_urls u SET state = v.state, cause = v.cause, reason = v.reason
-			FROM unnest($1::bigint[], $2::smallint[], $3::smallint[], $4::text[]) v (id, state, cause, reason)
-			WHERE u.id = v.id AND u.state != {pending}`,
-			column(b.Rulings, func(v store.Ruling) int64 { return int64(v.ID) }),
-			column(b.Rulings, func(v store.Ruling) int16 { return int16(v.State) }),
-			column(b.Rulings, func(v store.Ruling) int16 { return int16(v.Cause) }),
-			column(b.Rulings, func(v store.Ruling) string { return store.Text(v.Reason) }))
-		if err != nil {
-			return err
-		}
-	}
-	for _, m := range b.Moves {
-		err := c.db.exec(ctx, "WITH old AS (DELETE FROM wend_moves WHERE source = $1) INSERT INTO wend_moves (source, target) VALUES ($1, $2)",
-			store.Text(m.From), store.Text(m.To))
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+		number(func(o outcome) int64 { return int64(o.Page.Cause) }),
+		text(func(p *store.Page) string { return p.Canonical }),
+		text(func(p *store.Page) string { return p.Language }),
+		number(func(o outcome) int64 { return o.Page.ResponseTime.Microseconds() }),
+		number(func(o outcome) int64 { return int64(o.Page.Fingerprint) }),
+		number(func(o outcome) int64 { return int64(o.Page.Digest) }))
 }

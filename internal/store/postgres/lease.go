@@ -173,24 +173,29 @@ func (db *DB) queues(ctx context.Context, d *store.Demand, held map[string]bool)
 // progress says how the crawl stands. It comes after the queues, so that a
 // worker hears of a move no later than of the URLs that the move led to.
 func (db *DB) progress(ctx context.Context, parked []string, lease *store.Lease) error {
-	var from, to []string
-	var lastMove int64
+	var from, to, keys, values []string
+	var lastMove, lastLesson int64
 	// A URL is queued until its result is committed, so this one snapshot
 	// covers what other workers are fetching too. One that has yet to lease may
 	// be about to seed or refresh the crawl.
 	err := db.row(ctx, `SELECT greatest(queued, 0),
 			NOT EXISTS (SELECT FROM wend_workers WHERE present AND room IS NULL) AND
 			NOT EXISTS (SELECT FROM wend_urls u WHERE u.queued AND host NOT IN (SELECT unnest($1::text[]))
-				AND rank < CASE WHEN max_pages > 0 AND fetched >= max_pages THEN $2 ELSE 9223372036854775807 END), moves.*
+				AND rank < CASE WHEN max_pages > 0 AND fetched >= max_pages THEN $2 ELSE 9223372036854775807 END), moves.*, lessons.*
 		FROM wend_crawl, (SELECT array_agg(source ORDER BY id), array_agg(target ORDER BY id), coalesce(max(id), $3)
-			FROM wend_moves WHERE id > $3) moves`, parked, store.RefetchRank/2, db.worker.lastMove,
-	).Scan(&lease.Queued, &lease.Idle, &from, &to, &lastMove)
+			FROM wend_moves WHERE id > $3) moves,
+			(SELECT array_agg(key ORDER BY id), array_agg(value ORDER BY id), coalesce(max(id), $4)
+			FROM wend_lessons WHERE id > $4) lessons`, parked, store.RefetchRank/2, db.worker.lastMove, db.worker.lastLesson,
+	).Scan(&lease.Queued, &lease.Idle, &from, &to, &lastMove, &keys, &values, &lastLesson)
 	if err != nil {
 		return err
 	}
 	for i := range from {
 		lease.Moves = append(lease.Moves, store.Move{From: from[i], To: to[i]})
 	}
-	db.worker.lastMove = lastMove
+	for i := range keys {
+		lease.Lessons = append(lease.Lessons, store.Lesson{Key: keys[i], Value: values[i]})
+	}
+	db.worker.lastMove, db.worker.lastLesson = lastMove, lastLesson
 	return nil
 }

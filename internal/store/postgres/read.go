@@ -84,17 +84,19 @@ func (db *DB) selectPages() string {
 	const common = `SELECT id, url, spelling, host, state, code, reason, role, depth, coalesce(seq, 0),
 		media_type, size, title, redirect, fetched_at, hash, etag, last_modified, traits, `
 	if db.format == 1 {
-		return common + "0 FROM wend_urls "
+		return common + "0, '', '', 0, 0, 0, 0, 0, 0 FROM wend_urls "
 	}
-	return common + "cause FROM wend_urls "
+	return common + "cause, canonical, language, response_us, fingerprint, digest, class, real_id, round FROM wend_urls "
 }
 
 func (db *DB) scanPage(row pgx.CollectableRow) (p store.Page, err error) {
 	var fetchedAt *time.Time
-	var hash int64
+	var hash, responseTime, fingerprint, digest int64
 	err = row.Scan(&p.ID, &p.URL, &p.Spelling, &p.Host, &p.State, &p.Code, &p.Reason, &p.Role, &p.Depth, &p.Seq,
-		&p.MediaType, &p.Size, &p.Title, &p.Redirect, &fetchedAt, &hash, &p.ETag, &p.LastModified, &p.Traits, &p.Cause)
-	p.Hash = uint64(hash)
+		&p.MediaType, &p.Size, &p.Title, &p.Redirect, &fetchedAt, &hash, &p.ETag, &p.LastModified, &p.Traits,
+		&p.Cause, &p.Canonical, &p.Language, &responseTime, &fingerprint, &digest, &p.Class, &p.Real, &p.Round)
+	p.Hash, p.Fingerprint, p.Digest = uint64(hash), uint64(fingerprint), uint64(digest)
+	p.ResponseTime = time.Duration(responseTime) * time.Microsecond
 	if fetchedAt != nil {
 		p.FetchedAt = time.UnixMilli(fetchedAt.UnixMilli())
 	}
@@ -155,17 +157,38 @@ func (db *DB) Contents(ctx context.Context, ids ...store.ID) iter.Seq2[store.Con
 // Previous implements store.Reader.
 func (db *DB) Previous(ctx context.Context) iter.Seq2[store.Page, error] {
 	scan := func(row pgx.CollectableRow) (p store.Page, err error) {
-		var hash int64
-		err = row.Scan(&p.URL, &p.State, &p.Code, &p.Redirect, &hash, &p.Size)
-		p.Hash = uint64(hash)
+		var hash, digest int64
+		err = row.Scan(&p.URL, &p.State, &p.Code, &p.Redirect, &hash, &p.Size, &digest, &p.Class, &p.Cause)
+		p.Hash, p.Digest = uint64(hash), uint64(digest)
 		return p, err
 	}
-	size := "size"
+	newer := "size, digest, class, cause"
 	if db.format == 1 {
-		size = "-1"
+		newer = "-1, 0, 0, 0"
 	}
-	return each(ctx, db, scan, "SELECT url, state, code, redirect, hash, "+size+" FROM wend_previous WHERE id = ANY($1) ORDER BY url",
+	return each(ctx, db, scan, "SELECT url, state, code, redirect, hash, "+newer+" FROM wend_previous WHERE id = ANY($1) ORDER BY url",
 		pagesAtOnce, "SELECT id FROM wend_previous ORDER BY url")
+}
+
+// HasDoubts implements store.Writer.
+func (db *DB) HasDoubts(ctx context.Context) (found bool, err error) {
+	err = db.retry(ctx, func() error {
+		return db.row(ctx, "SELECT EXISTS (SELECT FROM wend_urls WHERE traits & {doubtful} != 0 OR class != 0 OR cause = {pruned})").Scan(&found)
+	})
+	return found, err
+}
+
+// Evidence implements store.Writer.
+func (db *DB) Evidence(ctx context.Context) iter.Seq2[store.Evidence, error] {
+	scan := func(row pgx.CollectableRow) (store.Evidence, error) {
+		var id store.ID
+		var packed []byte
+		if err := row.Scan(&id, &packed); err != nil {
+			return store.Evidence{}, err
+		}
+		return store.UnpackEvidence(id, packed)
+	}
+	return each(ctx, db, scan, "SELECT id, evidence FROM wend_evidence WHERE id = ANY($1)", pagesAtOnce, "SELECT id FROM wend_evidence")
 }
 
 // Workers implements store.Reader.

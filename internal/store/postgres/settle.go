@@ -105,7 +105,7 @@ func (db *DB) Refresh(ctx context.Context) error {
 			return err
 		}
 		return db.exec(ctx, fmt.Sprintf(`DELETE FROM wend_previous;
-			INSERT INTO wend_previous SELECT id, hash, code, state, url, redirect, size FROM wend_urls;
+			INSERT INTO wend_previous SELECT id, hash, code, state, url, redirect, size, digest, class, cause FROM wend_urls;
 			DELETE FROM wend_hosts WHERE name NOT IN (SELECT DISTINCT host FROM wend_urls WHERE role & {start or moved} != 0);
 			UPDATE wend_urls SET role = role & ~{listed}, seq = NULL WHERE (state = {skipped} OR host = '') AND (role & {listed} != 0 OR seq IS NOT NULL);
 			UPDATE wend_urls SET role = role & ~{listed}, seq = NULL, state = {pending}, cause = {no cause}, reason = '', queued = depth <= %s,

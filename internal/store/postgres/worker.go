@@ -24,11 +24,11 @@ const (
 // A worker is this process's memory of the crawl. Its hosts and URLs change only
 // after a transaction has succeeded.
 type worker struct {
-	id       int64
-	held     map[string]bool
-	lastMove int64
-	known    store.KnownURLs
-	epoch    int64 // in which known is true
+	id                   int64
+	held                 map[string]bool
+	lastMove, lastLesson int64
+	known                store.KnownURLs
+	epoch                int64 // in which known is true
 }
 
 // Begin implements store.Writer.

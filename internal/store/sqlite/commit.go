@@ -13,7 +13,7 @@ import (
 // Commit implements store.Writer.
 func (db *DB) Commit(ctx context.Context, b *store.Batch) error {
 	err := db.transaction(func() error { return db.apply(b) })
-	if err != nil || len(b.Requeue) > 0 {
+	if err != nil || len(b.Requeue)+len(b.Admissions) > 0 {
 		err = errors.Join(err, db.recall(context.WithoutCancel(ctx)))
 	}
 	return err
@@ -29,26 +29,8 @@ func (db *DB) apply(b *store.Batch) error {
 			return err
 		}
 	}
-	if len(b.Requeue) > 0 {
-		err := db.exec(`UPDATE urls SET state = {pending}, cause = {no cause}, reason = '', queued = depth <= ?, etag = '', last_modified = '',
-			rank = iif(seq IS NULL, rank, ? + seq) `+whereListed+" AND host != ''", r.plan.MaxDepth, store.RefetchRank, idList(b.Requeue))
-		if err != nil {
-			return err
-		}
-	}
-	for _, v := range b.Rulings {
-		err := db.exec("UPDATE urls SET state = ?, cause = ?, reason = ? WHERE id = ? AND state != {pending}",
-			int64(v.State), int64(v.Cause), v.Reason, int64(v.ID))
-		if err != nil {
-			return err
-		}
-	}
-	for _, m := range b.Moves {
-		r.newMoves = true
-		err := db.exec("REPLACE INTO moves VALUES ((SELECT coalesce(max(id), 0) + 1 FROM moves), ?, ?)", m.From, m.To)
-		if err != nil {
-			return err
-		}
+	if err := db.amend(b); err != nil {
+		return err
 	}
 	for _, h := range b.Hosts {
 		if err := db.exec("REPLACE INTO hosts VALUES (?, ?, ?)", h.Name, h.Answered, now.Add(h.Pause).UnixMilli()); err != nil {
@@ -130,13 +112,16 @@ func (db *DB) record(result *store.Result) error {
 			return err
 		}
 		ids = append(ids, target)
-		list = strconv.AppendInt(append(list, ','), store.Edge{Target: target, Kinds: t.Kinds}.Pack(), 10)
+		list = strconv.AppendInt(append(list, ','), t.Edge(target).Pack(), 10)
 	}
 	if len(ids) == 0 {
 		err = db.exec("DELETE FROM targets WHERE id = ?", id)
 	} else {
 		list[0] = '['
 		err = db.exec("REPLACE INTO targets VALUES (?, ?)", id, string(append(list, ']')))
+	}
+	if err == nil {
+		err = db.recordEvidence(id, store.AppendEvidence(list[:0], result, ids))
 	}
 	if err != nil {
 		return err
@@ -148,25 +133,38 @@ func (db *DB) record(result *store.Result) error {
 	return db.exec("REPLACE INTO contents VALUES (?, ?, CAST(? AS TEXT))", id, result.Anchors, r.rowBuffer)
 }
 
+func (db *DB) recordEvidence(id int64, packed []byte) error {
+	switch {
+	case len(packed) > 0:
+		db.run.hasEvidence = true
+		return db.exec("REPLACE INTO evidence VALUES (?, ?)", id, packed)
+	case db.run.hasEvidence:
+		return db.exec("DELETE FROM evidence WHERE id = ?", id)
+	}
+	return nil
+}
+
 // recordOutcome updates a queued page's row if it has no seq yet, or if it has
 // one, as first says. Trying both is cheaper than asking.
 func (db *DB) recordOutcome(result *store.Result, first bool) (bool, error) {
-	const outcome = "UPDATE urls SET queued = 0, state = ?, cause = ?, code = ?, reason = ?, fetched_at = coalesce(?, fetched_at), seq = coalesce(seq, ?)"
-	const content = ", redirect = ?, media_type = ?, size = ?, title = ?, hash = ?, etag = ?, last_modified = ?, traits = ?, link_count = ?"
+	const outcome = "UPDATE urls SET queued = 0, state = ?, cause = ?, code = ?, reason = ?, fetched_at = coalesce(?, fetched_at), seq = coalesce(seq, ?), response_us = ?"
+	const content = ", redirect = ?, media_type = ?, size = ?, title = ?, hash = ?, etag = ?, last_modified = ?, traits = ?, link_count = ?" +
+		", canonical = ?, language = ?, fingerprint = ?, digest = ?"
 	const where = " WHERE id = ? AND queued AND (seq IS NULL) = ?"
 	r, p := db.run, &result.Page
 	var fetchedAt, seq any
 	if !p.FetchedAt.IsZero() {
 		fetchedAt, seq = p.FetchedAt.UnixMilli(), r.lastSeq+1
 	}
-	var n int
-	var err error
-	if result.KeepContent {
-		n, err = db.change(outcome+", redirect = ''"+where, int64(p.State), int64(p.Cause), p.Code, p.Reason, fetchedAt, seq, int64(p.ID), first)
-	} else {
-		n, err = db.change(outcome+content+where, int64(p.State), int64(p.Cause), p.Code, p.Reason, fetchedAt, seq, p.Redirect, p.MediaType, p.Size,
-			p.Title, int64(p.Hash), p.ETag, p.LastModified, int64(p.Traits), result.Links, int64(p.ID), first)
+	args := append(r.argBuffer[:0], int64(p.State), int64(p.Cause), p.Code, p.Reason, fetchedAt, seq, p.ResponseTime.Microseconds())
+	statement := outcome + ", redirect = ''" + where
+	if !result.KeepContent {
+		statement = outcome + content + where
+		args = append(args, p.Redirect, p.MediaType, p.Size, p.Title, int64(p.Hash), p.ETag, p.LastModified, int64(p.Traits), result.Links,
+			p.Canonical, p.Language, int64(p.Fingerprint), int64(p.Digest))
 	}
+	r.argBuffer = append(args, int64(p.ID), first)
+	n, err := db.change(statement, r.argBuffer...)
 	if n > 0 && first && seq != nil {
 		r.lastSeq++
 		r.fetched++

@@ -15,14 +15,18 @@ type run struct {
 	fetched, lastSeq, clock, lastID int64
 	known                           store.KnownURLs
 
-	queued    map[string]int // by host, where there are any
-	total     int
-	held      map[string]bool
-	waiting   []string // hosts that have queued URLs and are not held
-	lastMove  int64
-	newMoves  bool
-	idBuffer  []store.ID
-	rowBuffer []byte
+	queued      map[string]int // by host, where there are any
+	total       int
+	held        map[string]bool
+	waiting     []string // hosts that have queued URLs and are not held
+	lastMove    int64
+	newMoves    bool
+	lastLesson  int64
+	newLessons  bool
+	hasEvidence bool // so a page may have some to delete
+	idBuffer    []store.ID
+	rowBuffer   []byte
+	argBuffer   []any
 }
 
 // Begin implements store.Writer.
@@ -40,7 +44,7 @@ func (db *DB) Begin(ctx context.Context, agree func(store.Plan, bool) (store.Pla
 	if err := db.migrate(ctx); err != nil {
 		return err
 	}
-	db.run = &run{plan: plan, held: map[string]bool{}, newMoves: true}
+	db.run = &run{plan: plan, held: map[string]bool{}, newMoves: true, newLessons: true}
 	return db.rewrite(ctx, func() error {
 		if !found {
 			now := time.Now().UnixMilli()
@@ -72,8 +76,8 @@ func (db *DB) rewrite(ctx context.Context, body func() error) error {
 
 func (db *DB) recall(ctx context.Context) error {
 	r := db.run
-	_, err := db.row("SELECT fetched, last_seq, clock, (SELECT coalesce(max(id), 0) FROM urls) FROM crawl", nil,
-		&r.fetched, &r.lastSeq, &r.clock, &r.lastID)
+	_, err := db.row("SELECT fetched, last_seq, clock, (SELECT coalesce(max(id), 0) FROM urls), EXISTS (SELECT 1 FROM evidence) FROM crawl", nil,
+		&r.fetched, &r.lastSeq, &r.clock, &r.lastID, &r.hasEvidence)
 	if err != nil {
 		return err
 	}
@@ -139,6 +143,9 @@ func (db *DB) Lease(ctx context.Context, d store.Demand) (store.Lease, error) {
 	if lease.Moves, err = db.unheardMoves(ctx); err != nil {
 		return lease, err
 	}
+	if lease.Lessons, err = db.unheardLessons(ctx); err != nil {
+		return lease, err
+	}
 	lease.Idle = reachable == 0
 	if r.plan.MaxPages > 0 {
 		left := max(r.plan.MaxPages-int(r.fetched), 0)
@@ -188,6 +195,18 @@ func (db *DB) unheardMoves(ctx context.Context) ([]store.Move, error) {
 		err = rows.Scan(&r.lastMove, &m.From, &m.To)
 		return m, err
 	}, "SELECT id, source, target FROM moves WHERE id > ? ORDER BY id", r.lastMove))
+}
+
+func (db *DB) unheardLessons(ctx context.Context) ([]store.Lesson, error) {
+	r := db.run
+	if !r.newLessons {
+		return nil, nil
+	}
+	r.newLessons = false
+	return store.Collect(each(ctx, db, func(rows *sql.Rows) (l store.Lesson, err error) {
+		err = rows.Scan(&r.lastLesson, &l.Key, &l.Value)
+		return l, err
+	}, "SELECT id, key, value FROM lessons WHERE id > ? ORDER BY id", r.lastLesson))
 }
 
 // End implements store.Writer.

@@ -40,23 +40,27 @@ func (db *DB) pages(ctx context.Context, clause string, args ...any) iter.Seq2[s
 	const common = `SELECT id, url, spelling, host, state, code, reason, role, depth, coalesce(seq, 0),
 		media_type, size, title, redirect, coalesce(fetched_at, 0), hash, etag, last_modified, traits, `
 	if db.format > 1 {
-		return each(ctx, db, scanPage, common+"cause FROM urls "+clause, args...)
+		return each(ctx, db, scanPage, common+"cause, canonical, language, response_us, fingerprint, digest, class, real_id, round FROM urls "+clause, args...)
 	}
 	return each(ctx, db, func(rows *sql.Rows) (store.Page, error) {
 		p, err := scanPage(rows)
 		p.UpgradeFormat1()
 		return p, err
-	}, common+"0 FROM urls "+clause, args...)
+	}, common+"0, '', '', 0, 0, 0, 0, 0, 0 FROM urls "+clause, args...)
 }
 
 func scanPage(rows *sql.Rows) (store.Page, error) {
 	var p store.Page
 	// Scanning into int64 spares database/sql a conversion through text.
 	var id, state, cause, code, role, depth, seq, fetchedAt, hash, traits int64
+	var responseTime, fingerprint, digest, class, realID, round int64
 	err := rows.Scan(&id, &p.URL, &p.Spelling, &p.Host, &state, &code, &p.Reason, &role, &depth, &seq,
-		&p.MediaType, &p.Size, &p.Title, &p.Redirect, &fetchedAt, &hash, &p.ETag, &p.LastModified, &traits, &cause)
+		&p.MediaType, &p.Size, &p.Title, &p.Redirect, &fetchedAt, &hash, &p.ETag, &p.LastModified, &traits,
+		&cause, &p.Canonical, &p.Language, &responseTime, &fingerprint, &digest, &class, &realID, &round)
 	p.ID, p.State, p.Cause, p.Code, p.Role = store.ID(id), store.State(state), store.Cause(cause), int(code), store.Role(role)
 	p.Depth, p.Seq, p.Hash, p.Traits = int(depth), int(seq), uint64(hash), store.Traits(traits)
+	p.ResponseTime, p.Fingerprint, p.Digest = time.Duration(responseTime)*time.Microsecond, uint64(fingerprint), uint64(digest)
+	p.Class, p.Real, p.Round = store.Class(class), store.ID(realID), int(round)
 	if fetchedAt != 0 {
 		p.FetchedAt = time.UnixMilli(fetchedAt)
 	}
@@ -101,14 +105,18 @@ func (db *DB) edges(ctx context.Context, where string, args ...any) iter.Seq2[st
 		var list string
 		err := rows.Scan(&id, &list)
 		edges.Source, edges.Targets = store.ID(id), edges.Targets[:0]
-		var n int64
+		n, sign := int64(0), int64(1)
 		for i := 1; i < len(list); i++ {
 			if digit := list[i] - '0'; digit < 10 {
 				n = n*10 + int64(digit)
 				continue
 			}
-			edges.Targets = append(edges.Targets, store.UnpackEdge(n))
-			n = 0
+			if list[i] == '-' {
+				sign = -1
+				continue
+			}
+			edges.Targets = append(edges.Targets, store.UnpackEdge(sign*n))
+			n, sign = 0, 1
 		}
 		return edges, err
 	}
@@ -136,16 +144,33 @@ func (db *DB) Contents(ctx context.Context, ids ...store.ID) iter.Seq2[store.Con
 
 // Previous implements store.Reader.
 func (db *DB) Previous(ctx context.Context) iter.Seq2[store.Page, error] {
-	size := "size"
+	newer := "size, digest, class, cause"
 	if db.format == 1 {
-		size = "-1"
+		newer = "-1, 0, 0, 0"
 	}
 	return each(ctx, db, func(rows *sql.Rows) (p store.Page, err error) {
-		var hash int64
-		err = rows.Scan(&p.URL, &p.State, &p.Code, &p.Redirect, &hash, &p.Size)
-		p.Hash = uint64(hash)
+		var hash, digest int64
+		err = rows.Scan(&p.URL, &p.State, &p.Code, &p.Redirect, &hash, &p.Size, &digest, &p.Class, &p.Cause)
+		p.Hash, p.Digest = uint64(hash), uint64(digest)
 		return p, err
-	}, "SELECT url, state, code, redirect, hash, "+size+" FROM previous ORDER BY url")
+	}, "SELECT url, state, code, redirect, hash, "+newer+" FROM previous ORDER BY url")
+}
+
+// HasDoubts implements store.Writer.
+func (db *DB) HasDoubts(context.Context) (bool, error) {
+	return db.row("SELECT 1 FROM urls WHERE traits & {doubtful} OR class OR cause = {pruned} LIMIT 1", nil, new(int))
+}
+
+// Evidence implements store.Writer.
+func (db *DB) Evidence(ctx context.Context) iter.Seq2[store.Evidence, error] {
+	return each(ctx, db, func(rows *sql.Rows) (store.Evidence, error) {
+		var id int64
+		var packed sql.RawBytes
+		if err := rows.Scan(&id, &packed); err != nil {
+			return store.Evidence{}, err
+		}
+		return store.UnpackEvidence(store.ID(id), packed)
+	}, "SELECT id, evidence FROM evidence")
 }
 
 // Workers implements store.Reader.

@@ -41,7 +41,7 @@ func (db *DB) drop(ids []store.ID) error {
 		return nil
 	}
 	list := idList(ids)
-	for _, table := range []string{"urls", "targets", "contents"} {
+	for _, table := range []string{"urls", "targets", "contents", "evidence"} {
 		if err := db.exec("DELETE FROM "+table+" "+whereListed, list); err != nil {
 			return err
 		}
@@ -58,7 +58,7 @@ func (db *DB) Refresh(ctx context.Context) error {
 		}
 		for _, statement := range []string{
 			"DELETE FROM previous",
-			"INSERT INTO previous SELECT url, state, code, redirect, hash, size FROM urls ORDER BY url",
+			"INSERT INTO previous SELECT url, state, code, redirect, hash, size, digest, class, cause FROM urls ORDER BY url",
 			"DELETE FROM hosts WHERE name NOT IN (SELECT host FROM urls WHERE role & {start or moved})",
 			"UPDATE urls SET role = role & ~{listed}, seq = NULL WHERE role & {listed} OR seq IS NOT NULL",
 		} {

@@ -49,7 +49,8 @@ func testBegin(t *testing.T, name string) {
 
 func described(p store.Page) store.Page {
 	p.MediaType, p.Size, p.Title, p.Hash = "text/html", 1<<33, "Café ☕", 1<<63+5
-	p.ETag, p.LastModified, p.Traits = `"v1"`, "yesterday", store.Followed|store.HasAnchors
+	p.ETag, p.LastModified, p.Traits = `"v1"`, "yesterday", store.Followed|store.HasAnchors|store.Doubtful
+	p.Facts = store.Facts{Canonical: "a/real", Language: "cy", Fingerprint: 1<<63 + 6, Digest: 7}
 	return p
 }
 

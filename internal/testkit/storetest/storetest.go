@@ -25,6 +25,7 @@ func Run(t *testing.T, e Engine) {
 		"KnownTargets":    testKnownTargets,
 		"LongText":        testLongText,
 		"RequeueRulings":  testRequeueAndRulings,
+		"PruningRecords":  testPruningRecords,
 		"Pages":           testPages,
 		"ManyPages":       testManyPages,
 		"Snapshot":        testSnapshot,
