@@ -17,6 +17,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/cli/cookiefile"
 	"github.com/wend/wend/internal/cli/netrc"
 	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/scheme"
@@ -33,6 +34,10 @@ type clientFlags struct {
 	user        string
 	netrcFile   string
 	noNetrc     bool
+	cookieFile  string
+	noCookies   bool
+
+	cookieEntries []cookiefile.Entry // nil until cookieFile is read
 }
 
 func (f *clientFlags) register(flags *pflag.FlagSet) {
@@ -44,6 +49,9 @@ func (f *clientFlags) register(flags *pflag.FlagSet) {
 	flags.StringVarP(&f.user, "user", "u", "", "log in to the hosts that you name as arguments with `USER:PASSWORD`")
 	flags.StringVar(&f.netrcFile, "netrc-file", "", "read logins from `FILE` (default $NETRC, or ~/.netrc)")
 	flags.BoolVar(&f.noNetrc, "no-netrc", false, "do not read logins from a .netrc file")
+	flags.StringVar(&f.cookieFile, "cookies", "", "start with the cookies in `FILE`, a Netscape cookies.txt")
+	flags.BoolVar(&f.noCookies, "no-cookies", false, "keep no cookies that servers set")
+	markRivals(flags, "cookies", "no-cookies")
 }
 
 // client returns a client that sends -H and --user only to the origins of
@@ -53,11 +61,12 @@ func (f *clientFlags) client(starts []weburl.URL) (*fetch.Client, error) {
 	if !httpguts.ValidHeaderFieldValue(f.userAgent) {
 		return nil, errors.New("--user-agent holds a control character")
 	}
-	c := &fetch.Client{UserAgent: cmp.Or(f.userAgent, clientUserAgent())}
-	var errs [3]error
+	c := &fetch.Client{UserAgent: cmp.Or(f.userAgent, clientUserAgent()), NoCookies: f.noCookies}
+	var errs [4]error
 	c.Header, errs[0] = f.headerFunc(isStart)
 	c.Login, errs[1] = f.loginFunc(isStart)
 	c.TLS, errs[2] = f.tlsConfig()
+	c.Cookies, errs[3] = f.startingCookies(starts, os.Stderr)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
