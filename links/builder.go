@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	maxText  = 200
-	maxTitle = 1000
+	maxText     = 200
+	maxTitle    = 1000
+	maxRel      = 100
+	maxLanguage = 64
 	// maxArena bounds the strings of one document, and maxRebased those of one
 	// whose references grow by being resolved against a part's own base.
 	maxArena, maxRebased = 256 << 20, 64 << 20
@@ -33,10 +35,11 @@ func (s span) empty() bool { return s.start == s.end }
 // A pendingLink is a link whose strings are still spans of the arena, and whose
 // position is still an offset in the source.
 type pendingLink struct {
-	ref, text         span
+	ref, text, rel    span
 	offset            uint32
 	kind              Kind
 	noFollow, noFetch bool
+	template          bool
 }
 
 // A builder collects what the readers find. Every string goes into one arena,
@@ -52,16 +55,21 @@ type builder struct {
 	anchors []span
 	title   span
 
+	language, canonical    span
+	noIndex, passwordField bool
+	mainText               []byte
+
 	hasAnchors, shell, truncated bool
 	nesting                      int
 	expanded                     bool // the body came out of a gzip file
 
 	discard    pendingLink // takes the links that are over the limit
 	anchorText []byte      // the HTML reader's buffer, kept between documents
+	outline    *outline    // likewise
 }
 
 func (b *builder) reset(from weburl.URL) {
-	*b = builder{base: from, arena: b.arena[:0], links: b.links[:0], anchors: b.anchors[:0], anchorText: b.anchorText[:0]}
+	*b = builder{base: from, arena: b.arena[:0], links: b.links[:0], anchors: b.anchors[:0], anchorText: b.anchorText[:0], outline: b.outline}
 }
 
 // restart forgets what was found, to read the same body again.
@@ -201,7 +209,14 @@ func (b *builder) finish(d *Document) {
 		HasAnchors: b.hasAnchors && len(b.anchors) < MaxLinks,
 		Shell:      b.shell,
 		Truncated:  b.truncated,
-		scratch:    b,
+
+		Language:      get(b.language),
+		Canonical:     get(b.canonical),
+		NoIndex:       b.noIndex,
+		PasswordField: b.passwordField,
+		Text:          b.mainText,
+
+		scratch: b,
 	}
 	for i, s := range b.anchors {
 		d.Anchors[i] = get(s)
@@ -215,7 +230,8 @@ func (b *builder) finish(d *Document) {
 	at := newLocator(b.source)
 	for i := range b.links {
 		f, l := &b.links[i], &d.Links[i]
-		l.Ref, l.Text = get(f.ref), get(f.text)
+		l.Ref, l.Text, l.Rel = get(f.ref), get(f.text), get(f.rel)
+		l.Template = f.template
 		l.Kind = f.kind
 		l.NoFollow = f.noFollow
 		l.NoFetch = f.noFetch
@@ -246,12 +262,15 @@ func (d *Document) repairStrings() {
 		}
 	}
 	repair(&d.Title)
+	repair(&d.Language)
+	repair(&d.Canonical)
 	for i := range d.Anchors {
 		repair(&d.Anchors[i])
 	}
 	for i := range d.Links {
 		repair(&d.Links[i].Ref)
 		repair(&d.Links[i].Text)
+		repair(&d.Links[i].Rel)
 	}
 }
 

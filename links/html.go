@@ -25,6 +25,9 @@ type htmlReader struct {
 	src []byte
 	tag tag
 	xml bool
+	// page collects the main text. It is nil for a picture and for HTML within
+	// another document.
+	page *outline
 	// inMarkdown is set for the HTML within Markdown, where prose can mention
 	// <title> or <script> without ever closing it.
 	inMarkdown bool
@@ -90,20 +93,30 @@ func readXHTML(b *builder, body []byte, charset string) error {
 }
 
 func readSVG(b *builder, body []byte, charset string) error {
-	err := readXHTML(b, body, charset)
-	// Fragments such as #svgView(...) name no element.
-	b.hasAnchors, b.shell = false, false
-	return err
+	// It has no anchors, since fragments such as #svgView(...) name no element.
+	r := htmlReader{builder: b, src: decodeXML(body, charset), xml: true}
+	r.readDocument()
+	return nil
 }
 
 func (r *htmlReader) readPage() {
-	r.source = r.src
+	if r.nesting == 0 {
+		r.beginOutline()
+	}
+	r.readDocument()
 	r.hasAnchors = true
+	r.shell = r.sawScript && r.visibleText < minPageText
+	if r.page != nil {
+		r.finishOutline()
+	}
+}
+
+func (r *htmlReader) readDocument() {
+	r.source = r.src
 	r.read()
 	if !r.ownBase.IsZero() {
 		r.base = r.ownBase
 	}
-	r.shell = r.sawScript && r.visibleText < minPageText
 }
 
 func (r *htmlReader) read() {
@@ -119,30 +132,46 @@ func (r *htmlReader) read() {
 				}
 			}
 			if r.openLink != 0 || r.visibleText < minPageText {
-				r.text(src[i:i+n], true)
+				r.linkText(src[i:i+n], true)
+			}
+			if r.page != nil && r.templates == 0 {
+				r.pageText(i, i+n)
 			}
 			i += n
 		}
 		switch rest := src[i:]; {
 		case len(rest) < 3:
-			r.text(rest, true)
+			r.text(i, len(src), true)
 			i = len(src)
 		case ascii.IsLetter(rest[1]):
 			i = r.tag.scan(src, i+1)
 			if i < 0 {
 				i = len(src)
-			} else if t := &r.tag; t.present != 0 || t.element >= elemA || r.openLink != 0 || r.foreign != nil || r.xml {
+				break
+			}
+			t := &r.tag
+			if r.xml {
+				r.dropPrefix()
+			}
+			if r.page != nil && r.templates == 0 && (t.box != boxInline || !r.page.inBody) {
+				r.openBox()
+			}
+			if t.present&^outlineAttributes != 0 || t.element >= elemA || r.openLink != 0 || r.foreign != nil || r.xml {
 				i = r.startTag(i)
 			}
 		case rest[1] == '/' && ascii.IsLetter(rest[2]):
-			if end := shortTagEnd(src, i+2); end > 0 && !r.awaitsEndTag() {
-				i = end
-				break
-			}
-			i = r.tag.scan(src, i+2)
+			i = r.tag.scanEnd(src, i+2)
 			if i < 0 {
 				i = len(src)
-			} else {
+				break
+			}
+			if r.xml {
+				r.dropPrefix()
+			}
+			if r.page != nil && r.templates == 0 && r.tag.box != boxInline {
+				r.page.closeBox(r.tag.box, i)
+			}
+			if r.awaitsEndTag() {
 				r.endTag()
 			}
 		default:
@@ -168,7 +197,7 @@ func (r *htmlReader) otherMarkup(i int) int {
 	case hasPrefix(rest, "<![CDATA[") && (r.xml || r.foreign != nil):
 		start := i + len("<![CDATA[")
 		end := indexFrom(src, start, "]]>")
-		r.text(src[start:end], false)
+		r.text(start, end, false)
 		return skipPast(src, end, "]]>")
 	case hasPrefix(rest, "<?") && r.xml:
 		end := skipPast(src, i+2, "?>")
@@ -182,12 +211,20 @@ func (r *htmlReader) otherMarkup(i int) int {
 	case rest[1] == '!' || rest[1] == '?' || rest[1] == '/':
 		return skipPast(src, i+2, ">")
 	}
-	r.text(src[i:i+1], false)
+	r.text(i, i+1, false)
 	return i + 1
 }
 
 // text handles the text between tags.
-func (r *htmlReader) text(s []byte, escaped bool) {
+func (r *htmlReader) text(start, end int, escaped bool) {
+	r.linkText(r.src[start:end], escaped)
+	if r.page != nil && r.templates == 0 && start < end {
+		r.pageText(start, end)
+	}
+}
+
+// linkText adds to the open link's text, and to the count of visible text.
+func (r *htmlReader) linkText(s []byte, escaped bool) {
 	if r.templates > 0 {
 		return
 	}
@@ -233,9 +270,6 @@ func (r *htmlReader) separateWords() {
 // offset at which markup resumes.
 func (r *htmlReader) startTag(i int) int {
 	t := &r.tag
-	if r.xml {
-		r.dropPrefix()
-	}
 	r.separateWords()
 	foreign := false
 	if r.foreign != nil || t.element == elemSVG || t.element == elemMath {
@@ -344,9 +378,6 @@ func (r *htmlReader) awaitsEndTag() bool {
 }
 
 func (r *htmlReader) endTag() {
-	if r.xml {
-		r.dropPrefix()
-	}
 	r.separateWords()
 	if r.foreign != nil {
 		r.leaveForeign()
@@ -366,6 +397,6 @@ func (r *htmlReader) endTag() {
 // dropPrefix reads an XML name such as svg:image by its local part.
 func (r *htmlReader) dropPrefix() {
 	if _, local, ok := bytes.Cut(r.src[r.tag.name.start:r.tag.name.end], []byte{':'}); ok {
-		r.tag.element = elementNames.lookup(local)
+		r.tag.tagType = tagTypes.lookup(local)
 	}
 }

@@ -59,11 +59,20 @@ func (r *htmlReader) hyperlink(href attribute) *pendingLink {
 	l := r.addValue(r.tag.values[href], Anchor)
 	if r.tag.has(attrRel) {
 		l.noFollow = hasToken(r.value(attrRel), "nofollow")
+		l.rel = r.storeRel()
 	}
 	if r.visibleText < minPageText && !r.noscript && !hasPrefix(r.value(href), "#") {
 		r.visibleText = minPageText
 	}
 	return l
+}
+
+func (r *htmlReader) storeRel() span {
+	rel := r.storeEscapedText(r.value(attrRel), true, maxRel)
+	for i := rel.start; i < rel.end; i++ {
+		r.arena[i] = toLower(r.arena[i])
+	}
+	return rel
 }
 
 func (r *htmlReader) pings() {
@@ -114,6 +123,9 @@ func (r *htmlReader) elementLinks() {
 			r.link(attrSrc, Embed)
 			r.label(first, attrAlt)
 		}
+		if r.page != nil && equalFold(r.value(attrType), "password") {
+			r.page.notePassword(t.name.start)
+		}
 		r.link(attrFormaction, Meta).noFetch = true
 	case elemButton:
 		r.link(attrFormaction, Meta).noFetch = true
@@ -123,10 +135,18 @@ func (r *htmlReader) elementLinks() {
 		r.link(attrBackground, Embed)
 	case elemHTML:
 		r.link(attrManifest, Meta)
+		r.languageAttribute(attrLang)
+		r.languageAttribute(attrXMLLang)
 	case elemBase:
 		r.baseElement()
 	case elemMeta:
 		r.metaElement()
+	}
+}
+
+func (r *htmlReader) languageAttribute(a attribute) {
+	if r.page != nil && r.language.empty() {
+		r.language = r.storeEscapedText(r.value(a), true, maxLanguage)
 	}
 }
 
@@ -141,6 +161,11 @@ func (r *htmlReader) linkElement() {
 	first := len(r.links)
 	l := r.link(attrHref, kind)
 	l.noFollow = hasToken(rel, "nofollow")
+	l.rel = r.storeRel()
+	// One in the body may have been written by a visitor.
+	if r.page != nil && !r.page.inBody && r.canonical.empty() && l != &r.discard && hasToken(rel, "canonical") {
+		r.canonical = l.ref
+	}
 	// A pingback or webmention endpoint takes only POST, like a ping.
 	l.noFetch = !loaded && hasToken(rel, "preconnect", "dns-prefetch", "pingback", "webmention")
 	r.srcset(attrImageSrcset)
@@ -183,8 +208,9 @@ func (r *htmlReader) metaElement() {
 			r.declared = declaredEncoding(parameterValue(content, "charset"))
 		}
 	}
-	if hasToken(r.value(attrName), "robots", "wend") && hasToken(content, "nofollow", "none") {
-		r.noFollow = true
+	if hasToken(r.value(attrName), "robots", "wend") {
+		r.noFollow = r.noFollow || hasToken(content, "nofollow", "none")
+		r.noIndex = r.noIndex || r.page != nil && hasToken(content, "noindex", "none")
 	}
 	if equalFold(pragma, "refresh") && !r.sawRefresh && len(content) > 0 {
 		first := len(r.links)

@@ -54,6 +54,7 @@ const (
 	attrBackground
 	attrCharset
 	attrCite
+	attrClass
 	attrContent
 	attrData
 	attrFormaction
@@ -61,12 +62,14 @@ const (
 	attrHTTPEquiv
 	attrID
 	attrImageSrcset
+	attrLang
 	attrLongdesc
 	attrManifest
 	attrName
 	attrPing
 	attrPoster
 	attrRel
+	attrRole
 	attrShadowRootMode
 	attrSrc
 	attrSrcdoc
@@ -75,10 +78,43 @@ const (
 	attrTitle
 	attrType
 	attrXlinkHref
+	attrXMLLang
 	attributeLimit = 32 // the bits of tag.present
 )
 
-var elementNames = newNameTable(map[element][]string{
+// outlineAttributes are the bits of tag.present that never lead to a link or an anchor.
+const outlineAttributes = 1<<attrClass | 1<<attrRole
+
+// A tagType is all that a tag's name says.
+type tagType struct {
+	element element
+	box     box
+}
+
+var tagTypes = newNameTable(joinTagTypes(elementNames, boxNames))
+
+func joinTagTypes(elements map[element][]string, boxes map[box][]string) map[string]tagType {
+	types := map[string]tagType{}
+	for name, e := range byName(elements) {
+		types[name] = tagType{element: e}
+	}
+	for name, b := range byName(boxes) {
+		types[name] = tagType{types[name].element, b}
+	}
+	return types
+}
+
+func byName[T comparable](names map[T][]string) map[string]T {
+	values := map[string]T{}
+	for value, list := range names {
+		for _, name := range list {
+			values[name] = value
+		}
+	}
+	return values
+}
+
+var elementNames = map[element][]string{
 	elemInline: {
 		"b", "big", "code", "em", "i", "nobr", "ruby", "s", "small", "span", "strong", "strike", "sub", "sup", "tt", "u", "var",
 	},
@@ -116,15 +152,16 @@ var elementNames = newNameTable(map[element][]string{
 	elemSVGText:    {"foreignobject", "desc"},
 	elemTemplate:   {"template"},
 	elemTitle:      {"title"},
-})
+}
 
-var attributeNames = newNameTable(map[attribute][]string{
+var attributeNames = newNameTable(byName(map[attribute][]string{
 	attrAction:         {"action"},
 	attrAlt:            {"alt"},
 	attrAriaLabel:      {"aria-label"},
 	attrBackground:     {"background"},
 	attrCharset:        {"charset"},
 	attrCite:           {"cite"},
+	attrClass:          {"class"},
 	attrContent:        {"content"},
 	attrData:           {"data"},
 	attrFormaction:     {"formaction"},
@@ -132,12 +169,14 @@ var attributeNames = newNameTable(map[attribute][]string{
 	attrHTTPEquiv:      {"http-equiv"},
 	attrID:             {"id"},
 	attrImageSrcset:    {"imagesrcset"},
+	attrLang:           {"lang"},
 	attrLongdesc:       {"longdesc"},
 	attrManifest:       {"manifest"},
 	attrName:           {"name"},
 	attrPing:           {"ping"},
 	attrPoster:         {"poster"},
 	attrRel:            {"rel"},
+	attrRole:           {"role"},
 	attrShadowRootMode: {"shadowrootmode"},
 	attrSrc:            {"src"},
 	attrSrcdoc:         {"srcdoc"},
@@ -146,11 +185,12 @@ var attributeNames = newNameTable(map[attribute][]string{
 	attrTitle:          {"title"},
 	attrType:           {"type"},
 	attrXlinkHref:      {"xlink:href"},
-})
+	attrXMLLang:        {"xml:lang"},
+}))
 
 // A nameTable finds a name in any letter case. Nearly all names in a page are
 // shorter than eight bytes, and those are hashed as one word.
-type nameTable[T ~uint8] struct {
+type nameTable[T any] struct {
 	keys   [nameSlots]uint64
 	values [nameSlots]T
 	long   [longestName + 1][]longName[T] // by length
@@ -186,21 +226,19 @@ func leadingLetters(src []byte, i int) (key uint64, count int) {
 	return (w | lowBits*0x20) & (1<<(8*count&63) - 1), count
 }
 
-func newNameTable[T ~uint8](names map[T][]string) *nameTable[T] {
+func newNameTable[T any](names map[string]T) *nameTable[T] {
 	t := new(nameTable[T])
-	for value, list := range names {
-		for _, name := range list {
-			if len(name) >= 8 {
-				t.long[len(name)] = append(t.long[len(name)], longName[T]{name, value})
-				continue
-			}
-			key := nameKey([]byte(name))
-			slot := nameSlot(key)
-			for t.keys[slot] != 0 {
-				slot = (slot + 1) % nameSlots
-			}
-			t.keys[slot], t.values[slot] = key, value
+	for name, value := range names {
+		if len(name) >= 8 {
+			t.long[len(name)] = append(t.long[len(name)], longName[T]{name, value})
+			continue
 		}
+		key := nameKey([]byte(name))
+		slot := nameSlot(key)
+		for t.keys[slot] != 0 {
+			slot = (slot + 1) % nameSlots
+		}
+		t.keys[slot], t.values[slot] = key, value
 	}
 	return t
 }
@@ -215,7 +253,7 @@ func (t *nameTable[T]) short(key uint64) T {
 }
 
 // lookup returns the value of a name, or zero.
-func (t *nameTable[T]) lookup(name []byte) T {
+func (t *nameTable[T]) lookup(name []byte) (unknown T) {
 	if len(name) < 8 {
 		return t.short(nameKey(name))
 	}
@@ -226,7 +264,7 @@ func (t *nameTable[T]) lookup(name []byte) T {
 			}
 		}
 	}
-	return 0
+	return unknown
 }
 
 var (

@@ -11,7 +11,7 @@ import (
 
 // A tag is the start or end tag that was scanned last.
 type tag struct {
-	element     element
+	tagType
 	selfClosing bool
 	name        span
 	present     uint32 // a bit per attribute
@@ -25,11 +25,11 @@ func (t *tag) has(a attribute) bool { return t.present&(1<<a) != 0 }
 func (t *tag) scan(src []byte, i int) int {
 	start := i
 	if key, n := leadingLetters(src, i); n > 0 && !inTagName[src[i+n]] {
-		t.element = elementNames.short(key)
+		t.tagType = tagTypes.short(key)
 		i = i + n
 	} else {
 		i = nameEnd(src, i, &inTagName)
-		t.element = elementNames.lookup(src[start:i])
+		t.tagType = tagTypes.lookup(src[start:i])
 	}
 	t.name = spanOf(start, i)
 	t.present = 0
@@ -73,16 +73,14 @@ func (t *tag) scan(src []byte, i int) int {
 	return -1
 }
 
-// shortTagEnd returns the offset after the tag whose name starts at src[i], if
-// it ends within eight bytes and has no value that could hide a ">". Otherwise
-// it returns 0.
-func shortTagEnd(src []byte, i int) int {
-	w := wordAt(src, i)
-	closes, equals := matchBytes(w, '>'), matchBytes(w, '=')
-	if closes == 0 || equals&(closes-1) != 0 {
-		return 0
+// scanEnd is scan for an end tag, which is nearly always a short name alone.
+func (t *tag) scanEnd(src []byte, i int) int {
+	key, n := leadingLetters(src, i)
+	if n == 0 || src[i+n] != '>' {
+		return t.scan(src, i)
 	}
-	return i + firstMatch(closes) + 1
+	t.tagType, t.name = tagTypes.short(key), spanOf(i, i+n)
+	return i + n + 1
 }
 
 // allAttributes yields the name and value of each attribute in a part of a tag,

@@ -70,6 +70,12 @@ type Link struct {
 	// NoFetch marks what a crawler must not request: form actions, pings and
 	// connection hints.
 	NoFetch bool
+	// Template reports that the link stands outside the main text of an HTML or
+	// XHTML page: in its head, navigation, header, footer or sidebar.
+	Template bool
+	// Rel is the rel attribute of an a, area or link element, in lower case, with
+	// white space collapsed, cut at about 100 bytes.
+	Rel string
 }
 
 // A Document is what was found in one body. The zero value is empty and ready
@@ -93,6 +99,23 @@ type Document struct {
 	// Truncated reports that links are missing: there were more than MaxLinks,
 	// a gzip file expands past 64 MiB, or markup is too deep or too complex.
 	Truncated bool
+
+	// The remaining fields are set for HTML and XHTML only.
+
+	// Language is the html element's lang or xml:lang, as it is written.
+	Language string
+	// Canonical is the Ref of the first canonical link before the body.
+	Canonical string
+	// NoIndex reports a robots meta element that says noindex or none.
+	NoIndex bool
+	// PasswordField reports a password input within the main text.
+	PasswordField bool
+	// Text is the main text: what the main element holds, or else the body less
+	// its navigation, header, footer and sidebars. It includes the texts of links,
+	// and has a space wherever a tag separates words. Character references are not
+	// decoded, white space may repeat, and the UTF-8 may be malformed. The next
+	// parse overwrites it.
+	Text []byte
 
 	scratch *builder
 }

@@ -19,8 +19,9 @@ func (b *builder) readPart(read formatReader, body []byte, charset string, base 
 	first := len(b.links)
 	for _, l := range part.links {
 		text := b.store(part.arena[l.text.start:l.text.end])
+		rel := b.store(part.arena[l.rel.start:l.rel.end])
 		added := b.add(part.arena[l.ref.start:l.ref.end], int(l.offset), l.kind)
-		added.text, added.noFollow, added.noFetch = text, l.noFollow, l.noFetch
+		added.text, added.rel, added.noFollow, added.noFetch = text, rel, l.noFollow, l.noFetch
 	}
 	if len(part.source) != len(body) && len(part.links) > 0 {
 		b.relocate(first, transcodedOffsets(part.source, body).source)
