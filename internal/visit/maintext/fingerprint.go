@@ -1,0 +1,84 @@
+// Package maintext compares pages by their main texts, overlooking the clocks and
+// tokens that differ between two requests for one page.
+//
+// Its hashes are stored, so they must stay the same from release to release. Its
+// functions are safe for concurrent use, and take time linear in the text.
+package maintext
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"math/bits"
+	"unsafe"
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// Fingerprint returns a hash of a page that is never zero. It leaves out times of
+// day and the dates beside them, Unix times, ages such as "3 minutes ago", timings
+// such as "in 0.02 seconds", and long random words that hold a digit. Every other
+// number counts, and so does a date that stands alone.
+func Fingerprint(title string, text []byte) uint64 {
+	var d digest
+	d.writeStable(unsafe.Slice(unsafe.StringData(title), len(title))) // it is only read, and a copy would escape
+	d.low, d.high = d.high+1, d.low                                   // marks where the title ends
+	d.writeStable(text)
+	return max(uint64(d.high)<<32|uint64(d.low), 1)
+}
+
+// A digest is two checksums with different polynomials. Together they act as one
+// of 64 bits, and processors have instructions for both.
+type digest struct{ low, high uint32 }
+
+func (d *digest) write(s []byte) {
+	d.low = crc32.Update(d.low, castagnoli, s)
+	d.high = crc32.Update(d.high, crc32.IEEETable, s)
+}
+
+// writeStable writes the text less its volatile spans.
+func (d *digest) writeStable(text []byte) {
+	written, tokenEnd := 0, 0
+	for i := nextClue(text, 0); i < len(text); i = nextClue(text, i) {
+		rest, at := text[written:], i-written
+		start, end := 0, 0
+		if i >= tokenEnd {
+			start, end = tokenAround(rest, at)
+			tokenEnd = written + end
+		}
+		if !isRandom(rest[start:end]) {
+			start, end = timeAround(rest, at)
+		}
+		if start == end {
+			i = max(i+1, digitsEnd(text, i))
+			continue
+		}
+		d.write(rest[:start])
+		written += end
+		i = written
+	}
+	d.write(text[written:])
+}
+
+const (
+	lowBits  = 0x0101010101010101
+	highBits = 0x8080808080808080
+)
+
+// nextClue returns the offset of the next digit or "ago", or the end. Every
+// volatile span holds one, so other text is passed eight bytes at a time.
+func nextClue(text []byte, i int) int {
+	for ; i+10 <= len(text); i += 8 {
+		s := text[i : i+10]
+		w := binary.LittleEndian.Uint64(s)
+		digits := w ^ lowBits*'0'
+		ago := (w ^ lowBits*'a') | (binary.LittleEndian.Uint64(s[1:]) ^ lowBits*'g') | (binary.LittleEndian.Uint64(s[2:]) ^ lowBits*'o')
+		// A borrow can set wrong bits, but only above a right one.
+		if found := ((digits-lowBits*10)&^digits | (ago-lowBits)&^ago) & highBits; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(text) && !isDigit(text[i]) && string(text[i:min(i+3, len(text))]) != "ago" {
+		i++
+	}
+	return i
+}
