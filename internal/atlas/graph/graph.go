@@ -25,7 +25,7 @@ type Page struct {
 }
 
 // A Fault is a page's link to a broken URL that is not drawn on the map,
-// such as an image.
+// such as an image or a soft 404.
 type Fault struct {
 	Page        int32
 	URL, Reason string

@@ -20,11 +20,12 @@ type loader struct {
 	index    map[store.ID]int32 // for a redirect, where it ends
 	links    [][]int32
 	failures [][2]int32 // a source, and a broken target that no anchor of it leads to
+	folding  sitegraph.Folding
 }
 
 // Load reads a crawl's graph. Its pages are the URLs that were tried and that
 // are documents, starts, or an end of a link that a person follows. Redirects are
-// folded into their targets.
+// folded into their targets, and machinery into its real page or into nothing.
 func Load(ctx context.Context, r store.Reader) (*Graph, error) {
 	info, err := r.Info(ctx)
 	if err != nil {
@@ -49,16 +50,27 @@ func (l *loader) readPages(ctx context.Context, r store.Reader, info store.Info)
 	expected := info.States[store.OK] + info.States[store.Broken] + info.States[store.Unverified]
 	l.pages, l.index = make([]Page, 0, expected), make(map[store.ID]int32, expected)
 	redirects := map[string]store.Page{}
+	var starts []store.ID
 	for p, err := range r.Pages(ctx, store.OK, store.Redirect, store.Broken, store.Unverified) {
 		if err != nil {
 			return err
+		}
+		l.folding.Add(&p)
+		if sitegraph.IsStart(&p) {
+			starts = append(starts, p.ID)
+		}
+		softMissing := l.folding.IsSoftMissing(p.ID)
+		if softMissing {
+			p.State, p.Reason = store.Broken, p.Class.String()
+		} else if l.folding.IsMachinery(p.ID) {
+			continue
 		}
 		if p.State == store.Redirect {
 			redirects[p.URL] = store.Page{ID: p.ID, Redirect: p.Redirect, Role: p.Role}
 			continue
 		}
 		page := Page{URL: p.URL, Title: p.Title, State: p.State.String(), Reason: p.Reason, Depth: p.Depth}
-		page.Start = p.Role&(store.Start|store.Moved) != 0 && p.Role&store.Sitemap == 0
+		page.Start = sitegraph.IsStart(&p)
 		if p.Depth == store.Unlinked {
 			page.Depth = -1
 		}
@@ -79,6 +91,14 @@ func (l *loader) readPages(ctx context.Context, r store.Reader, info store.Info)
 			}
 		}
 	}
+	if err := l.folding.Resolve(ctx, r); err != nil {
+		return err
+	}
+	for _, id := range starts {
+		if i, found := l.index[l.folding.Real(id)]; found && l.folding.HasMachinery() {
+			l.pages[i].Start, l.pages[i].Depth, l.isPlace[i] = true, 0, true
+		}
+	}
 	return nil
 }
 
@@ -90,7 +110,7 @@ func Find(pages []Page, url string) (index int, found bool) {
 func (l *loader) readLinks(ctx context.Context, r store.Reader) error {
 	l.links = make([][]int32, len(l.pages))
 	var targets []int32
-	for edges, err := range r.Edges(ctx) {
+	for edges, err := range l.folding.Edges(ctx, r) {
 		if err != nil {
 			return err
 		}
@@ -102,7 +122,7 @@ func (l *loader) readLinks(ctx context.Context, r store.Reader) error {
 		for _, e := range edges.Targets {
 			switch target, ok := l.index[e.Target]; {
 			case !ok || target == source:
-			case e.Kinds.Has(store.KindAnchor) || e.Kinds.Has(store.KindRedirect): // the latter is a meta refresh
+			case e.Kinds&sitegraph.Clickable != 0 && !l.folding.IsSoftMissing(e.Target):
 				targets = append(targets, target)
 				l.isPlace[source], l.isPlace[target] = true, true
 			case l.pages[target].State == store.Broken.String():

@@ -12,6 +12,7 @@ import (
 	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/internal/atlas/graph"
 	"github.com/wend/wend/internal/store/engine"
+	"github.com/wend/wend/internal/testkit/storetest"
 	"github.com/wend/wend/weburl"
 )
 
@@ -79,4 +80,26 @@ func TestLoadKeepsWhatAPersonCanVisit(t *testing.T) {
 	if len(g.Faults) != 1 || path(g.Faults[0].Page) != "/home" || g.Faults[0].URL != server.URL+"/lost" {
 		t.Errorf("the faults are %v", g.Faults)
 	}
+}
+
+func TestLoadFoldsMachinery(t *testing.T) {
+	db := storetest.Site(t,
+		"index duplicate=home : a", "home : a1 old lost away ^talk ^edit rss home2",
+		"a : index gone", "a1 variant=a : trash", "old : >a1", "home2 nothing-new=home : post", "post",
+		"lost soft-404", "away redirects-to-the-front-page : >home", "talk broken dead-tool=talk", "edit pruned", "rss feed",
+		"gone broken", "trash broken")
+	g, err := graph.Load(t.Context(), db)
+	storetest.Equal(t, "error", err, nil)
+	var got []string
+	for page, p := range g.Pages {
+		line := fmt.Sprint(p.URL, " start=", p.Start)
+		for _, target := range g.Links.Of(page) {
+			line += " " + g.Pages[target].URL
+		}
+		got = append(got, strings.ReplaceAll(line, storetest.Origin, ""))
+	}
+	storetest.Equal(t, "places", got, []string{"a start=false gone home", "gone start=false", "home start=true a post", "post start=false"})
+	storetest.Equal(t, "faults", g.Faults, []graph.Fault{
+		{Page: 2, URL: "http://h/away", Reason: "redirects to the front page"}, {Page: 2, URL: "http://h/lost", Reason: "soft 404"},
+	})
 }
