@@ -25,6 +25,7 @@ func (a *app) diffCommand() *cobra.Command {
   fixed     it was broken, and works
   moved     it redirects, and did not, or not to the same place
 
+A site's machinery is left out, and so is a change in only a clock or a token.
 OLD and NEW are SQLite files or postgres:// URLs. Changes do not alter the exit status.`,
 		Example: `  wend diff monday.db friday.db
   wend diff monday.db friday.db --json | jq -r 'select(.change == "broken").url'`,

@@ -40,7 +40,7 @@ func (a *app) exportCommand() *cobra.Command {
   graphml     for networkx, igraph, yEd and Cytoscape
   gexf        for Gephi
   dot         for Graphviz
-  sitemap     the site's working HTML pages, for search engines
+  sitemap     the site's real HTML pages, for search engines
 
 DB is a SQLite file or a postgres:// URL. Without --format, the name given to -o decides.`,
 		Example: `  wend export example.org.db --format links-csv > links.csv

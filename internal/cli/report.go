@@ -45,7 +45,7 @@ func reportTopics() []reportTopic {
 			func(ctx context.Context, r report.Report, p []store.Page) (int, error) {
 				return r.Path(ctx, p[0], p[1])
 			}},
-		{"top", "", "pages by PageRank", "no page links to another", whole(report.Report.Top)},
+		{"top", "", "real pages by PageRank", "no page links to another", whole(report.Report.Top)},
 		{"hosts", "", "each host's URLs by state", "no URL has a host", whole(report.Report.Hosts)},
 		{"workers", "", "who holds which hosts in a shared crawl, and their rates",
 			"no workers (only a crawl in PostgreSQL has any)", whole(report.Report.Workers)},

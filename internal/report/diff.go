@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"iter"
 	"strconv"
+	"strings"
 
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
 )
 
@@ -26,67 +28,88 @@ func (c changeRow) cells() []string {
 }
 
 // Diff lists what changed between two crawls, whose pages come by URL in byte
-// order. It does not use the report's DB.
+// order. It leaves machinery out, and does not use the report's DB.
 func (r Report) Diff(older, newer iter.Seq2[store.Page, error]) (int, error) {
 	t := r.table("CHANGE", "URL")
+	twins := twinFilter{write: func(row changeRow) bool { return t.add(row) }}
+	wanted := true
 	nextOld, stop := iter.Pull2(older)
 	defer stop()
 	old, oldErr, more := nextOld()
 	// removeBefore lists the old pages before a URL, or with none all that are left.
-	removeBefore := func(url *string) bool {
-		for ; more && oldErr == nil && (url == nil || old.URL < *url); old, oldErr, more = nextOld() {
-			if !t.add(changeRow{URL: old.URL, Change: "removed"}) {
-				return false
-			}
+	removeBefore := func(url *string) {
+		for ; wanted && more && oldErr == nil && (url == nil || old.URL < *url); old, oldErr, more = nextOld() {
+			wanted = twins.add(describe(&old, nil), &old, nil)
 		}
-		return oldErr == nil
+		wanted = wanted && oldErr == nil
 	}
-	wanted := true
 	for p, err := range newer {
 		if err != nil {
 			return 0, err
 		}
-		wanted = removeBefore(&p.URL)
-		if !wanted {
-			break
-		}
-		row := changeRow{URL: p.URL, Change: "added"}
-		if more && old.URL == p.URL {
-			row.Change = change(&old, &p)
+		removeBefore(&p.URL)
+		switch {
+		case !wanted:
+		case more && old.URL == p.URL:
+			wanted = twins.add(describe(&old, &p), &old, &p)
 			old, oldErr, more = nextOld()
-		} else if p.State == store.Broken {
-			row.Change = "broken"
+		default:
+			wanted = twins.add(describe(nil, &p), nil, &p)
 		}
-		switch row.Change {
-		case "":
-			continue
-		case "broken":
-			row.Reason = cmp.Or(p.Reason, strconv.Itoa(p.Code))
-		case "moved":
-			row.To = p.Redirect
-		}
-		wanted = t.add(row)
 		if !wanted {
 			break
 		}
 	}
-	if wanted {
-		removeBefore(nil)
-	}
+	removeBefore(nil)
 	if oldErr != nil {
 		return 0, oldErr
 	}
+	if wanted {
+		twins.flush()
+	}
 	return t.close()
+}
+
+// describe returns a URL's row, whose Change is empty if it is not to be listed.
+// A crawl that does not hold the URL has nil.
+func describe(was, is *store.Page) changeRow {
+	row := changeRow{URL: cmp.Or(is, was).URL}
+	switch {
+	case (was == nil || !graph.IsReal(was)) && (is == nil || !graph.IsReal(is)):
+	case is == nil:
+		row.Change = "removed"
+	case was != nil:
+		row.Change = change(was, is)
+	case is.State == store.Broken:
+		row.Change = "broken"
+	default:
+		row.Change = "added"
+	}
+	switch {
+	case row.Change == "moved":
+		row.To = is.Redirect
+	case row.Change != "broken":
+	case graph.IsSoftMissing(is.Class):
+		row.Reason = is.Class.String()
+	default:
+		row.Reason = cmp.Or(is.Reason, strconv.Itoa(is.Code))
+	}
+	return row
 }
 
 // change names what happened to a URL that both crawls hold, or returns "".
 // A page that could not be judged, or was not tried, has not changed.
 func change(was, is *store.Page) string {
 	answers := func(p *store.Page) bool { return p.State == store.OK || p.State == store.Redirect }
+	fails := func(p *store.Page) bool { return p.State == store.Broken || graph.IsSoftMissing(p.Class) }
 	switch {
-	case is.State == store.Broken && was.State != store.Broken:
+	case is.Class == store.DeadTool || fails(was) && fails(is):
+		return ""
+	case graph.IsSoftMissing(is.Class) && !answers(was):
+		return ""
+	case fails(is):
 		return "broken"
-	case was.State == store.Broken && answers(is):
+	case fails(was) && answers(is):
 		return "fixed"
 	case !answers(was) || !answers(is):
 		return ""
@@ -98,8 +121,12 @@ func change(was, is *store.Page) string {
 	return ""
 }
 
-// contentDiffers compares hashes, or sizes where a body was not downloaded.
+// contentDiffers compares digests, which leave out clocks and tokens, or else
+// hashes, or sizes where a body was not downloaded. A local file has no clock.
 func contentDiffers(was, is *store.Page) bool {
+	if was.Digest != 0 && is.Digest != 0 && !strings.HasPrefix(is.URL, "file:") {
+		return was.Digest != is.Digest
+	}
 	if was.Hash != 0 && is.Hash != 0 {
 		return was.Hash != is.Hash
 	}

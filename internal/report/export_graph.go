@@ -40,7 +40,7 @@ func (f *graphFormat) write(ctx context.Context, w io.Writer, db store.Reader) e
 		return err
 	})
 	if err == nil {
-		err = g.readArcs(ctx, db, everyArc)
+		err = g.readArcs(db.Edges(ctx), everyArc)
 	}
 	if err != nil {
 		return err

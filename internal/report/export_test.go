@@ -135,7 +135,7 @@ func FuzzJSONLines(f *testing.F) {
 			t.Fatalf("%q: %v", line, err)
 		}
 		text = strings.ReplaceAll(text, "\x00", "\ufffd") // as in the database
-	if utf8.ValidString(text) {
+		if utf8.ValidString(text) {
 			storetest.Equal(t, "title", got.Title, text)
 			storetest.Equal(t, "links", got.Links, []linkRow{{Target: text, Fragment: text, Kind: "anchor", Text: text}})
 		}

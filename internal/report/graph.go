@@ -3,8 +3,10 @@ package report
 import (
 	"context"
 	"errors"
+	"iter"
 	"strings"
 
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
 )
 
@@ -19,9 +21,8 @@ func (a arc) target() node       { return node(a >> 4) }
 func (a arc) kinds() store.Kinds { return store.Kinds(a & 15) }
 
 const (
-	anyKind = store.Kinds(15)
-	// clickable are the links by which a person gets from page to page.
-	clickable = store.Kinds(1<<store.KindAnchor | 1<<store.KindRedirect)
+	anyKind   = store.Kinds(15)
+	clickable = graph.Clickable
 	mostNodes = 1 << 28
 )
 
@@ -54,11 +55,11 @@ func readNodes(ctx context.Context, db store.Reader, visit func(*store.Page) err
 }
 
 // readArcs reads the edges that keep accepts.
-func (g *network) readArcs(ctx context.Context, db store.Reader, keep func(source node, a arc) bool) error {
+func (g *network) readArcs(all iter.Seq2[store.Edges, error], keep func(source node, a arc) bool) error {
 	const slabSize = 1 << 18
 	g.arcs = make([][]arc, len(g.ids))
 	var slab []arc // never grown, since growing needs the room twice
-	for edges, err := range db.Edges(ctx) {
+	for edges, err := range all {
 		if err != nil {
 			return err
 		}

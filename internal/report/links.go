@@ -189,7 +189,7 @@ func (s stepRow) cells() []string {
 func (r Report) Path(ctx context.Context, from, to store.Page) (int, error) {
 	g, err := readNodes(ctx, r.DB, func(*store.Page) error { return nil })
 	if err == nil {
-		err = g.readArcs(ctx, r.DB, everyArc)
+		err = g.readArcs(r.DB.Edges(ctx), everyArc)
 	}
 	if err != nil {
 		return 0, err

@@ -37,7 +37,7 @@ func (r Report) Orphans(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	inSitemap, inlinks := make([]bool, len(roles)), make([]int32, len(roles))
-	err = g.readArcs(ctx, r.DB, func(source node, a arc) bool {
+	err = g.readArcs(r.DB.Edges(ctx), func(source node, a arc) bool {
 		if roles[source]&store.Sitemap != 0 {
 			inSitemap[a.target()] = true
 			return false

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/text/prose"
 )
@@ -24,13 +25,15 @@ func (r rankRow) cells() []string {
 	return []string{strconv.Itoa(r.Rank), fmt.Sprintf("%.4f%%", 100*r.Score), prose.Number(r.Inlinks), r.URL, r.Title}
 }
 
-// Top lists the working pages by PageRank, over the anchors and redirects that
-// join two different pages.
+// Top lists the real pages that work by PageRank, over the anchors and redirects
+// that join two different pages.
 func (r Report) Top(ctx context.Context) (int, error) {
 	var ranked []node
+	var folding graph.Folding
 	count := node(0)
 	g, err := readNodes(ctx, r.DB, func(p *store.Page) error {
-		if p.State == store.OK {
+		folding.Add(p)
+		if p.State == store.OK && !graph.IsSoftMissing(p.Class) {
 			ranked = append(ranked, count)
 		}
 		count++
@@ -39,9 +42,12 @@ func (r Report) Top(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	if err := folding.Resolve(ctx, r.DB); err != nil {
+		return 0, err
+	}
 	inlinks := make([]int32, count)
-	err = g.readArcs(ctx, r.DB, func(source node, a arc) bool {
-		if a.kinds()&clickable == 0 || a.target() == source {
+	err = g.readArcs(folding.Edges(ctx, r.DB), func(source node, a arc) bool {
+		if a.kinds()&clickable == 0 || a.target() == source || folding.IsSoftMissing(g.ids[a.target()]) {
 			return false
 		}
 		inlinks[a.target()]++
@@ -54,8 +60,12 @@ func (r Report) Top(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	// Style sheets and images are not pages.
-	ranked = slices.DeleteFunc(ranked, func(n node) bool { return inlinks[n] == 0 && len(g.arcs[n]) == 0 })
+	// Style sheets, images and machinery are not pages.
+	isApart := func(n node) bool { return inlinks[n] == 0 && len(g.arcs[n]) == 0 }
+	ranked = slices.DeleteFunc(ranked, isApart)
+	if folding.Folds() {
+		rescale(scores, isApart)
+	}
 	slices.SortFunc(ranked, func(a, b node) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b)) })
 
 	t := r.table(">RANK", ">SCORE", ">INLINKS", "URL", "TITLE")
@@ -69,6 +79,20 @@ func (r Report) Top(ctx context.Context) (int, error) {
 		}
 	}
 	return t.close()
+}
+
+// rescale gives the scores that the graph would have without the nodes that have
+// no arcs, so that they do not depend on how much machinery was sampled.
+func rescale(scores []float64, isApart func(node) bool) {
+	total := 0.0
+	for n, score := range scores {
+		if !isApart(node(n)) {
+			total += score
+		}
+	}
+	for n := range scores {
+		scores[n] /= total
+	}
 }
 
 // pageRank returns scores that add up to 1. A node without arcs shares its

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
 )
 
@@ -30,7 +31,8 @@ var (
 	ErrSitemapTooBig  = errors.New("a sitemap holds at most 50,000 URLs and 50 MiB")
 )
 
-// A Sitemap lists a crawl's own working HTML pages.
+// A Sitemap lists a crawl's own working HTML pages, less machinery and those that
+// say noindex.
 type Sitemap struct {
 	// Base is the URL of the folder where the sitemap will be served, ending in
 	// "/". The pages of a crawled folder are listed under it. If it is empty they
@@ -48,6 +50,10 @@ func (s Sitemap) Write(ctx context.Context, w io.Writer, db store.Reader) (tooLo
 	if err != nil {
 		return 0, err
 	}
+	heedNoIndex, err := s.hasIndexablePage(ctx, db, folder)
+	if err != nil {
+		return 0, err
+	}
 	escape, base := xmlEscaper(), s.Base
 	var entries iter.Seq[string] = func(yield func(string) bool) {
 		var p store.Page
@@ -56,7 +62,7 @@ func (s Sitemap) Write(ctx context.Context, w io.Writer, db store.Reader) (tooLo
 			switch {
 			case err != nil:
 				return
-			case url == "":
+			case url == "" || heedNoIndex && isNoIndex(&p):
 			case len(url) > sitemapURLLength:
 				tooLong++
 			default:
@@ -104,6 +110,21 @@ func (s Sitemap) Write(ctx context.Context, w io.Writer, db store.Reader) (tooLo
 	return tooLong, writeSitemapFile(w, "sitemapindex", index)
 }
 
+// isNoIndex reports whether a page of a web site asks not to be indexed. A folder is listed whole.
+func isNoIndex(p *store.Page) bool {
+	return p.Traits&store.NoIndex != 0 && !strings.HasPrefix(p.URL, "file:")
+}
+
+// hasIndexablePage is false for a staging site, which says noindex throughout.
+func (s Sitemap) hasIndexablePage(ctx context.Context, db store.Reader, folder string) (bool, error) {
+	for p, err := range db.Pages(ctx, store.OK) {
+		if err != nil || !isNoIndex(&p) && s.address(&p, folder) != "" {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
 // crawledFolder returns the URL of the folder that holds all local starts.
 func crawledFolder(ctx context.Context, db store.Reader, needed bool) (folder string, err error) {
 	if !needed {
@@ -128,7 +149,7 @@ func crawledFolder(ctx context.Context, db store.Reader, needed bool) (folder st
 
 // address returns the URL under which a page is listed, or "" if it is not.
 func (s Sitemap) address(p *store.Page, folder string) string {
-	if p.Traits&store.Followed == 0 || !format.Is(p.MediaType, format.WebPage) {
+	if !graph.IsReal(p) || p.Traits&store.Followed == 0 || !format.Is(p.MediaType, format.WebPage) {
 		return ""
 	}
 	if path, local := strings.CutPrefix(p.URL, folder); local && folder != "" {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/text/prose"
 	"github.com/wend/wend/internal/text/safetext"
@@ -32,6 +33,11 @@ type summary struct {
 	MediaTypes tally          `json:"media_types"`
 	// Reasons are by state.
 	Reasons map[string]tally `json:"reasons"`
+	// RealPages and Machinery, which is by class, are given if there is any machinery.
+	RealPages *int  `json:"real_pages,omitempty"`
+	Machinery tally `json:"machinery,omitempty"`
+
+	realPages int
 }
 
 // A tally counts words. Strangers choose them, so it tells only so many apart.
@@ -71,6 +77,7 @@ func (r Report) Summary(ctx context.Context) error {
 	s := summary{
 		Starts: []string{}, Started: info.Started.UTC(), Updated: info.Updated.UTC(), Finished: info.States[store.Pending] == 0,
 		Fetched: info.Fetched, Links: info.Links, States: map[string]int{}, MediaTypes: tally{}, Reasons: map[string]tally{},
+		Machinery: tally{},
 	}
 	for state, n := range info.States {
 		s.States[store.State(state).String()] = n
@@ -87,6 +94,9 @@ func (r Report) Summary(ctx context.Context) error {
 		}
 	}
 	s.Hosts = len(hosts)
+	if len(s.Machinery) > 0 {
+		s.RealPages = &s.realPages
+	}
 	if r.JSON {
 		return jsonEncoder(r.Out).Encode(s)
 	}
@@ -100,6 +110,11 @@ func (s *summary) add(p *store.Page) {
 	}
 	if p.Seq != 0 && p.Depth != store.Unlinked {
 		s.Depth = max(s.Depth, p.Depth)
+	}
+	if p.Class != store.RealPage {
+		s.Machinery.add(p.Class.String())
+	} else if p.State == store.OK && p.Traits&store.Followed != 0 && format.Is(p.MediaType, format.Page) {
+		s.realPages++
 	}
 	if p.State == store.OK {
 		s.Bytes += max(p.Size, 0)
@@ -134,6 +149,9 @@ func (s *summary) text() string {
 	line("Crawl", "%s; begun %s, last fetch %s UTC", progress, s.Started.Format(when), s.Updated.Format(when))
 	line("Fetched", "%s, %s, to depth %d", prose.Count(s.Fetched, "URL"), humanize.Bytes(uint64(s.Bytes)), s.Depth)
 	line("Graph", "%s on %s, %s", prose.Count(s.URLs, "URL"), prose.Count(s.Hosts, "host"), prose.Count(s.Links, "link"))
+	if len(s.Machinery) > 0 {
+		line("Pages", "%s real; machinery: %s", prose.Number(s.realPages), s.Machinery.leading(len(s.Machinery)))
+	}
 	b.WriteByte('\n')
 	for _, state := range listedStates() {
 		name := state.String()
