@@ -55,6 +55,8 @@ type Problem struct {
 
 	// Missing means that the server or the disk says that there is no such thing.
 	Missing bool `json:"-"`
+	// Template means that the site's template makes the link, on many pages.
+	Template bool `json:"-"`
 }
 
 // A Source is a place that holds a link.
@@ -86,6 +88,10 @@ type Summary struct {
 	Checked int `json:"checked"` // distinct URLs that were tried
 	Skipped int `json:"skipped"` // URLs out of scope, ignored, or with nothing to retrieve
 	Pending int `json:"pending"` // URLs that a limit left untried
+
+	// Pruned and Actions are among the Skipped.
+	Pruned  int `json:"pruned,omitempty"`
+	Actions int `json:"actions,omitempty"`
 
 	Broken     int `json:"broken"`
 	Unverified int `json:"unverified"`

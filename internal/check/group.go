@@ -24,6 +24,7 @@ func (s *site) group(problems []Problem) {
 		p := &problems[i]
 		place := ""
 		switch {
+		case p.Template: // the template is to blame
 		case p.Missing:
 			if alive == nil {
 				alive = s.livingFolders()

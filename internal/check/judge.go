@@ -51,6 +51,9 @@ type finding struct {
 	// lacks is the page that lacks the anchor, and fragment names that.
 	lacks    *page
 	fragment string
+	// trails are the places that may link to it only because the crawl had visited it.
+	trails             []Source
+	inMainText, isTool bool
 }
 
 // Judge finds the problems in a crawl. To suggest the file that a link meant, it
@@ -74,7 +77,7 @@ func Judge(ctx context.Context, db store.Reader, o Options) (*Result, error) {
 	}
 	for _, f := range j.problems {
 		if f.Kind == KindInput || !o.Ignore.Matches(f.URL) {
-			r.Problems = append(r.Problems, f.Problem)
+			r.Problems = append(r.Problems, j.finish(f))
 		}
 	}
 	r.sort()
@@ -98,7 +101,10 @@ func (j *judge) judgeTargets(content *store.Content) error {
 	if !source.isDocument() {
 		return nil
 	}
-	source.links = len(content.Links)
+	isRead := j.isRead(source)
+	if isRead {
+		source.links = len(content.Links)
+	}
 	for i := range content.Links {
 		l := &content.Links[i]
 		target := j.byID[l.Target]
@@ -108,16 +114,22 @@ func (j *judge) judgeTargets(content *store.Content) error {
 		if l.Kind == store.KindRedirect && source.next == nil && target != source {
 			source.next = target
 		}
-		at := land(target, l.Fragment)
+		if !isRead {
+			continue
+		}
+		at, deadEnd := land(target, l.Fragment), j.deadEnd(target)
 		switch {
 		case lacksScheme(l) && (at.page.state != store.OK || !target.local()):
-			j.missingScheme(target, l.Written).add(source, l)
+			j.add(j.missingScheme(target, l.Written), source, l)
+		case deadEnd != nil:
+			j.add(j.noteDeadEnd(target, deadEnd), source, l)
 		case at.page.failed():
-			j.failure(target, at.page).add(source, l)
+			j.add(j.failure(target, at.page), source, l)
 		case at.home != "":
-			j.note(problemKey{target, KindRedirect, ""}, Problem{
+			moved := j.note(problemKey{target, KindRedirect, ""}, Problem{
 				URL: target.spelling, Verdict: Warning, Reason: "moved permanently", Code: target.code, Suggestion: at.home,
-			}).add(source, l)
+			})
+			j.add(moved, source, l)
 		}
 		if at.fragment != "" && at.page.traits&store.HasAnchors != 0 {
 			if key := j.anchorKey(at.page, weburl.Unescape(at.fragment)); !j.hasKey(key) {
@@ -144,15 +156,13 @@ func (j *judge) judgeAnchors(content *store.Content) {
 		l := &content.Links[i]
 		target := j.byID[l.Target]
 		at := land(target, l.Fragment)
+		if j.deadEnd(target) != nil || at.page.class == store.LoginPage {
+			continue // it is not the page that the link was meant for
+		}
 		if lacks := j.lacking(at.page, at.fragment); lacks != nil {
-			j.missingAnchor(target, l.Fragment, at, lacks).add(j.byID[content.Source], l)
+			j.add(j.missingAnchor(target, l.Fragment, at, lacks), j.byID[content.Source], l)
 		}
 	}
-}
-
-func (f *finding) add(source *page, l *store.Link) {
-	// A link's text would keep its whole page in memory.
-	f.Sources = append(f.Sources, Source{source.url, l.Line, l.Column, strings.Clone(l.Text)})
 }
 
 // note returns the finding for a key, which is p if the key is new.
@@ -283,8 +293,14 @@ func (j *judge) summarize() Summary {
 	}
 	for _, p := range j.pages {
 		s.Links += p.links
-		if p.traits&store.Followed != 0 && p.isDocument() {
+		if p.traits&store.Followed != 0 && p.isDocument() && j.isRead(p) {
 			s.Pages++
+		}
+		switch p.cause {
+		case store.Pruned:
+			s.Pruned++
+		case store.Action:
+			s.Actions++
 		}
 		switch {
 		case p.state == store.Skipped:

@@ -30,6 +30,7 @@ type page struct {
 	cause    store.Cause
 	role     store.Role
 	traits   store.Traits
+	class    store.Class
 	own      bool // local, or on an input's host
 	fetched  bool
 	empty    bool
@@ -77,17 +78,24 @@ type site struct {
 	// anchors holds hashes, which take a fifth of the names' memory.
 	anchors map[uint64]struct{}
 	seed    maphash.Seed
+	folding graph.Folding
+	// tools gives each URL of a dead tool the page that stands for all of them.
+	tools map[store.ID]*page
 }
 
 func readSite(ctx context.Context, db store.Reader, accept Codes) (*site, error) {
 	s := &site{byID: map[store.ID]*page{}, anchors: map[uint64]struct{}{}, seed: maphash.MakeSeed()}
-	ownHosts := graph.OwnHosts{}
+	ownHosts, tools := graph.OwnHosts{}, map[store.ID]store.ID{}
 	for stored, err := range db.Pages(ctx) {
 		if err != nil {
 			return nil, err
 		}
+		s.folding.Add(&stored)
+		if stored.Class == store.DeadTool {
+			tools[stored.ID] = cmp.Or(stored.Real, stored.ID)
+		}
 		p := &page{
-			id: stored.ID, url: stored.URL, spelling: cmp.Or(stored.Spelling, stored.URL), reason: stored.Reason,
+			id: stored.ID, url: stored.URL, spelling: shownURL(&stored), reason: stored.Reason, class: stored.Class,
 			code: stored.Code, state: stored.State, cause: stored.Cause, role: stored.Role, traits: stored.Traits,
 			fetched: stored.Seq != 0, empty: stored.Size == 0, download: format.Is(stored.MediaType, format.Download) && !format.Is(stored.MediaType, format.Readable|format.Vague),
 			markdown: format.Canonical(stored.MediaType) == format.Markdown, redirect: stored.Redirect != "",
@@ -106,6 +114,17 @@ func readSite(ctx context.Context, db store.Reader, accept Codes) (*site, error)
 	}
 	for _, p := range s.pages {
 		p.own = ownHosts.Has(parsed(p.url))
+	}
+	s.tools = map[store.ID]*page{}
+	for member, id := range tools {
+		// A refresh may have dropped the page that stood for the tool.
+		tool := cmp.Or(s.byID[id], s.byID[member])
+		if tool.redirect || tool.code == http.StatusOK || !accept.has(tool.code) {
+			s.tools[member], s.tools[tool.id] = tool, tool
+		}
+	}
+	if err := s.folding.Resolve(ctx, db); err != nil {
+		return nil, err
 	}
 	return s, s.readRedirects(ctx, db)
 }

@@ -72,7 +72,7 @@ type targetIndex struct {
 func (s *site) indexTargets() *targetIndex {
 	x := &targetIndex{map[string]string{}, map[string][]string{}, map[string][]string{}, map[string]names{}, 0}
 	for _, p := range s.pages {
-		if p.state != store.OK || strings.Contains(p.url, "?") {
+		if p.state != store.OK || p.class != store.RealPage || strings.Contains(p.url, "?") {
 			continue
 		}
 		folder, name := splitURL(p.url)

@@ -20,6 +20,16 @@ type entry struct {
 
 func (e *entry) first() *check.Problem { return e.problems[0] }
 
+// room returns how many of an entry's places are worth showing. A link in the
+// template is mended once, so a few examples will do.
+func (w Writer) room(e *entry) int {
+	const examples = 3
+	if e.first().Template && !w.All {
+		return min(e.places, examples)
+	}
+	return e.places
+}
+
 // entries puts what has one cause together. Within a verdict the groups come
 // first, so that they are out of the way, and then targets before anchors.
 func entries(r *check.Result) []*entry {
@@ -55,7 +65,7 @@ func (w Writer) placesShown(all []*entry) int {
 	const screen = 50
 	lines := func(most int) (n int) {
 		for _, e := range all {
-			n += 1 + min(e.places, most)
+			n += 1 + min(w.room(e), most)
 		}
 		return n
 	}
@@ -102,9 +112,13 @@ func (w Writer) item(e *entry, most int) item {
 	if len(e.problems) > 1 {
 		it = w.groupItem(e, most)
 	} else {
-		for _, s := range p.Sources[:min(len(p.Sources), most)] {
+		for _, s := range p.Sources[:min(w.room(e), most)] {
 			it.places = append(it.places, placeLine{place: w.place(s), detail: quote(s.Text)})
 		}
+	}
+	if p.Template {
+		pages := slices.CompactFunc(slices.Clone(p.Sources), func(a, b check.Source) bool { return a.URL == b.URL })
+		it.reason += ", in the template of " + prose.Count(len(pages), "page")
 	}
 	if n := e.places - len(it.places); n > 0 {
 		it.rest = "and " + prose.Number(n) + " more"

@@ -150,6 +150,16 @@ func Sentence(s *check.Summary) string {
 		text += ", skipped " + prose.Number(s.Skipped)
 	}
 	text += ": " + findings(s) + "."
+	var left []string
+	if s.Pruned > 0 {
+		left = append(left, prose.Count(s.Pruned, "URL")+" as pruned (--no-prune tries them)")
+	}
+	if s.Actions > 0 {
+		left = append(left, prose.Count(s.Actions, "URL")+" that would log out or change something (--allow-actions tries them)")
+	}
+	if len(left) > 0 {
+		text += " Left " + strings.Join(left, ", and ") + "."
+	}
 	if s.Pending > 0 {
 		text += fmt.Sprintf(" The check is incomplete: it stopped with %s untried.", prose.Count(s.Pending, "URL"))
 	}
