@@ -80,12 +80,16 @@ func checkInvariants(t *testing.T, body, mediaType string) {
 		if !utf8.ValidString(l.Ref) || !utf8.ValidString(l.Text) || strings.ContainsAny(l.Text, "\t\r\n") || utf8.RuneCountInString(l.Text) > maxText+utf8.UTFMax {
 			t.Errorf("malformed strings in %+v", l)
 		}
+		if !utf8.ValidString(l.Rel) || l.Template && !strings.Contains(mediaType, "html") {
+			t.Errorf("wrong Rel or Template in %+v", l)
+		}
 		previous = l
 	}
 	var reused Document
-	_ = reused.Parse([]byte("<title>t</title><a id=a href=b>c"), testBase, "text/html")
+	_ = reused.Parse([]byte("<html lang=x><title>t</title><nav><select><a id=a href=b>c"), testBase, "text/html")
 	_ = reused.Parse(input, from, mediaType)
-	if !slices.Equal(reused.Links, fresh.Links) || !slices.Equal(reused.Anchors, fresh.Anchors) || reused.Title != fresh.Title {
+	if !slices.Equal(reused.Links, fresh.Links) || !slices.Equal(reused.Anchors, fresh.Anchors) || reused.Title != fresh.Title ||
+		!bytes.Equal(reused.Text, fresh.Text) || reused.Language != fresh.Language {
 		t.Errorf("a reused Document holds %+v, a fresh one %+v", reused, fresh)
 	}
 }

@@ -168,7 +168,7 @@ func (r *htmlReader) read() {
 			if r.xml {
 				r.dropPrefix()
 			}
-			if r.page != nil && r.templates == 0 && r.tag.box != boxInline {
+			if r.tag.box != boxInline && r.page != nil && r.templates == 0 {
 				r.page.closeBox(r.tag.box, i)
 			}
 			if r.awaitsEndTag() {

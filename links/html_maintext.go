@@ -21,7 +21,7 @@ func (r *htmlReader) finishOutline() {
 	for len(o.stack) > 0 {
 		o.pop(len(r.src), true)
 	}
-	body := part{place{source: o.bodyStart}, o.at(len(r.src))}
+	body := part{place{source: o.bodyStart, text: 1}, o.at(len(r.src))}
 	if !o.chooseMains(false) || !r.hasContent() {
 		r.chooseWithoutMain(body)
 	}
@@ -34,11 +34,12 @@ func (r *htmlReader) finishOutline() {
 	for _, offset := range o.passwords {
 		r.passwordField = r.passwordField || inside.covers(offset)
 	}
-	text := o.text[:0]
-	for _, p := range o.parts {
+	first := o.parts[0]
+	text := o.text[first.start.text:first.end.text]
+	for _, p := range o.parts[1:] {
 		text = append(text, o.text[p.start.text:p.end.text]...)
 	}
-	r.mainText = trimSpaceRight(text)
+	r.mainText = trimSpace(text)
 }
 
 // chooseWithoutMain chooses the body less its furniture, or a container that is
@@ -76,11 +77,11 @@ func (o *outline) chooseMains(guessed bool) bool {
 
 // removeFurniture cuts the furniture that lies within the parts out of them.
 func (o *outline) removeFurniture(inMain bool) {
-	_, prose := o.sizes()
+	size, prose := o.sizes()
 	kept, regions := o.spareParts[:0], o.regions
 	for _, p := range o.parts {
 		for ; len(regions) > 0 && regions[0].start.source < p.end.source; regions = regions[1:] {
-			if g := &regions[0]; g.start.source >= p.start.source && g.isFurniture(inMain, prose) {
+			if g := &regions[0]; g.start.source >= p.start.source && g.isFurniture(inMain, size, prose) {
 				kept = append(kept, part{p.start, g.start})
 				p.start = g.end
 			}
@@ -90,8 +91,8 @@ func (o *outline) removeFurniture(inMain bool) {
 	o.parts, o.spareParts = kept, o.parts
 }
 
-// isFurniture judges a region of a text that has the given amount of prose.
-func (g *region) isFurniture(inMain bool, prose uint32) bool {
+// isFurniture judges a region of a text that has the given size and prose.
+func (g *region) isFurniture(inMain bool, size, prose uint32) bool {
 	switch {
 	case g.role == roleMain, g.holdsMain:
 		return false
@@ -100,11 +101,18 @@ func (g *region) isFurniture(inMain bool, prose uint32) bool {
 	case g.guessed && (inMain || g.role == roleTabs):
 		// Here a name may be the author's own, so it takes a list of links too.
 		return g.prose() <= g.size()/2
-	case g.prose() <= prose-prose/4:
-		return true
 	}
-	// It holds most of the prose, so it may be wrapped around the content.
-	return !g.unclosed && (!g.guessed || g.prose() < maxFurnitureProse && prose-g.prose() >= minMainText)
+	// What holds most of the page may be wrapped around the content.
+	mostProse, mostText := g.prose() > prose-prose/4, g.size() > size-size/4
+	switch {
+	case g.unclosed:
+		return !mostProse && !mostText
+	case !g.guessed:
+		return true
+	case prose-g.prose() < minMainText:
+		return !mostText
+	}
+	return !mostProse || g.prose() < maxFurnitureProse
 }
 
 // sizes measures the parts.

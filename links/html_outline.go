@@ -1,11 +1,17 @@
 package links
 
+import (
+	"hash/maphash"
+	"slices"
+)
+
 // This file collects a page's text, and notes the parts of it that may be the
 // main text or furniture. Only the whole page shows which they are.
 
 const (
 	maxBoxDepth = 512
 	maxRegions  = 1 << 16
+	shortRun    = 32
 )
 
 // A box says how an element lays out text.
@@ -87,6 +93,7 @@ type container struct {
 // An outline holds the text of a page's body and its regions. Its buffers are
 // kept between documents.
 type outline struct {
+	// text starts with a space, and has room for the whole source and a shortRun.
 	text      []byte
 	prose     uint32
 	inBody    bool
@@ -100,16 +107,17 @@ type outline struct {
 	passwords []uint32 // source offsets
 
 	parts, bodyParts, spareParts []part
+	classes                      *classCache
 }
 
 func (r *htmlReader) beginOutline() {
 	if r.outline == nil {
-		r.outline = new(outline)
+		r.outline = &outline{classes: &classCache{seed: maphash.MakeSeed()}}
 	}
 	o := r.outline
 	*o = outline{
-		text: o.text[:0], stack: o.stack[:0], regions: o.regions[:0], passwords: o.passwords[:0],
-		parts: o.parts, bodyParts: o.bodyParts, spareParts: o.spareParts,
+		text: append(slices.Grow(o.text[:0], 1+len(r.src)+shortRun), ' '), stack: o.stack[:0], regions: o.regions[:0], passwords: o.passwords[:0],
+		parts: o.parts, bodyParts: o.bodyParts, spareParts: o.spareParts, classes: o.classes,
 	}
 	r.page = o
 }
@@ -118,9 +126,13 @@ func (o *outline) at(source int) place { return place{uint32(source), uint32(len
 
 // separate ends the word that the text ends in.
 func (o *outline) separate() {
-	if n := len(o.text); n > 0 && o.text[n-1] != ' ' {
-		o.text = append(o.text, ' ')
+	n := len(o.text)
+	text := o.text[:n+1]
+	text[n] = ' '
+	if text[n-1] != ' ' { // this compiles to no branch, which would be hard to predict
+		n++
 	}
+	o.text = text[:n]
 }
 
 // pageText adds a run of text, which is not empty. Indentation is left out, so
@@ -141,12 +153,13 @@ func (r *htmlReader) pageText(start, end int) {
 	if r.openLink == 0 {
 		o.prose += uint32(n)
 	}
-	if n > 16 || start+16 > len(src) || used+16 > cap(o.text) {
+	if n > shortRun || start+shortRun > len(src) {
 		o.text = append(o.text, src[start:end]...)
 		return
 	}
 	// Most runs are short, and copying a fixed size needs no call.
-	*(*[16]byte)(o.text[used : used+16]) = [16]byte(src[start : start+16])
+	run := [shortRun]byte(src[start:])
+	*(*[shortRun]byte)(o.text[used : used+shortRun]) = run
 	o.text = o.text[:used+n]
 }
 

@@ -1,6 +1,10 @@
 package links
 
-import "github.com/wend/wend/internal/text/ascii"
+import (
+	"hash/maphash"
+
+	"github.com/wend/wend/internal/text/ascii"
+)
 
 // A role is what a container is for. All but the first two are furniture.
 type role uint8
@@ -50,7 +54,7 @@ func (r *htmlReader) roleOfTag() (_ role, guessed bool) {
 		named = roleOfID(r.value(attrID))
 	}
 	if named == roleNone && t.has(attrClass) {
-		named = roleOfClass(r.value(attrClass))
+		named = r.page.classes.role(r.value(attrClass))
 	}
 	if (named == roleHeader || named == roleFooter) && (open[boxArticle] > 0 || t.box == boxCell) {
 		return roleNone, false
@@ -81,6 +85,21 @@ func roleOfID(id []byte) role {
 		}
 	}
 	return roleOfName(id)
+}
+
+// A classCache remembers roleOfClass, since a site repeats a few classes many times.
+type classCache struct {
+	seed    maphash.Seed
+	entries [256]uint64 // a class's hash, with its role in place of the lowest byte
+}
+
+func (c *classCache) role(class []byte) role {
+	hash := maphash.Bytes(c.seed, class)
+	entry := &c.entries[uint8(hash)]
+	if *entry>>8 != hash>>8 {
+		*entry = hash&^0xff | uint64(roleOfClass(class))
+	}
+	return role(*entry)
 }
 
 func roleOfClass(class []byte) role {

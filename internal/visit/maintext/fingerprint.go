@@ -37,13 +37,13 @@ func (d *digest) write(s []byte) {
 
 // writeStable writes the text less its volatile spans.
 func (d *digest) writeStable(text []byte) {
-	written, tokenEnd := 0, 0
+	written, checked := 0, 0
 	for i := nextClue(text, 0); i < len(text); i = nextClue(text, i) {
 		rest, at := text[written:], i-written
 		start, end := 0, 0
-		if i >= tokenEnd {
+		if i >= checked && isDigit(text[i]) {
 			start, end = tokenAround(rest, at)
-			tokenEnd = written + end
+			checked = written + end
 		}
 		if !isRandom(rest[start:end]) {
 			start, end = timeAround(rest, at)
@@ -64,21 +64,29 @@ const (
 	highBits = 0x8080808080808080
 )
 
-// nextClue returns the offset of the next digit or "ago", or the end. Every
-// volatile span holds one, so other text is passed eight bytes at a time.
+// nextClue returns the offset of the next digit or "go", as in "ago", or the end.
+// Every volatile span holds one, so other text is passed eight bytes at a time.
 func nextClue(text []byte, i int) int {
-	for ; i+10 <= len(text); i += 8 {
-		s := text[i : i+10]
-		w := binary.LittleEndian.Uint64(s)
-		digits := w ^ lowBits*'0'
-		ago := (w ^ lowBits*'a') | (binary.LittleEndian.Uint64(s[1:]) ^ lowBits*'g') | (binary.LittleEndian.Uint64(s[2:]) ^ lowBits*'o')
-		// A borrow can set wrong bits, but only above a right one.
-		if found := ((digits-lowBits*10)&^digits | (ago-lowBits)&^ago) & highBits; found != 0 {
-			return i + bits.TrailingZeros64(found)/8
+	for ; i+17 <= len(text); i += 16 {
+		s := (*[17]byte)(text[i : i+17])
+		low := clues(binary.LittleEndian.Uint64(s[:]), binary.LittleEndian.Uint64(s[1:]))
+		high := clues(binary.LittleEndian.Uint64(s[8:]), binary.LittleEndian.Uint64(s[9:]))
+		if low != 0 {
+			return i + bits.TrailingZeros64(low)/8
+		}
+		if high != 0 {
+			return i + 8 + bits.TrailingZeros64(high)/8
 		}
 	}
-	for i < len(text) && !isDigit(text[i]) && string(text[i:min(i+3, len(text))]) != "ago" {
+	for i < len(text) && !isDigit(text[i]) && string(text[i:min(i+2, len(text))]) != "go" {
 		i++
 	}
 	return i
+}
+
+// clues marks the first clue in the word w, given the word that starts a byte later.
+// A borrow can set wrong bits, but only above a right one.
+func clues(w, next uint64) uint64 {
+	digits, pair := w^lowBits*'0', (w^lowBits*'g')|(next^lowBits*'o')
+	return ((digits-lowBits*10)&^digits | (pair-lowBits)&^pair) & highBits
 }

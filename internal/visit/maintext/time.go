@@ -9,17 +9,18 @@ import (
 const maxLookBack = 64
 
 // A reader matches the pieces of dates and times. Each method that reports a match
-// moves past it, and otherwise stays where it is.
+// moves past it, and otherwise stays where it is. Optional pieces always match, so
+// that a sequence reads as one expression.
 type reader struct {
 	text []byte
 	at   int
 }
 
-// timeAround returns the span of the time, age or timing that has a number or "ago"
+// timeAround returns the span of the time, age or timing that has a number or "go"
 // at offset i. The span is empty if there is none.
 func timeAround(text []byte, i int) (start, end int) {
 	if !isDigit(text[i]) {
-		return ageBefore(text, i)
+		return ageBefore(text, i-1)
 	}
 	var before byte
 	if i > 0 {
@@ -67,7 +68,7 @@ func withDate(text []byte, start, end int) (int, int) {
 
 // ageBefore returns the span of an age in words, such as "an hour ago".
 func ageBefore(text []byte, ago int) (start, end int) {
-	if ago == 0 || isLetter(text[ago-1]) {
+	if ago <= 0 || text[ago] != 'a' || isLetter(text[ago-1]) {
 		return 0, 0
 	}
 	for i := max(ago-len("a few seconds&nbsp;"), 0); i < ago; i++ {
@@ -217,7 +218,8 @@ func (r *reader) date() (found, hasYear bool) {
 		return true, true
 	}
 	first := r.at
-	if found = r.month() && r.gap() && r.day() || r.backTo(first) || r.day() && r.gap() && r.month(); !found {
+	found = r.month() && r.gap() && r.day() || r.backTo(first) || r.day() && r.gap() && r.month()
+	if !found {
 		return r.backTo(start), false
 	}
 	end := r.at
