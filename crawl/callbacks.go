@@ -45,6 +45,9 @@ func (c *callbacks) catch() {
 func (c *callbacks) policyOptions() policy.Options {
 	cfg := c.config
 	o := policy.Options{Documents: cfg.Documents}
+	if cfg.Client != nil {
+		o.HasLogin = loginTest(cfg.Client.Clone())
+	}
 	if cfg.Follow != nil {
 		o.Follow = func(u weburl.URL) (follow bool) {
 			defer c.catch()
@@ -68,7 +71,8 @@ func (c *callbacks) policyOptions() policy.Options {
 }
 
 func (c *callbacks) visitHooks() visit.Hooks {
-	return visit.Hooks{Fetcher: c.config.Fetcher, Download: c.config.Download, OnBody: c.config.OnBody, Fail: c.fail}
+	cfg := c.config
+	return visit.Hooks{Fetcher: cfg.Fetcher, Download: cfg.Download, OnBody: cfg.OnBody, Refresh: cfg.Refresh, Fail: c.fail}
 }
 
 func (c *callbacks) onPage(p Page) {

@@ -43,6 +43,18 @@ type Config struct {
 	// what is no longer linked. Scope, Include, Exclude and Schemes may change.
 	Refresh bool
 
+	// Prune tells a web site's real pages from its machinery, such as histories,
+	// feeds and filters; see [Facts]. Patterns of URLs that prove to hold no pages
+	// are sampled, and the rest of them left Skipped. The crawl then also finds
+	// session ids and soft 404s, for which it makes a few requests of its own. The
+	// commands set it. It does nothing in a crawl begun by wend's first release.
+	Prune bool
+	// FetchAll, with Prune, leaves no pattern unfetched.
+	FetchAll bool
+	// DropParams names the parameters that are no part of a URL's identity, in any
+	// letter case. A page is requested as its first link spells it.
+	DropParams []string
+
 	// MaxPages limits fetched URLs in the whole crawl, MaxDepth the clicks from
 	// a start, and MaxTime this run. What they leave stays pending. Zero, or nil
 	// for MaxDepth, is no limit.
@@ -70,6 +82,8 @@ type Config struct {
 	// AllowPrivate opens loopback, private and link-local addresses. Without it,
 	// the first two are open only if a start is there.
 	AllowPrivate bool
+	// AllowActions follows links that log out, or that act with a filled-in token.
+	AllowActions bool
 
 	// Root is the folder against which local documents' "/" links resolve. The
 	// default is the folder that is crawled.

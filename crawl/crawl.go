@@ -28,7 +28,7 @@ var (
 	ErrForeign     = store.ErrForeign // the file is not a wend database
 	ErrNewer       = store.ErrNewer   // its format is newer than this package
 	ErrOtherCrawl  = settings.ErrOtherCrawl
-	ErrCredentials = errors.New("the crawl was started with a password or headers, which are never stored")
+	ErrCredentials = errors.New("the crawl was started with a password, headers or cookies, which are never stored")
 )
 
 // ErrNotFound is the cause when a URL is not in the crawl.

@@ -53,3 +53,18 @@ func keepPasswords(p *policy.Passwords, cfg *Config, starts []weburl.URL) {
 		p.KeepGiven(m.To, m.To)
 	}
 }
+
+// loginTest returns a test for whether a client sends something of the user's to a
+// URL, or nil if it never does.
+func loginTest(c *fetch.Client) func(weburl.URL) bool {
+	if c.Cookies == nil && c.Header == nil && c.Login == nil {
+		return nil
+	}
+	return func(u weburl.URL) bool {
+		hasPassword := false
+		if c.Login != nil {
+			_, _, hasPassword = c.Login(u)
+		}
+		return hasPassword || c.HasCookies(u.Hostname()) || c.Header != nil && len(c.Header(u)) > 0
+	}
+}

@@ -22,6 +22,27 @@ func (db *DB) Page(ctx context.Context, url string) (Page, error) {
 	return newPage(&p), nil
 }
 
+// Facts returns what is known of a page besides its Page. The URL is as for [DB.Page].
+func (db *DB) Facts(ctx context.Context, url string) (Facts, error) {
+	p, err := db.find(ctx, url)
+	if err != nil {
+		return Facts{}, err
+	}
+	facts := Facts{
+		Real: p.State == store.OK && p.Class == store.RealPage, Machinery: p.Class.String(), Canonical: p.Canonical,
+		NoIndex: p.Traits&store.NoIndex != 0, Language: p.Language, ResponseTime: p.ResponseTime, Fingerprint: p.Fingerprint,
+	}
+	if p.Real == 0 || p.Class == store.DeadTool {
+		return facts, nil
+	}
+	realPage, err := db.reader.PageByID(ctx, p.Real)
+	if errors.Is(err, ErrNotFound) { // a refresh has dropped it
+		return facts, nil
+	}
+	facts.RealURL = realPage.URL
+	return facts, err
+}
+
 func (db *DB) find(ctx context.Context, url string) (store.Page, error) {
 	p, err := db.reader.Page(ctx, url)
 	if u, invalid := weburl.Parse(url); errors.Is(err, ErrNotFound) && invalid == nil {

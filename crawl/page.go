@@ -49,6 +49,25 @@ func newPage(p *store.Page) Page {
 	return page
 }
 
+// Facts are what was learned of a page by fetching it: a row of the page_facts view.
+type Facts struct {
+	// Real reports whether it works and is no machinery. Without Config.Prune,
+	// nothing is machinery.
+	Real bool
+	// Machinery says why it is no real page, such as "noindex" or "duplicate", or is "".
+	Machinery string
+	// RealURL is the real page that it is a variant of, or "".
+	RealURL string
+
+	Canonical    string // the URL that it names as its own, or ""
+	NoIndex      bool   // by a tag or a header
+	Language     string
+	ResponseTime time.Duration // until the head of the answer came
+	// Fingerprint is a hash of the title and the main text, less clocks and tokens.
+	// It is 0 unless the page is HTML.
+	Fingerprint uint64
+}
+
 // A Link is one occurrence of a link on a page: a row of the links view.
 type Link struct {
 	Target       string // a Page's URL
@@ -57,6 +76,8 @@ type Link struct {
 	Text         string
 	Line, Column int // from 1; 0 for a server's redirect
 	NoFollow     bool
+	Rel          string // the rel attribute, in lower case
+	Template     bool   // it stands outside the page's main text
 }
 
 // An Inlink is a link, and the page that holds it.
@@ -66,7 +87,7 @@ type Inlink struct {
 }
 
 func newLink(l *store.Link, target string) Link {
-	return Link{target, l.Fragment, links.Kind(l.Kind), l.Text, l.Line, l.Column, l.NoFollow}
+	return Link{target, l.Fragment, links.Kind(l.Kind), l.Text, l.Line, l.Column, l.NoFollow, l.Rel, l.Template}
 }
 
 // Progress is how far a run has come.
@@ -86,6 +107,7 @@ const (
 	AtMaxDepth  Stop = "max-depth"
 	AtMaxTime   Stop = "max-time"
 	Unreachable Stop = "unreachable" // hosts or the network went down, and their URLs stay pending
+	LoginLost   Stop = "login-lost"  // a host no longer takes the login, and its URLs stay pending
 	Interrupted Stop = "interrupted" // the context ended, or a function of the Config failed
 )
 
@@ -106,4 +128,16 @@ type Stats struct {
 	Withheld, CutOff map[string]int
 	// Down names the hosts that stopped answering.
 	Down []string
+	// LoggedOut names the hosts on which the login was lost.
+	LoggedOut []string
+	// Pruned are the URLs that pruning has left, and Actions those that would log
+	// out or change something. The most common come first.
+	Pruned, Actions []Pattern
+}
+
+// A Pattern is a kind of URL on one host.
+type Pattern struct {
+	Pattern string // such as "/wiki/*?action=history"
+	Example string
+	Count   int
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy"
+	"github.com/wend/wend/internal/policy/prune"
 	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
@@ -60,7 +61,7 @@ func deservesRetry(p *store.Page, settingsChanged bool) bool {
 	case p.State == store.Unverified && p.Cause.IsLimit():
 		return settingsChanged
 	case p.State == store.Unverified:
-		return p.Seq == 0 || start || p.Cause == store.Busy
+		return p.Seq == 0 || start || p.Cause == store.NeedsLogin || p.Cause == store.Busy
 	case p.State == store.Blocked:
 		return start || settingsChanged
 	default:
@@ -77,8 +78,20 @@ func (r *run) findMore(ctx context.Context) (bool, error) {
 		r.review.listed = true
 		return true, r.seedFolders(ctx)
 	}
+	// Pruning goes by depths only if they are limited. Otherwise they can wait
+	// until it has no more rounds to make.
+	if r.rules.MaxDepth == nil {
+		if admitted, err := r.prune(ctx, true); err != nil || admitted {
+			return true, err
+		}
+	}
 	if err := r.store.Settle(ctx); err != nil {
 		return false, err
+	}
+	if r.rules.MaxDepth != nil {
+		if admitted, err := r.prune(ctx, true); err != nil || admitted {
+			return true, err
+		}
 	}
 	var b store.Batch
 	if err := r.reconsider(ctx, &b); err != nil {
@@ -89,6 +102,18 @@ func (r *run) findMore(ctx context.Context) (bool, error) {
 		return true, nil // Settle may have brought pages within MaxDepth
 	}
 	return true, r.store.Commit(ctx, &b)
+}
+
+// prune classes the pages, and if it may, admits those that are to be fetched next.
+func (r *run) prune(ctx context.Context, mayAdmit bool) (admitted bool, err error) {
+	b, err := prune.Review(ctx, r.store, r.rules)
+	if !mayAdmit {
+		b.Admissions = nil
+	}
+	if err != nil || b.IsEmpty() {
+		return false, err
+	}
+	return len(b.Admissions) > 0, r.store.Commit(ctx, &b)
 }
 
 // seedFolders adds the documents that links have not reached. They come last, so

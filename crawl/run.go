@@ -45,9 +45,9 @@ func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings.S
 	if err != nil {
 		return Stats{}, err
 	}
-	client := newClient(ctx, cfg, rules)
-	defer client.Close()
-	scheduler := schedule.New(work, rules, visit.NewPool(rules, client, calls.visitHooks()))
+	visits := visit.NewPool(rules, newClient(ctx, cfg, rules), calls.visitHooks())
+	defer visits.Close()
+	scheduler := schedule.New(work, rules, visits)
 	r := &run{config: cfg, callbacks: calls, rules: rules, store: w, scheduler: scheduler}
 
 	// An interrupt does not cut a commit short, or its pages would be fetched twice.
@@ -71,6 +71,9 @@ func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings.S
 	// What is finished is kept, and told, even though ctx has ended.
 	if err == nil || ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		err = r.commit(saving)
+	}
+	if err == nil && stop == AtMaxTime {
+		_, err = r.prune(saving, false) // so that what was fetched has its classes
 	}
 	if err = cmp.Or(err, w.End(saving)); err != nil {
 		return Stats{}, fmt.Errorf("cannot store the crawl: %w", err)

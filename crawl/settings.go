@@ -31,6 +31,7 @@ func newSettings(cfg *Config, starts []weburl.URL) (settings.Settings, error) {
 		s.Schemes = append(s.Schemes, strings.ToLower(name))
 	}
 	slices.Sort(s.Schemes)
+	s.DropParams = slices.Compact(slices.Sorted(slices.Values(cfg.DropParams)))
 	for _, m := range cfg.Remap {
 		if m.From.IsZero() || m.To.IsZero() {
 			return s, errors.New("a remap needs two URLs")

@@ -1,12 +1,15 @@
 package crawl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/policy/shape"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/weburl"
 )
 
 // maxReasons bounds Stats.Withheld, since servers choose some of its keys.
@@ -22,10 +25,12 @@ func (r *run) stats(ctx context.Context, stop Stop) (Stats, error) {
 	for state, n := range info.States {
 		s.Pages[State(store.State(state).String())] = n
 	}
-	down, everDown := r.scheduler.Down()
-	s.Down = slices.Sorted(slices.Values(down))
+	var everDown bool
+	s.Down, s.LoggedOut, everDown = r.scheduler.Down()
 	switch {
 	case stop != Finished || s.Pages[Pending] == 0:
+	case len(s.LoggedOut) > 0:
+		s.Stop = LoginLost
 	case r.rules.MaxPages > 0 && info.Fetched >= r.rules.MaxPages:
 		s.Stop = AtMaxPages
 	case len(s.Down) > 0 || r.rules.MaxDepth == nil && everDown:
@@ -44,6 +49,11 @@ func (r *run) stats(ctx context.Context, stop Stop) (Stats, error) {
 			if p.Cause.IsLimit() {
 				s.CutOff[p.Reason]++
 			}
+		}
+	}
+	if s.Pages[Skipped] > 0 {
+		if s.Pruned, s.Actions, err = r.leftAlone(ctx); err != nil {
+			return s, err
 		}
 	}
 	for _, seed := range r.rules.Seeds() {
@@ -68,4 +78,34 @@ func (r *run) endOfRedirects(ctx context.Context, url string) (store.Page, error
 		return p.Redirect, err == nil && p.State == store.Redirect
 	})
 	return r.store.Page(ctx, end)
+}
+
+// leftAlone returns the patterns of the URLs that were pruned, and of the actions.
+func (r *run) leftAlone(ctx context.Context) (pruned, actions []Pattern, err error) {
+	type key struct {
+		cause         store.Cause
+		host, pattern string
+	}
+	patterns := map[key]Pattern{}
+	for p, err := range r.store.Pages(ctx, store.Skipped) {
+		if err != nil {
+			return nil, nil, err
+		}
+		if p.Cause == store.Pruned || p.Cause == store.Action {
+			u, _ := weburl.Parse(p.URL)
+			k := key{p.Cause, u.Host(), shape.Pattern(u)}
+			patterns[k] = Pattern{Pattern: k.pattern, Example: cmp.Or(patterns[k].Example, p.URL), Count: patterns[k].Count + 1}
+		}
+	}
+	for k, pattern := range patterns {
+		if k.cause == store.Pruned {
+			pruned = append(pruned, pattern)
+		} else {
+			actions = append(actions, pattern)
+		}
+	}
+	largestFirst := func(a, b Pattern) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Example, b.Example)) }
+	slices.SortFunc(pruned, largestFirst)
+	slices.SortFunc(actions, largestFirst)
+	return pruned, actions, nil
 }

@@ -125,7 +125,7 @@ func (a *app) runCheck(ctx context.Context, f *checkFlags, job *check.Job) error
 		return err
 	}
 	switch {
-	case stats.Stop == crawl.Unreachable:
+	case stats.Stop == crawl.Unreachable, stats.Stop == crawl.LoginLost:
 		return unreached(&stats)
 	case result.Failed(f.writer.Strict):
 		return answerNo(nil)

@@ -78,7 +78,7 @@ func (f *crawlFlags) addSetting(cmd *cobra.Command, row settings.Row) {
 // config returns the settings and the starts. What no flag gave is left zero,
 // so that a stored crawl can supply it.
 func (f *crawlFlags) config(args []string) (crawl.Config, []weburl.URL, error) {
-	c := crawl.Config{CheckExternal: f.external == "check", Refresh: f.refresh}
+	c := crawl.Config{CheckExternal: f.external == "check", Refresh: f.refresh, Prune: len(args) > 0}
 	var errs []error
 	for _, row := range settings.Table() {
 		if row.Usage != "" && f.set.Changed(row.Key) {

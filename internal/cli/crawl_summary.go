@@ -60,6 +60,8 @@ func printSummary(w io.Writer, database string, s *crawl.Stats) {
 	}
 	fmt.Fprintf(w, "  pages  %s\n  links  %s\n", strings.Join(counts, ", "), prose.Number(s.Links))
 	printWithheld(w, s.Withheld, s.CutOff)
+	printPatterns(w, "pruned", s.Pruned, "hold no pages; --no-prune fetches them")
+	printPatterns(w, "action", s.Actions, "would log out or change something; --allow-actions follows them")
 	switch s.Stop {
 	case crawl.AtMaxPages, crawl.AtMaxDepth:
 		fmt.Fprintf(w, "Stopped at the --%s limit. Run again with a higher one to go on.\n", s.Stop)
@@ -89,6 +91,29 @@ func printWithheld(w io.Writer, withheld, cutOff map[string]int) {
 	}
 }
 
+// printPatterns lists the kinds of URL that were left alone. Past the first
+// screenful, the reasons in the database name them.
+func printPatterns(w io.Writer, label string, patterns []crawl.Pattern, why string) {
+	const most = 40
+	total, rest := 0, 0
+	for _, p := range patterns {
+		total += p.Count
+	}
+	if total > 0 {
+		fmt.Fprintf(w, "  %-6s %s of kinds that %s\n", label, prose.Count(total, "URL"), why)
+	}
+	for i, p := range patterns {
+		if i < most {
+			fmt.Fprintf(w, "    %6s  %s  as in %s\n", prose.Number(p.Count), safetext.Line(p.Pattern), safetext.Line(p.Example))
+		} else {
+			rest += p.Count
+		}
+	}
+	if rest > 0 {
+		fmt.Fprintf(w, "    %6s  of %s, which the reasons in the pages view name\n", prose.Number(rest), prose.Count(len(patterns)-most, "more pattern"))
+	}
+}
+
 func roughly(d time.Duration) string {
 	switch {
 	case d < time.Second:
@@ -113,6 +138,10 @@ func printNextSteps(w io.Writer, database string, s *crawl.Stats) {
 
 // unreached answers no if the crawl could not begin, or could not end.
 func unreached(s *crawl.Stats) error {
+	if s.Stop == crawl.LoginLost {
+		return answerNo(fmt.Errorf("the login on %s was lost, which leaves %s pending; log in again, and run the same command with the new cookies to resume",
+			strings.Join(s.LoggedOut, " and "), prose.Count(s.Pages[crawl.Pending], "URL")))
+	}
 	if s.Stop == crawl.Unreachable {
 		hosts := "the network"
 		if len(s.Down) > 0 && len(s.Down) <= 3 {

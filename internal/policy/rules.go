@@ -35,6 +35,8 @@ type Options struct {
 	Vouch     func(url string) bool
 	SkipFile  func(path string, dir bool) bool
 	Documents map[weburl.URL][]byte
+	// HasLogin reports whether a request for a URL on another host carries a login.
+	HasLogin func(weburl.URL) bool
 }
 
 // Rules hold a crawl's settings, and apply them. They are safe for concurrent use.
@@ -49,6 +51,8 @@ type Rules struct {
 	remaps           []remap
 	scope            atomic.Pointer[scope]
 	traps            traps
+	lessons          lessons
+	knowsSessions    atomic.Bool // a lesson has found a session id
 }
 
 // New returns the rules for a crawl's settings, which have their defaults.
@@ -92,13 +96,18 @@ func New(s settings.Settings, o Options) (*Rules, error) {
 func (r *Rules) MoveScope(moves map[string]string) {
 	starts := make([]weburl.URL, len(r.StartURLs))
 	for i, u := range r.StartURLs {
-		starts[i] = graph.Identity(u)
+		starts[i] = r.withoutDropped(graph.Identity(u))
 	}
 	r.scope.Store(newScope(r.Scope, starts, moves))
 }
 
 // IsOwn reports whether a URL is local, or on one of the crawl's own hosts.
 func (r *Rules) IsOwn(u weburl.URL) bool { return r.scope.Load().own.Has(u) }
+
+// isLoggedIn reports whether a request for a URL may carry a login of the user's.
+func (r *Rules) isLoggedIn(u weburl.URL) bool {
+	return r.Credentials && r.IsOwn(u) || r.options.HasLogin != nil && r.options.HasLogin(u)
+}
 
 // Document returns the content of a start that the program gave.
 func (r *Rules) Document(u weburl.URL) (content []byte, given bool) {
@@ -111,8 +120,26 @@ func skipped(cause store.Cause, reason string) (Treatment, store.Verdict) {
 }
 
 // Treat says what is done with a normalized URL. With Skip comes the verdict.
-// This is the place for a rule that needs only the URL.
 func (r *Rules) Treat(u weburl.URL, role store.Role) (Treatment, store.Verdict) {
+	return r.treat(u, u, role)
+}
+
+// treat is like Treat, for a URL that is requested as sent.
+func (r *Rules) treat(u, sent weburl.URL, role store.Role) (Treatment, store.Verdict) {
+	how, verdict := r.applyScope(u, role)
+	if how != Skip && role&store.Start == 0 {
+		if action := r.actionOf(sent); action.Cause == store.Action {
+			return Skip, action
+		}
+	}
+	return how, verdict
+}
+
+// MayRequest reports whether the crawl may request a URL of its own accord.
+func (r *Rules) MayRequest(u weburl.URL) bool { return r.actionOf(u).Cause == store.NoCause }
+
+// applyScope is the place for a rule that needs only the URL.
+func (r *Rules) applyScope(u weburl.URL, role store.Role) (Treatment, store.Verdict) {
 	matches := func(p *regexp.Regexp) bool { return p.MatchString(u.String()) }
 	switch {
 	case role&store.Start != 0:
@@ -150,7 +177,11 @@ func (r *Rules) inScope(u weburl.URL) bool {
 // or the settings may have changed. If the verdict's state is not Pending, no
 // request is needed. First says that the entry has not been screened before.
 func (r *Rules) Screen(u weburl.URL, e *store.Entry, first bool) (Treatment, store.Verdict) {
-	how, verdict := r.Treat(u, e.Role)
+	sent := u
+	if e.Spelling != "" {
+		sent, _ = weburl.Parse(e.Spelling) // the request reports a zero URL
+	}
+	how, verdict := r.treat(u, sent, e.Role)
 	switch {
 	case how == Follow && first && e.Role&store.Start == 0:
 		verdict = r.traps.check(u, e.Depth)

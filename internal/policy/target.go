@@ -49,7 +49,9 @@ func isFetched(u weburl.URL) bool {
 func (r *Rules) Seeds() []store.Target {
 	seeds := make([]store.Target, len(r.StartURLs))
 	for i, u := range r.StartURLs {
-		seeds[i] = Seed(r.Local.FrontPage(u), store.Start)
+		u = r.Local.FrontPage(u)
+		seeds[i] = queuedAs(r.withoutDropped(graph.Identity(u)), u)
+		seeds[i].Role = store.Start
 	}
 	return seeds
 }
@@ -91,8 +93,10 @@ func (r *Rules) Target(from *Source, link weburl.URL) store.Target {
 		spelled = spelled.WithoutQuery()
 	}
 	u := scheme.Normalize(spelled)
+	sent := u
 	switch {
 	case graph.IsWeb(u):
+		u, spelled = r.withoutSession(r.withoutDropped(u), spelled)
 	case graph.IsLocal(u) && !graph.IsLocal(from.URL) && !remapped && r.options.Documents[from.URL] == nil:
 		return forbiddenTarget(u, "remote content cannot lead to a local file")
 	case graph.IsLocal(u):
@@ -102,7 +106,7 @@ func (r *Rules) Target(from *Source, link weburl.URL) store.Target {
 		return forbiddenTarget(u, fmt.Sprintf("port %d belongs to another service", scheme.Port(u)))
 	}
 	t := queuedAs(u, spelled)
-	if how, verdict := r.Treat(u, from.Role); how == Skip {
+	if how, verdict := r.treat(u, sent, from.Role); how == Skip {
 		t.Withhold(verdict)
 	} else {
 		t.Role = from.Role

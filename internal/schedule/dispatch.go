@@ -158,6 +158,7 @@ func (s *Scheduler) complete(t *task, now time.Time) {
 		s.noteRobots(t, now)
 	}
 	s.outbox.batch.Seeds = append(s.outbox.batch.Seeds, t.Seeds...)
+	s.outbox.batch.Lessons = append(s.outbox.batch.Lessons, t.Lessons...)
 	// While robots.txt is awaited, and in an exact order, nothing may overtake.
 	if t.Purpose != visit.ForPage || s.isExact() {
 		t.host.Rest(now, t.Backoff)
@@ -173,6 +174,10 @@ func (s *Scheduler) complete(t *task, now time.Time) {
 	case t.Next == visit.Outage:
 		s.budget.refund(job)
 		s.park(t.host, now)
+	case t.Next == visit.LoggedOut:
+		s.budget.refund(job)
+		s.parked[t.Host] = parking{times: maxParks, loggedOut: true}
+		s.leave(t.host)
 	case t.Backoff > 0:
 		s.delayed = append(s.delayed, delayed{job, now.Add(t.Backoff)})
 	default:

@@ -26,8 +26,9 @@ type probe struct {
 
 // A parking keeps a host that is down from being leased.
 type parking struct {
-	until time.Time
-	times int
+	until     time.Time
+	times     int
+	loggedOut bool // it is up, but the crawl has lost its login there
 }
 
 // noteAnswer updates what is known of a task's host.
@@ -81,7 +82,7 @@ func (s *Scheduler) probeURLFor(h *host, u weburl.URL) weburl.URL {
 
 func (s *Scheduler) park(h *host, now time.Time) {
 	if !h.Removed() {
-		s.parked[h.Name] = parking{now.Add(parkTime), s.parked[h.Name].times + 1}
+		s.parked[h.Name] = parking{until: now.Add(parkTime), times: s.parked[h.Name].times + 1}
 		s.leave(h)
 	}
 }

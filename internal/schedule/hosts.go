@@ -140,6 +140,7 @@ func (s *Scheduler) accept(d store.Demand, lease store.Lease, asked time.Time) {
 			delete(s.hosts, name)
 		}
 	}
+	s.rules.Learn(lease.Lessons...)
 	if len(lease.Moves) > 0 {
 		for _, m := range lease.Moves {
 			s.moves[m.From] = m.To

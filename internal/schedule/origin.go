@@ -65,6 +65,7 @@ func (s *Scheduler) consultRobots(t *task, now time.Time) store.Verdict {
 	if s.rules.IgnoreRobots {
 		return store.Verdict{}
 	}
+	t.RobotsTxt = o.file
 	verdict := o.file.Verdict(t.URL)
 	if verdict.State == store.Pending {
 		t.host.obey(o.file.Rules.Delay)

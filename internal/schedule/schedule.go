@@ -10,6 +10,7 @@ package schedule
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -98,11 +99,18 @@ func (s *Scheduler) Moves() map[string]string {
 }
 
 // Down returns the hosts that are left alone now for having stopped answering,
-// and whether any host ever was.
-func (s *Scheduler) Down() (hosts []string, ever bool) {
+// those on which the login was lost, and whether any host ever was left alone.
+func (s *Scheduler) Down() (silent, loggedOut []string, ever bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.parkedHosts(time.Now()), len(s.parked) > 0
+	for _, name := range slices.Sorted(slices.Values(s.parkedHosts(time.Now()))) {
+		if s.parked[name].loggedOut {
+			loggedOut = append(loggedOut, name)
+		} else {
+			silent = append(silent, name)
+		}
+	}
+	return silent, loggedOut, len(s.parked) > 0
 }
 
 // Lease says what the worker can use to ask, which is called without the lock,

@@ -33,6 +33,7 @@ func (s Settings) Agree(storedJSON string, others, refresh bool) (Agreement, err
 			return a, errors.New("the database holds no crawl, so a start is needed")
 		}
 		a.Settings = s.WithDefaults()
+		a.Prunable = true
 		return a, nil
 	}
 	stored, err := Parse(storedJSON)
@@ -49,7 +50,13 @@ func (s Settings) Agree(storedJSON string, others, refresh bool) (Agreement, err
 		return a, fmt.Errorf("%w: it was started from %s", ErrOtherCrawl, firstFew(stored.Starts))
 	}
 	a.Settings = s.WithDefaults()
-	a.Starts, a.Credentials = stored.Starts, stored.Credentials
+	a.Starts, a.Credentials, a.Prunable = stored.Starts, stored.Credentials, stored.Prunable
+	switch {
+	case !a.Prunable:
+		a.Prune, a.FetchAll = false, false
+	case stored.Prune && !a.Prune: // what was held back is now fetched
+		a.Prune, a.FetchAll = true, true
+	}
 
 	var conflicts []string
 	had, want := stored.stored(), a.stored()

@@ -8,20 +8,24 @@ import "time"
 // Settings are the values that one crawl runs with. Each has a row in [Table],
 // and means what the field of that name in crawl.Config does.
 type Settings struct {
-	Starts   []string
-	Order    string
-	Query    string
-	NoFollow bool
-	Root     string
-	Remap    [][2]string
+	Starts     []string
+	Order      string
+	Query      string
+	NoFollow   bool
+	Root       string
+	Remap      [][2]string
+	DropParams []string
+
+	Prune, FetchAll bool
+	Prunable        bool // the crawl was begun in a format that keeps what pruning needs
 
 	Scope            string
 	Include, Exclude []string
 	Schemes          []string
 
-	CheckExternal, CheckOwnHost bool
-	Sitemap                     bool
-	IgnoreRobots, AllowPrivate  bool
+	CheckExternal, CheckOwnHost              bool
+	Sitemap                                  bool
+	IgnoreRobots, AllowPrivate, AllowActions bool
 
 	MaxPages int
 	MaxDepth *int
@@ -87,6 +91,10 @@ func Table() []Row {
 		{Key: "schemes", Field: "Schemes", Change: OnRefresh, Usage: "fetch only the schemes in this `LIST`, such as http,https"},
 		{Key: "query", Field: "Query", Default: QueryKeep, Choices: []string{QueryKeep, QuerySkip, QueryStrip},
 			Usage: "fetch URLs with a query, only record them, or fetch them without it"},
+		{Key: "drop-param", Field: "DropParams", Usage: "leave the parameter `NAME` out of every URL's identity; may be repeated"},
+		{Key: "prune", Field: "Prune", Change: Rejudging},
+		{Key: "no-prune", Field: "FetchAll", Change: Rejudging, Usage: "fetch every URL in scope, also of patterns that have proved to hold no pages"},
+		{Key: "prunable", Field: "Prunable", Change: Always},
 		{Key: "external", Field: "CheckExternal", Change: Rejudging},
 		{Key: "own-host", Field: "CheckOwnHost", Change: Rejudging},
 		{Key: "nofollow", Field: "NoFollow", Usage: `do not follow links marked rel="nofollow"`},
@@ -115,6 +123,7 @@ func Table() []Row {
 
 		{Key: "ignore-robots", Field: "IgnoreRobots", Change: Rejudging, Usage: "do not obey robots.txt"},
 		{Key: "allow-private", Field: "AllowPrivate", Change: Rejudging, Usage: "follow links to loopback, private and link-local addresses"},
+		{Key: "allow-actions", Field: "AllowActions", Change: Rejudging, Usage: "follow links that log out, or that act with a filled-in token"},
 		{Key: "user-agent", Field: "UserAgent", Change: Always},
 		{Key: "credentials", Field: "Credentials", Change: Always},
 	}

@@ -75,12 +75,19 @@ type Note struct {
 	Tool bool
 	// Template says that the link stands outside the page's main text.
 	Template bool
+	// Embed says that the page only loads the target.
+	Embed bool
+	// Ordinary says that only a doubt about the page itself held the link back.
+	Ordinary bool
 }
+
+// MaxWords is the most words that are kept of a page.
+const MaxWords = 256
 
 // Evidence is what pruning keeps of one page.
 type Evidence struct {
 	Source ID
-	Words  []uint32 // sorted hashes of some of the words in its main text
+	Words  []uint32 // the lowest hashes of the words in its title and main text, in order
 	Links  []NotedLink
 }
 
@@ -90,11 +97,11 @@ type NotedLink struct {
 	Note
 }
 
-const (
-	toolBit = 1 << iota
-	noteTemplateBit
-	noteBits = iota
-)
+const noteBits = 4
+
+func (n *Note) flags() [noteBits]*bool {
+	return [...]*bool{&n.Tool, &n.Template, &n.Embed, &n.Ordinary}
+}
 
 // AppendEvidence appends the stored form of a result's words and notes, or
 // nothing if it has none. ids[i] is the ID of r.Targets[i].
@@ -110,11 +117,10 @@ func AppendEvidence(dst []byte, r *Result, ids []ID) []byte {
 			continue
 		}
 		packed := uint64(ids[i]) << noteBits
-		if note.Tool {
-			packed |= toolBit
-		}
-		if note.Template {
-			packed |= noteTemplateBit
+		for bit, flag := range note.flags() {
+			if *flag {
+				packed |= 1 << bit
+			}
 		}
 		dst = binary.LittleEndian.AppendUint32(binary.AppendUvarint(dst, packed), note.Text)
 	}
@@ -142,7 +148,10 @@ func UnpackEvidence(source ID, packed []byte) (Evidence, error) {
 		if n <= 0 || len(packed) < n+hashSize {
 			return Evidence{}, errDamaged
 		}
-		note := Note{Text: binary.LittleEndian.Uint32(packed[n:]), Tool: link&toolBit != 0, Template: link&noteTemplateBit != 0}
+		note := Note{Text: binary.LittleEndian.Uint32(packed[n:])}
+		for bit, flag := range note.flags() {
+			*flag = link&(1<<bit) != 0
+		}
 		e.Links = append(e.Links, NotedLink{ID(link >> noteBits), note})
 		packed = packed[n+hashSize:]
 	}

@@ -48,6 +48,7 @@ const (
 	NoIndex                       // by a tag or a header
 	LoginForm                     // its main text has a field for a password
 	InSession                     // a program made it, for a crawl that had cookies or a login on its host
+	Static                        // it has no query, and both of the validators that a server of files gives
 	Doubtful                      // its URL or its tags say that it may be machinery
 )
 

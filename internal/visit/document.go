@@ -57,6 +57,9 @@ func (v *Visit) confirm(resp *fetch.Response) *store.Page {
 	page := v.conclude(store.Verdict{State: store.OK})
 	page.Code, page.MediaType, page.Size = resp.Code, policy.ShortText(resp.MediaType), resp.Size
 	page.ETag, page.LastModified = store.Text(resp.ETag), store.Text(resp.LastModified)
+	if saysNoIndex(resp.Header) {
+		page.Traits |= store.NoIndex
+	}
 	return page
 }
 
@@ -84,12 +87,8 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 		// And a link that is cut in two would be another link.
 		content = content[:bytes.LastIndexAny(content[:min(w.rules.MaxBody, mediumBody)], ">\n")+1]
 	}
-	contentType := readAs
-	if resp.Charset != "" {
-		contentType += "; charset=" + resp.Charset
-	}
 	from := policy.Source{URL: v.URL, Built: format.Is(readAs, format.Built)}
-	err := w.document.Parse(content, w.rules.DeployedAt(v.URL), contentType)
+	err := w.document.Parse(content, w.baseOf(v, resp), contentType(readAs, resp.Charset))
 	if v.Job.Role&store.Sitemap != 0 && isSitemapIndex(content) {
 		from.Role = store.Sitemap
 	}
@@ -108,7 +107,7 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 			v.How = policy.Confirm
 		}
 	}
-	w.record(v, &from, &w.document)
+	w.record(v, resp, &from, &w.document)
 	if doubt.Cause != store.NoCause {
 		page.Judge(doubt)
 		page.ETag, page.LastModified = "", ""
@@ -117,7 +116,7 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 	return nil
 }
 
-func (w *visitor) record(v *Visit, from *policy.Source, doc *links.Document) {
+func (w *visitor) record(v *Visit, resp *fetch.Response, from *policy.Source, doc *links.Document) {
 	result, page := &v.Result, &v.Result.Page
 	page.Title, result.Anchors = strings.Clone(store.Text(doc.Title)), w.extractor.anchors(doc.Anchors)
 	if doc.HasAnchors {
@@ -126,10 +125,35 @@ func (w *visitor) record(v *Visit, from *policy.Source, doc *links.Document) {
 	if doc.Shell {
 		page.Traits |= store.Shell
 	}
-	if v.How == policy.Follow {
-		page.Traits |= store.Followed
-		result.Targets, result.Links = w.extractor.targets(w.rules, from, doc), len(doc.Links)
+	w.extractor.begin(w.rules, from, doc)
+	w.recordFacts(v, resp, doc)
+	if v.How != policy.Follow {
+		return
 	}
+	page.Traits |= store.Followed
+	result.Targets, result.Links = w.extractor.targets(doc, w.rules.NewHolder(v.URL, page, v.Job.Role)), len(doc.Links)
+	for _, lesson := range w.extractor.lessons {
+		w.learn(v, lesson)
+	}
+	if page.Fingerprint != 0 && !graph.IsLocal(v.URL) { // a file has changed if any of its bytes has
+		page.Digest = digest(page.Fingerprint, result.Targets)
+	}
+}
+
+func contentType(mediaType, charset string) string {
+	if charset == "" {
+		return mediaType
+	}
+	return mediaType + "; charset=" + charset
+}
+
+// baseOf returns the URL that a page's links are relative to. Where its identity
+// lacks a part of its path, such as a session id, that is the URL as requested.
+func (w *visitor) baseOf(v *Visit, resp *fetch.Response) weburl.URL {
+	if v.Job.Spelling != "" && graph.IsWeb(v.URL) && graph.Identity(resp.URL).Path() != v.URL.Path() {
+		return resp.URL.WithoutPassword()
+	}
+	return w.rules.DeployedAt(v.URL)
 }
 
 // readFolder makes a page of a start that has no index, with a link to each of
@@ -145,7 +169,7 @@ func (w *visitor) readFolder(ctx context.Context, v *Visit, f *folder.Folder) er
 		doc.Links = append(doc.Links, links.Link{Ref: u.String(), Text: name, Kind: links.Meta})
 	}
 	v.conclude(store.Verdict{State: store.OK}).MediaType = format.Folder
-	w.record(v, &policy.Source{URL: v.URL}, &doc)
+	w.record(v, &fetch.Response{}, &policy.Source{URL: v.URL}, &doc)
 	return nil
 }
 

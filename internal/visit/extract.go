@@ -23,21 +23,24 @@ type extractor struct {
 	next         []int32 // for each link, the next in its group, or 0
 	packed       []byte
 
-	rules *policy.Rules
-	from  *policy.Source
-	base  folder.Base
+	rules   *policy.Rules
+	from    *policy.Source
+	base    folder.Base
+	lessons []store.Lesson // that the page has taught
 }
 
 // A group is the list of a target's occurrences.
 type group struct {
 	first, last      int32
+	chief            int32 // the first in the main text, or else the first
 	end              int32 // of its JSON, in packed
 	wanted, noFollow bool  // some occurrence may be fetched; some is nofollow
 }
 
 // targets returns the distinct targets of a document's links, in document order.
-func (x *extractor) targets(r *policy.Rules, from *policy.Source, doc *links.Document) []store.Target {
-	x.begin(r, from, doc)
+// The holder may be nil.
+func (x *extractor) targets(doc *links.Document, holder *policy.Holder) []store.Target {
+	x.next = append(x.next[:0], make([]int32, len(doc.Links))...)
 	for i := range doc.Links {
 		l := &doc.Links[i]
 		ref, _ := splitFragment(l.Ref)
@@ -51,12 +54,48 @@ func (x *extractor) targets(r *policy.Rules, from *policy.Source, doc *links.Doc
 			x.next[g.last], g.last = int32(i), int32(i)
 		}
 		x.distinct[at].Kinds |= 1 << l.Kind
-		unfollowed := l.NoFollow && r.NoFollow
-		g.wanted, g.noFollow = g.wanted || !l.NoFetch && !unfollowed, g.noFollow || unfollowed
+		if !l.Template && doc.Links[g.chief].Template {
+			g.chief = int32(i)
+		}
+		unfollowed := l.NoFollow && x.rules.NoFollow
+		g.wanted = g.wanted || !l.NoFetch && !unfollowed
+		g.noFollow = g.noFollow || unfollowed
+	}
+	for i, g := range x.groups {
+		x.withhold(&x.distinct[i], g, &doc.Links[g.chief], holder)
 	}
 	return x.pack(doc.Links)
 }
 
+// withhold applies the rules that go by how a target is linked.
+func (x *extractor) withhold(t *store.Target, g group, chief *links.Link, holder *policy.Holder) {
+	t.Template = chief.Template
+	switch {
+	case g.wanted:
+	case t.State == store.Skipped && !t.Cause.DependsOnScope(): // or a wider scope would fetch it
+	case g.noFollow:
+		t.Withhold(store.Verdict{State: store.Skipped, Cause: store.NoFollow, Reason: "nofollow"})
+	default:
+		t.Withhold(store.Verdict{State: store.Skipped, Cause: store.NeverRequested, Reason: "form action, ping or hint"})
+	}
+	if lesson, logsOut := x.rules.WithholdLogout(t, chief.Text); logsOut {
+		x.lessons = append(x.lessons, lesson)
+	}
+	if holder != nil {
+		holder.Consider(t, chief.Text)
+	}
+}
+
+// urlOf returns the page that a reference leads to, as the store would name it.
+func (x *extractor) urlOf(ref string) string {
+	u, err := x.base.Resolve(ref)
+	if err != nil {
+		return ""
+	}
+	return strings.Clone(x.rules.Target(x.from, u.WithoutFragment()).URL)
+}
+
+// begin readies the extractor for a document.
 func (x *extractor) begin(r *policy.Rules, from *policy.Source, doc *links.Document) {
 	// Clearing a map takes as long as it once was large.
 	const largeMap = 1024
@@ -66,8 +105,7 @@ func (x *extractor) begin(r *policy.Rules, from *policy.Source, doc *links.Docum
 	clear(x.byRef)
 	clear(x.byURL)
 	x.distinct, x.groups, x.packed = x.distinct[:0], x.groups[:0], x.packed[:0]
-	x.next = append(x.next[:0], make([]int32, len(doc.Links))...)
-	x.rules, x.from = r, from
+	x.rules, x.from, x.lessons = r, from, nil
 	x.base = r.Local.Base(from.URL, doc.Base, from.Built)
 }
 
@@ -88,7 +126,7 @@ func (x *extractor) judge(ref string, link int32) int32 {
 			expected := int(int64(n) * int64(len(x.next)-int(link)) / int64(link))
 			x.distinct = slices.Grow(x.distinct, expected)
 		}
-		x.distinct, x.groups = append(x.distinct, t), append(x.groups, group{first: link, last: link})
+		x.distinct, x.groups = append(x.distinct, t), append(x.groups, group{first: link, last: link, chief: link})
 	}
 	return at
 }
@@ -139,7 +177,7 @@ func (x *extractor) pack(found []links.Link) []store.Target {
 			l := &found[at]
 			_, fragment := splitFragment(l.Ref)
 			link := store.Link{
-				Kind: store.Kind(l.Kind), NoFollow: l.NoFollow, Line: int(l.Line), Column: int(l.Column),
+				Kind: store.Kind(l.Kind), NoFollow: l.NoFollow, Template: l.Template, Rel: l.Rel, Line: int(l.Line), Column: int(l.Column),
 				Text: policy.MaskPassword(l.Text), Fragment: escapeFragment(fragment),
 			}
 			if suspect && mayLackScheme(l.Ref) {
@@ -154,14 +192,6 @@ func (x *extractor) pack(found []links.Link) []store.Target {
 	for i, g := range x.groups {
 		t := &targets[i]
 		t.Occurrences, start = packed[start:g.end], g.end
-		// A wider scope would fetch what is skipped for its URL alone.
-		switch {
-		case g.wanted || t.State == store.Skipped && !t.Cause.DependsOnScope():
-		case g.noFollow:
-			t.Withhold(store.Verdict{State: store.Skipped, Cause: store.NoFollow, Reason: "nofollow"})
-		default:
-			t.Withhold(store.Verdict{State: store.Skipped, Cause: store.NeverRequested, Reason: "form action, ping or hint"})
-		}
 	}
 	return targets
 }

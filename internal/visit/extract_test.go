@@ -48,13 +48,15 @@ func FuzzTargets(f *testing.F) {
 	f.Add(`<base href="file:///etc/"><a href="passwd#x">a</a><form action="//me:pw@b.test/?q"></form><img src="www.a.org"><a href="http://[">`)
 	page := weburl.MustParse("http://a.test/b/c")
 	f.Fuzz(func(t *testing.T, html string) {
-		r, err := policy.New(settings.Settings{Starts: []string{page.String()}, Scope: settings.ScopeAll}, policy.Options{})
+		r, err := policy.New(settings.Settings{Starts: []string{page.String()}, Scope: settings.ScopeAll, Prune: true, Credentials: true}, policy.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		doc, _ := links.Parse([]byte(html), page, "text/html")
 		occurrences := 0
-		for _, target := range new(extractor).targets(r, &policy.Source{URL: page, Built: true}, doc) {
+		var x extractor
+		x.begin(r, &policy.Source{URL: page, Built: true}, doc)
+		for _, target := range x.targets(doc, r.NewHolder(page, &store.Page{MediaType: "text/html"}, 0)) {
 			u, _ := weburl.Parse(cmp.Or(target.Spelling, target.URL))
 			if target.State == store.Pending && (u.IsZero() || graph.IsLocal(u) || u.Password() != "" || target.Host == "") {
 				t.Errorf("queued %+v", target)

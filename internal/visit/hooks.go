@@ -26,6 +26,7 @@ type Hooks struct {
 	}
 	Download func(u weburl.URL, mediaType string) bool
 	OnBody   func(*fetch.Response) error
+	Refresh  bool
 	// Fail is given a hook's error or panic. It ends the context of every visit.
 	Fail func(error)
 }
@@ -39,9 +40,9 @@ func PanicError(value any) error {
 }
 
 // answer makes a request, through the program's Fetcher if it has one.
-func (p *Pool) answer(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
+func (p *Pool) answer(ctx context.Context, client *fetch.Client, req fetch.Request) (*fetch.Response, error) {
 	if p.hooks.Fetcher == nil || graph.IsLocal(req.URL) {
-		return p.client.Send(ctx, req)
+		return client.Send(ctx, req)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err

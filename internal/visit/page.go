@@ -48,13 +48,23 @@ func (w *visitor) fetchPage(ctx context.Context, v *Visit) error {
 	if err != nil {
 		return err
 	}
+	if resp.Header["Set-Cookie"] != nil && v.How == policy.Follow && !w.client.NoCookies {
+		w.sites.with(v.Host, func(s *site) { s.setsCookies = true })
+	}
+	if err := w.judge(ctx, v, resp, req.Head); err != nil {
+		return err
+	}
+	w.planFollowUps(v, resp)
+	return nil
+}
+
+func (w *visitor) judge(ctx context.Context, v *Visit, resp *fetch.Response, head bool) error {
 	switch resp.Status {
 	case fetch.OK, fetch.NeedsInput:
-		if req.Head {
-			v.confirm(resp)
-			return nil
+		if !head {
+			return w.read(ctx, v, resp)
 		}
-		return w.read(ctx, v, resp)
+		v.confirm(resp)
 	case fetch.NotModified:
 		v.conclude(store.Verdict{State: store.OK}).Code = http.StatusOK
 		v.Result.KeepContent = true

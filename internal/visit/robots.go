@@ -62,7 +62,7 @@ func (f *RobotsFile) Verdict(u weburl.URL) store.Verdict {
 func (w *visitor) readRobots(ctx context.Context, v *Visit) error {
 	resp, err := w.send(ctx, v, fetch.Request{URL: v.Instead})
 	for hop := 0; err == nil && resp.Status == fetch.Redirect && hop < maxRobotsRedirects; hop++ {
-		if !policy.SameProtocol(resp.Location, v.URL) || guard.ForeignPort(resp.URL, resp.Location) {
+		if !policy.SameProtocol(resp.Location, v.URL) || guard.ForeignPort(resp.URL, resp.Location) || !w.rules.MayRequest(resp.Location) {
 			break
 		}
 		resp.Body.Close()

@@ -5,6 +5,7 @@ package visit
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -29,6 +30,7 @@ type Job struct {
 	Tries     int // requests that failed
 	Returns   int // redirects to itself
 	HeadTried bool
+	waiting   *waiting
 }
 
 // A Purpose says what a visit requests.
@@ -53,6 +55,8 @@ type Visit struct {
 	Instead weburl.URL
 	// ProbeURL has answered before. If it is silent too, a failure is an outage.
 	ProbeURL weburl.URL
+	// RobotsTxt is the origin's, if it is obeyed.
+	RobotsTxt *RobotsFile
 
 	Outcome
 }
@@ -63,6 +67,7 @@ type Outcome struct {
 	Result  store.Result  // if Next is Done
 	Backoff time.Duration // if Next is Again
 	Seeds   []store.Target
+	Lessons []store.Lesson
 	Robots  *RobotsFile // if one was read, or given up
 
 	Answered   weburl.URL // what answered, if anything did
@@ -78,23 +83,31 @@ type Step uint8
 const (
 	Again Step = iota
 	Done
-	Outage // its host or the network is down, and it stays pending
+	Outage    // its host or the network is down, and it stays pending
+	LoggedOut // the crawl has lost its login on the host, and it stays pending
 )
 
 // A Pool performs a crawl's visits, which share its client and a budget of
 // memory. It is safe for concurrent use.
 type Pool struct {
-	rules  *policy.Rules
-	client *fetch.Client
-	hooks  Hooks
-	budget *bodyBudget
-	spare  sync.Pool // of *visitor
+	rules     *policy.Rules
+	client    *fetch.Client
+	hooks     Hooks
+	anonymous *fetch.Client // like client, but without cookies
+	sites     sites
+	budget    *bodyBudget
+	spare     sync.Pool // of *visitor
 }
 
-// NewPool returns a pool that judges by the rules.
+// NewPool returns a pool that judges by the rules, and owns the client.
 func NewPool(rules *policy.Rules, client *fetch.Client, hooks Hooks) *Pool {
-	return &Pool{rules: rules, client: client, hooks: hooks, budget: newBodyBudget()}
+	anonymous := client.Clone()
+	anonymous.Cookies, anonymous.NoCookies = nil, true
+	return &Pool{rules: rules, client: client, anonymous: anonymous, hooks: hooks, budget: newBodyBudget()}
 }
+
+// Close ends the pool's connections.
+func (p *Pool) Close() error { return errors.Join(p.client.Close(), p.anonymous.Close()) }
 
 // A visitor makes one visit at a time, and keeps its buffers between them.
 type visitor struct {
@@ -102,6 +115,7 @@ type visitor struct {
 	body      body
 	document  links.Document
 	extractor extractor
+	words     []uint32
 }
 
 // Perform makes the visit's request, and fills in its outcome. If ctx ends or a
@@ -136,21 +150,29 @@ func (w *visitor) request(ctx context.Context, v *Visit) error {
 		w.seekSitemap(ctx, v)
 		return nil
 	}
+	if v.Job.waiting != nil {
+		w.followUp(ctx, v)
+		return nil
+	}
 	return w.fetchPage(ctx, v)
 }
 
 // release lets go of the body, and of buffers that one large page has swollen.
 func (w *visitor) release() {
-	if cap(w.document.Links) > manyLinks || cap(w.document.Anchors) > manyLinks {
-		w.document, w.extractor = links.Document{}, extractor{}
+	if cap(w.document.Links) > manyLinks || cap(w.document.Anchors) > manyLinks || cap(w.document.Text) > smallBody {
+		w.document, w.extractor, w.words = links.Document{}, extractor{}, nil
 	}
 	w.body.reset()
 	w.spare.Put(w)
 }
 
 func (w *visitor) send(ctx context.Context, v *Visit, req fetch.Request) (*fetch.Response, error) {
+	return w.sendWith(ctx, w.client, v, req)
+}
+
+func (w *visitor) sendWith(ctx context.Context, client *fetch.Client, v *Visit, req fetch.Request) (*fetch.Response, error) {
 	began := time.Now()
-	resp, err := w.answer(ctx, req)
+	resp, err := w.answer(ctx, client, req)
 	v.Took = time.Since(began)
 	// A page's request may spell its host in another way; robots.txt may have left it.
 	if err == nil && (v.Purpose == ForPage || req.URL.Host() == v.URL.Host()) {
@@ -200,7 +222,7 @@ func (w *visitor) isDown(ctx context.Context, probeURL weburl.URL) bool {
 		return w.hooks.Fetcher == nil && isSilence(w.client.Probe(ctx, probeURL))
 	}
 	// This is safe to ask for twice, and shows more than an open port does.
-	resp, err := w.answer(ctx, fetch.Request{URL: probeURL})
+	resp, err := w.answer(ctx, w.client, fetch.Request{URL: probeURL})
 	if err != nil {
 		return isSilence(err)
 	}
@@ -219,5 +241,8 @@ func (v *Visit) Settle(verdict store.Verdict) {
 func (v *Visit) conclude(verdict store.Verdict) *store.Page {
 	v.Settle(verdict)
 	v.Result.Page.FetchedAt = time.Now()
+	if !v.Answered.IsZero() {
+		v.Result.Page.ResponseTime = v.Took
+	}
 	return &v.Result.Page
 }

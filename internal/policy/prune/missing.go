@@ -1,0 +1,109 @@
+package prune
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/wend/wend/internal/policy"
+	"github.com/wend/wend/internal/policy/shape"
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/visit/maintext"
+	"github.com/wend/wend/weburl"
+)
+
+// A redirect is a node that redirects, with its URL and its target's.
+type redirect struct {
+	*node
+	url weburl.URL
+	to  string
+}
+
+// findMissing finds the pages that answer as a made-up URL of their kind does.
+func (s *site) findMissing() {
+	type findings struct {
+		answer  *policy.MissingPage
+		pages   int
+		matches []*node
+	}
+	byKind := map[string]*findings{}
+	of := func(u weburl.URL, static bool) *findings {
+		key := policy.MissingKind(u, static)
+		if byKind[key] == nil {
+			byKind[key] = &findings{answer: s.rules.MissingPage(key)}
+		}
+		return byKind[key]
+	}
+	for _, n := range s.pages {
+		f := of(n.doc.url, n.doc.traits&store.Static != 0)
+		if f.answer == nil || f.answer.Fingerprint == 0 || n.isStart || n.doc.isFeed || n.doc.canonical != 0 {
+			continue
+		}
+		f.pages++
+		switch differ := n.differenceFrom(f.answer); {
+		case n.signs&shape.Paged != 0 && differ < leastNews:
+			n.Class = store.NothingNew // a listing that goes on past its end
+		case differ == 0 && (!isIndex(n.doc.url) || f.answer.SaysSo || f.answer.TitleSaysSo):
+			f.matches = append(f.matches, n)
+		}
+	}
+	for _, f := range byKind {
+		// If most pages look like a made-up one, that is how the site's pages look.
+		const many = 5
+		usual := len(f.matches) == f.pages || len(f.matches) >= many && 2*len(f.matches) > f.pages
+		for _, n := range f.matches {
+			if !usual || f.answer.SaysSo || f.answer.TitleSaysSo {
+				n.Class = store.Soft404
+			}
+		}
+	}
+	for _, r := range s.redirects {
+		to, err := weburl.Parse(r.to)
+		if answer := of(r.url, false).answer; err == nil && answer != nil && answer.Location == r.to && s.rules.IsFrontPage(to) &&
+			!r.isStart && !isIndex(r.url) && r.url.Path()+"/" != to.Path() {
+			r.Class = store.RedirectsToFront
+		}
+	}
+}
+
+// isIndex reports whether a URL may be another name of the front page.
+func isIndex(u weburl.URL) bool {
+	name, _, _ := strings.Cut(path.Base(u.Path()), ".")
+	return !u.HasQuery() && slices.Contains([]string{"/", "index", "default", "home"}, strings.ToLower(name))
+}
+
+// differenceFrom counts the words that only one of the page and the made-up one
+// has, leaving out those of their URLs.
+func (n *node) differenceFrom(missing *policy.MissingPage) (count int) {
+	names := weburl.Unescape(n.doc.url.String() + " " + missing.URL)
+	if n.doc.fingerprint == missing.Fingerprint || missing.TitleSaysSo && sameWords(n.doc.title, missing.Title, words(names)) {
+		return 0
+	}
+	a, b := n.doc.words, missing.Words
+	if len(a) == 0 || len(b) == 0 {
+		return store.MaxWords
+	}
+	// A full sketch says nothing of the words above its last.
+	highest := ^uint32(0)
+	for _, sketch := range [][]uint32{a, b} {
+		if len(sketch) == store.MaxWords {
+			highest = min(highest, sketch[len(sketch)-1])
+		}
+	}
+	masked := maintext.AppendWords(nil, []byte(names))
+	for _, pair := range [][2][]uint32{{a, b}, {b, a}} {
+		for _, word := range pair[0] {
+			if _, shared := slices.BinarySearch(pair[1], word); !shared && word <= highest && !slices.Contains(masked, word) {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+func sameWords(a, b string, ignored []string) bool {
+	rest := func(text string) []string {
+		return slices.DeleteFunc(words(text), func(word string) bool { return slices.Contains(ignored, word) })
+	}
+	return slices.Equal(rest(a), rest(b))
+}

@@ -1,0 +1,93 @@
+package visit
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/policy"
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/visit/maintext"
+	"github.com/wend/wend/links"
+)
+
+// recordFacts fills in what a web page says of itself. The extractor has begun on it.
+func (w *visitor) recordFacts(v *Visit, resp *fetch.Response, doc *links.Document) {
+	page := &v.Result.Page
+	if resp.ETag != "" && resp.LastModified != "" && !v.URL.HasQuery() {
+		page.Traits |= store.Static
+	}
+	if !format.Is(page.MediaType, format.WebPage) {
+		return
+	}
+	page.Fingerprint = maintext.Fingerprint(doc.Title, doc.Text)
+	page.Language = strings.Clone(policy.ShortText(doc.Language))
+	if page.Language == "" {
+		language, _, _ := strings.Cut(resp.Header.Get("Content-Language"), ",")
+		page.Language = policy.ShortText(language)
+	}
+	if doc.Canonical != "" {
+		page.Canonical = w.extractor.urlOf(doc.Canonical)
+	}
+	if doc.NoIndex {
+		page.Traits |= store.NoIndex
+	}
+	if doc.PasswordField {
+		page.Traits |= store.LoginForm
+	}
+	if !w.rules.Prune || page.Traits&store.Static != 0 || v.How != policy.Follow || !graph.IsWeb(v.URL) {
+		return
+	}
+	v.Result.Words = w.sketch(doc)
+	if w.rules.Credentials || w.sites.setsCookies(v.Host) {
+		page.Traits |= store.InSession
+	}
+}
+
+// sketch returns a sample of a page's words, which is the same for the same words.
+func (w *visitor) sketch(doc *links.Document) []uint32 {
+	w.words = maintext.AppendWords(maintext.AppendWords(w.words[:0], []byte(doc.Title)), doc.Text)
+	return slices.Clone(maintext.Sketch(w.words, store.MaxWords))
+}
+
+// saysNoIndex reads X-Robots-Tag, whose rules may be for one robot only, as in
+// "otherbot: noindex".
+func saysNoIndex(header http.Header) bool {
+	for _, line := range header["X-Robots-Tag"] {
+		forUs := true
+		for rule := range strings.SplitSeq(strings.ToLower(line), ",") {
+			name, rest, hasColon := strings.Cut(rule, ":")
+			name = strings.TrimSpace(name)
+			if hasColon && name != "unavailable_after" && !strings.HasPrefix(name, "max-") && !strings.Contains(name, " ") {
+				forUs, name = name == "wend", strings.TrimSpace(rest)
+			}
+			if forUs && (name == "noindex" || name == "none") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var queryAsWords = strings.NewReplacer("?", " ", "&", " ", ";", " ", "=", " ")
+
+// digest mixes into a page's fingerprint where the links in its main text lead.
+func digest(fingerprint uint64, targets []store.Target) uint64 {
+	const oddMultiplier = 0x9e3779b97f4a7c15
+	sum := fingerprint
+	for i := range targets {
+		switch t := &targets[i]; {
+		case t.Template || t.Cause == store.Action:
+		case strings.IndexByte(t.URL, '?') >= 0: // which may hold a clock or a token
+			sum = sum*oddMultiplier + maintext.Fingerprint("", []byte(queryAsWords.Replace(t.URL)))
+		default:
+			sum = sum*oddMultiplier + xxh3.HashString(t.URL)
+		}
+	}
+	return max(sum, 1)
+}

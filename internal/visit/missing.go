@@ -1,0 +1,71 @@
+package visit
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/policy"
+	"github.com/wend/wend/internal/policy/shape"
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/visit/maintext"
+	"github.com/wend/wend/weburl"
+)
+
+// maxProbes bounds the made-up URLs that a host is asked for in one run.
+const maxProbes = 24
+
+var speaksOfMissing = regexp.MustCompile(`(?i)\b404\b|not\s+(?:be\s+)?found|no\s+such|(?:not|n.{1,6}t)\s+(?:yet\s+)?(?:exist|find)|nothing\s+(?:here|found)|` +
+	`no\s+longer|oops|nicht\s+gefunden|existiert\s+nicht|introuvable|no\s+(?:se\s+)?encontr|non\s+trovat|niet\s+gevonden`)
+
+// checkMissingPages asks for a made-up URL beside the first page of each kind.
+// Package prune then takes the pages that answer as it does for missing ones.
+func (w *visitor) checkMissingPages(v *Visit) []followUp {
+	page := &v.Result.Page
+	isPage := page.State == store.OK && page.Fingerprint != 0 && !policy.NamesAnother(v.URL, page.Canonical)
+	if !isPage && !w.redirectsToFront(v) || v.Job.Role&(store.Start|store.Moved|store.Sitemap) != 0 {
+		return nil
+	}
+	// A view of a page is no sample of how the site treats pages.
+	if shape.SignsOf(v.URL)&(shape.Hashed|shape.Dated|shape.Viewed) != 0 ||
+		page.Traits&store.NoIndex != 0 && slices.ContainsFunc(slices.Collect(shape.Params(v.URL)), shape.Param.Selects) {
+		return nil
+	}
+	kind := policy.MissingKind(v.URL, page.Traits&store.Static != 0)
+	if w.sites.wasAsked(v.Host, kind) {
+		return nil
+	}
+	madeUp, found := shape.MadeUp(v.URL)
+	if how, _ := w.rules.Treat(madeUp, 0); !found || how == policy.Skip || !w.mayFollowUp(v, madeUp) || !w.sites.ask(v.Host, kind, maxProbes) {
+		return nil
+	}
+	if !w.hooks.Refresh && w.rules.MissingPage(kind) != nil {
+		return nil
+	}
+	return []followUp{{url: madeUp, judge: func(w *visitor, v *Visit, r *reply) {
+		if r != nil && r.Status != fetch.Busy {
+			w.learn(v, policy.MissingLesson(kind, w.describeMissing(r)))
+		}
+	}}}
+}
+
+func (w *visitor) redirectsToFront(v *Visit) bool {
+	to, err := weburl.Parse(v.Result.Page.Redirect)
+	return err == nil && to.Host() == v.URL.Host() && w.rules.IsFrontPage(to)
+}
+
+func (w *visitor) describeMissing(r *reply) *policy.MissingPage {
+	switch {
+	case r.Status == fetch.Redirect:
+		return &policy.MissingPage{URL: r.URL.String(), Location: graph.Identity(r.Location).String()}
+	case r.doc == nil || r.doc.Shell: // a shell answers every route alike, the good ones too
+		return &policy.MissingPage{}
+	}
+	const searched = 4096
+	return &policy.MissingPage{
+		URL: r.URL.String(), Title: strings.Clone(r.doc.Title), Fingerprint: maintext.Fingerprint(r.doc.Title, r.doc.Text), Words: w.sketch(r.doc),
+		SaysSo: speaksOfMissing.Match(r.doc.Text[:min(len(r.doc.Text), searched)]), TitleSaysSo: speaksOfMissing.MatchString(r.doc.Title),
+	}
+}
