@@ -33,6 +33,8 @@ type cookieJar struct {
 	mu    sync.RWMutex
 	sites map[string][]cookie // by registrable domain; oldest first
 	bytes int
+	// forgotten says when ForgetCookies was last called for a site.
+	forgotten map[string]time.Time
 }
 
 type cookie struct {

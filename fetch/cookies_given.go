@@ -137,3 +137,29 @@ func (r *httpRequest) addCookies(cookies string) {
 	}
 	r.add("Cookie", cookies)
 }
+
+// ForgetCookies drops the cookies that servers have set for a host's site, which
+// ends its session. Those in Cookies, and their replacements, stay.
+func (c *Client) ForgetCookies(hostname string) {
+	jar, site := c.jar(), siteOf(hostname)
+	jar.mu.Lock()
+	defer jar.mu.Unlock()
+	if jar.forgotten == nil {
+		jar.forgotten = map[string]time.Time{}
+	}
+	jar.forgotten[site] = time.Now()
+	if kept, found := jar.sites[site]; found {
+		jar.sites[site] = slices.DeleteFunc(kept, func(set cookie) bool {
+			jar.bytes -= set.size()
+			return !set.pinned
+		})
+	}
+}
+
+// forgotSince reports whether u's cookies were forgotten after a request was sent.
+// Its answer could then bring the old session back.
+func (j *cookieJar) forgotSince(u weburl.URL, sent time.Time) bool {
+	j.mu.RLock()
+	defer j.mu.RUnlock()
+	return j.forgotten != nil && j.forgotten[siteOf(u.Hostname())].After(sent)
+}

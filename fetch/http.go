@@ -33,7 +33,7 @@ type httpRequest struct {
 // sendHTTP serves http and https, and any scheme that has a gateway.
 func (c *Client) sendHTTP(ctx context.Context, req Request, via weburl.URL) (*Response, error) {
 	u := req.URL
-	way := routeTo(u, via)
+	way, sent := routeTo(u, via), time.Now()
 	wire, err := c.newHTTPRequest(req, way)
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func (c *Client) sendHTTP(ctx context.Context, req Request, via weburl.URL) (*Re
 	if err != nil {
 		return nil, err
 	}
-	if lines := head.Header["Set-Cookie"]; lines != nil && c.usesCookies(u) {
+	if lines := head.Header["Set-Cookie"]; lines != nil && c.usesCookies(u) && !c.jar().forgotSince(u, sent) {
 		c.jar().store(u, lines, wire.userCookies, time.Now())
 	}
 	resp, err := newHTTPResponse(u, head)

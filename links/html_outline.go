@@ -124,14 +124,16 @@ func (r *htmlReader) beginOutline() {
 
 func (o *outline) at(source int) place { return place{uint32(source), uint32(len(o.text)), o.prose} }
 
-// separate ends the word that the text ends in.
-func (o *outline) separate() {
+// separate ends the word that the text ends in, with a space or a line feed. Of
+// the two together, the line feed stays.
+func (o *outline) separate(with byte) {
 	n := len(o.text)
 	text := o.text[:n+1]
-	text[n] = ' '
-	if text[n-1] != ' ' { // this compiles to no branch, which would be hard to predict
+	text[n] = with
+	if text[n-1] > ' ' { // this compiles to no branch, which would be hard to predict
 		n++
 	}
+	text[n-1] = min(text[n-1], with)
 	o.text = text[:n]
 }
 
@@ -140,7 +142,7 @@ func (o *outline) separate() {
 func (r *htmlReader) pageText(start, end int) {
 	o, src := r.page, r.src
 	if src[start] <= ' ' {
-		o.separate()
+		o.separate(' ')
 		start = skipSpace(src[:end], start)
 		if start == end {
 			return
@@ -176,7 +178,7 @@ func (r *htmlReader) openBox() {
 	if !o.inBody && (t.box == boxHead || !r.beginBody(int(t.name.start))) {
 		return
 	}
-	o.separate()
+	o.separate('\n')
 	if t.box < boxDiv || t.selfClosing && (r.xml || r.foreign != nil) {
 		return
 	}
@@ -202,7 +204,7 @@ func (r *htmlReader) openBox() {
 // closeBox notes an end tag. As in a browser, it also ends the containers that
 // were left open within its element.
 func (o *outline) closeBox(b box, offset int) {
-	o.separate()
+	o.separate('\n')
 	switch {
 	case b < boxDiv:
 	case o.tooDeep > 0:

@@ -112,7 +112,7 @@ type Document struct {
 	PasswordField bool
 	// Text is the main text: what the main element holds, or else the body less
 	// its navigation, header, footer and sidebars. It includes the texts of links,
-	// and has a space wherever a tag separates words. Character references are not
+	// and has a line feed wherever a tag separates words. Character references are not
 	// decoded, white space may repeat, and the UTF-8 may be malformed. The next
 	// parse overwrites it.
 	Text []byte

@@ -84,7 +84,9 @@ func (s *site) serve(w http.ResponseWriter, r *http.Request, host int) {
 			s.t.Errorf("host %d has %d requests from %s, and gets one from %s", host, h.open, h.worker, worker)
 		}
 		h.open, h.worker = h.open+1, worker
-		s.requests[worker]++
+		if r.URL.Path != "/987654321" { // the made-up URL is no page
+			s.requests[worker]++
+		}
 		if worker == s.stalled {
 			s.waiting++
 			proceed = s.proceed

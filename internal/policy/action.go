@@ -18,7 +18,7 @@ const logoutWords = `(?:log|sign)[-_ ]?(?:me[-_ ]?)?(?:out|off)|end[-_]?session|
 var (
 	// logoutName matches a segment, a parameter's name or its value. A prefix of
 	// one word is allowed, as in "Special:UserLogout", but not a sentence.
-	logoutName = regexp.MustCompile(`(?i)^(?:\w+[:./])*[_+]?(?:[a-z]{1,12}[-_]?)?(?:` + logoutWords + `)(?:[-_]?(?:user|now|all|action))?(?:\.\w{2,6})?$`)
+	logoutName = regexp.MustCompile(`(?i)^(?:\w+[:./])*[_+]?(?:[a-z]{2,12}[-_]?)?(?:` + logoutWords + `)(?:[-_]?(?:user|now|all|action))?(?:\.\w{2,6})?$`)
 	logoutText = regexp.MustCompile(`(?i)^\W*(?:` + logoutWords + `|se d[eé]connecter)(?:\W*$| [(\[])`)
 
 	tokenName = regexp.MustCompile(`(?i)token|nonce|sectok|[cx]srf|sesskey|form_?key|securityid|authenticity`)

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -82,7 +83,10 @@ func (h *Holder) Consider(t *store.Target, text string) {
 	if h.trusted && ordinary {
 		return
 	}
-	note.Ordinary, note.Text = ordinary, textHash(h.name.Mask(text), signs != 0)
+	if note.Tool && note.Template {
+		text = h.name.Added(u) // its text may be the page's title, or an icon
+	}
+	note.Ordinary, note.Text = ordinary, textHash(h.name.Mask(text), signs != 0 && (note.Tool || note.Template), note.Tool)
 	t.Note = note
 	if !h.rules.FetchAll && !h.continuesSeries(u) {
 		t.Withhold(store.Verdict{State: store.Skipped, Cause: store.Pruned, Reason: PrunedReason(shape.Pattern(u))})
@@ -101,11 +105,17 @@ func (h *Holder) continuesSeries(u weburl.URL) bool {
 	return series != "" && h.rules.seriesAllows(series, number)
 }
 
-// textHash tells link texts apart. Where a program made the URL, all that are
-// only a number, a date or a hash count as one.
-func textHash(text string, generated bool) uint32 {
-	if generated && (shape.IsHash(text) || text != "" && strings.Trim(text, "0123456789 -/:.,*") == "") {
+var numbers = regexp.MustCompile(`[0-9]+`)
+
+// textHash tells link texts apart. Where a template made the link, all that are only
+// a number, a date or a hash count as one, and a tool's numbers do not count.
+func textHash(text string, generated, tool bool) uint32 {
+	switch {
+	case !generated:
+	case shape.IsHash(text) || text != "" && strings.Trim(text, "0123456789 /:.,*") == "":
 		text = "#"
+	case tool:
+		text = numbers.ReplaceAllLiteralString(text, "#")
 	}
 	return max(uint32(xxh3.HashString(text)), 1)
 }

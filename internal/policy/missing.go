@@ -15,6 +15,7 @@ import (
 // an error, which is how a site should answer. Its JSON is stored.
 type MissingPage struct {
 	URL         string   `json:"url,omitempty"`
+	Beside      string   `json:"beside,omitempty"`   // the page that it was made up from
 	Location    string   `json:"location,omitempty"` // if it redirected
 	Title       string   `json:"title,omitempty"`
 	Fingerprint uint64   `json:"fingerprint,omitempty"`

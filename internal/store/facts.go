@@ -33,7 +33,7 @@ const (
 	Soft404          // it answers as a made-up URL does
 	RedirectsToFront // as a made-up URL does
 	// DeadTool is a link that the site's template makes for each page, and that
-	// worked nowhere that it was tried. The page itself may not have been tried.
+	// is dead here, or was wherever it was tried.
 	DeadTool
 	numClasses
 )
@@ -87,7 +87,7 @@ const MaxWords = 256
 // Evidence is what pruning keeps of one page.
 type Evidence struct {
 	Source ID
-	Words  []uint32 // the lowest hashes of the words in its title and main text, in order
+	Words  []uint32 // the lowest hashes of the words and phrases in its title and main text, in order
 	Links  []NotedLink
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy"
+	"github.com/wend/wend/internal/policy/shape"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/visit/maintext"
 	"github.com/wend/wend/links"
@@ -40,18 +41,18 @@ func (w *visitor) recordFacts(v *Visit, resp *fetch.Response, doc *links.Documen
 	if doc.PasswordField {
 		page.Traits |= store.LoginForm
 	}
-	if !w.rules.Prune || page.Traits&store.Static != 0 || v.How != policy.Follow || !graph.IsWeb(v.URL) {
+	if !w.rules.Prune || page.Traits&store.Static != 0 && shape.SignsOf(v.URL)&shape.Viewed == 0 || v.How != policy.Follow || !graph.IsWeb(v.URL) {
 		return
 	}
 	v.Result.Words = w.sketch(doc)
-	if w.rules.Credentials || w.sites.setsCookies(v.Host) {
+	if page.Traits&store.Static == 0 && (w.rules.Credentials || w.sites.setsCookies(v.Host)) {
 		page.Traits |= store.InSession
 	}
 }
 
-// sketch returns a sample of a page's words, which is the same for the same words.
+// sketch returns a sample of a page's words and phrases, which is the same for the same words.
 func (w *visitor) sketch(doc *links.Document) []uint32 {
-	w.words = maintext.AppendWords(maintext.AppendWords(w.words[:0], []byte(doc.Title)), doc.Text)
+	w.words = maintext.AppendWordsAndPhrases(maintext.AppendWords(w.words[:0], []byte(doc.Title)), doc.Text)
 	return slices.Clone(maintext.Sketch(w.words, store.MaxWords))
 }
 

@@ -49,7 +49,7 @@ func (w *visitor) planFollowUps(v *Visit, resp *fetch.Response) {
 	}
 	planned := w.checkLogin(v, resp, doc)
 	if w.rules.Prune && v.How == policy.Follow && v.Next == Done {
-		planned = slices.Concat(planned, w.checkSessionIDs(v, resp), w.checkMissingPages(v))
+		planned = slices.Concat(planned, w.renewSession(v, resp), w.checkSessionIDs(v, resp), w.checkMissingPages(v))
 	}
 	if len(planned) > 0 && v.Next == Done {
 		v.Job.waiting = &waiting{v.Result, planned}

@@ -14,7 +14,8 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
-// maxProbes bounds the made-up URLs that a host is asked for in one run.
+// maxProbes bounds the made-up URLs that a host is asked for in one run, besides
+// as many for views of pages.
 const maxProbes = 24
 
 var speaksOfMissing = regexp.MustCompile(`(?i)\b404\b|not\s+(?:be\s+)?found|no\s+such|(?:not|n.{1,6}t)\s+(?:yet\s+)?(?:exist|find)|nothing\s+(?:here|found)|` +
@@ -28,17 +29,21 @@ func (w *visitor) checkMissingPages(v *Visit) []followUp {
 	if !isPage && !w.redirectsToFront(v) || v.Job.Role&(store.Start|store.Moved|store.Sitemap) != 0 {
 		return nil
 	}
-	// A view of a page is no sample of how the site treats pages.
-	if shape.SignsOf(v.URL)&(shape.Hashed|shape.Dated|shape.Viewed) != 0 ||
-		page.Traits&store.NoIndex != 0 && slices.ContainsFunc(slices.Collect(shape.Params(v.URL)), shape.Param.Selects) {
+	if shape.SignsOf(v.URL)&(shape.Hashed|shape.Dated|shape.Viewed) != 0 {
 		return nil
 	}
+	// A wiki's link to a missing page may lead to a form for writing it. Such kinds
+	// are many, and must not use up the probes of the others.
+	quota := v.Host
+	if page.Traits&store.NoIndex != 0 && slices.ContainsFunc(slices.Collect(shape.Params(v.URL)), shape.Param.Selects) {
+		quota += " views"
+	}
 	kind := policy.MissingKind(v.URL, page.Traits&store.Static != 0)
-	if w.sites.wasAsked(v.Host, kind) {
+	if w.sites.wasAsked(quota, kind) {
 		return nil
 	}
 	madeUp, found := shape.MadeUp(v.URL)
-	if how, _ := w.rules.Treat(madeUp, 0); !found || how == policy.Skip || !w.mayFollowUp(v, madeUp) || !w.sites.ask(v.Host, kind, maxProbes) {
+	if how, _ := w.rules.Treat(madeUp, 0); !found || how == policy.Skip || !w.mayFollowUp(v, madeUp) || !w.sites.ask(quota, kind, maxProbes) {
 		return nil
 	}
 	if !w.hooks.Refresh && w.rules.MissingPage(kind) != nil {
@@ -46,7 +51,11 @@ func (w *visitor) checkMissingPages(v *Visit) []followUp {
 	}
 	return []followUp{{url: madeUp, judge: func(w *visitor, v *Visit, r *reply) {
 		if r != nil && r.Status != fetch.Busy {
-			w.learn(v, policy.MissingLesson(kind, w.describeMissing(r)))
+			answer := w.describeMissing(r)
+			if answer.Fingerprint != 0 {
+				answer.Beside = v.URL.String()
+			}
+			w.learn(v, policy.MissingLesson(kind, answer))
 		}
 	}}}
 }

@@ -48,8 +48,8 @@ func (w *visitor) fetchPage(ctx context.Context, v *Visit) error {
 	if err != nil {
 		return err
 	}
-	if resp.Header["Set-Cookie"] != nil && v.How == policy.Follow && !w.client.NoCookies {
-		w.sites.with(v.Host, func(s *site) { s.setsCookies = true })
+	if lines := resp.Header["Set-Cookie"]; lines != nil && w.rules.Prune && v.How == policy.Follow && !w.client.NoCookies {
+		v.newCookie = w.sites.noteCookies(v.Host, lines)
 	}
 	if err := w.judge(ctx, v, resp, req.Head); err != nil {
 		return err

@@ -11,6 +11,21 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
+// renewSession begins a new session after a link that only sends its visitor back,
+// as one does that sets a filter, a skin or a page size. Later pages would otherwise
+// depend on when that link was followed. A session that has a login must stay.
+func (w *visitor) renewSession(v *Visit, resp *fetch.Response) []followUp {
+	sentBack := resp.Status == fetch.Redirect && !resp.Permanent && w.redirectsToFront(v)
+	if !sentBack || v.Job.Role != 0 || w.rules.Credentials || v.newCookie || !w.sites.setsCookies(v.Host) {
+		return nil
+	}
+	w.client.ForgetCookies(v.URL.Hostname())
+	if !w.mayFollowUp(v, resp.Location) {
+		return nil
+	}
+	return []followUp{{url: resp.Location, judge: func(*visitor, *Visit, *reply) {}}} // for the cookies that it sets
+}
+
 // A suspect is a value that recurs in a page's links, as a session id does.
 type suspect struct {
 	slot  policy.Slot

@@ -1,6 +1,8 @@
 package visit
 
 import (
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/wend/wend/weburl"
@@ -17,10 +19,10 @@ type sites struct {
 }
 
 type site struct {
-	setsCookies bool
-	loggedOut   bool
-	recent      []weburl.URL    // the last pages that were read without a login being asked for
-	asked       map[string]bool // the questions that follow-ups have been sent for
+	cookies   []string // the names of some that it has set
+	loggedOut bool
+	recent    []weburl.URL    // the last pages that were read without a login being asked for
+	asked     map[string]bool // the questions that follow-ups have been sent for
 }
 
 // with calls use under the lock.
@@ -37,8 +39,22 @@ func (s *sites) with(host string, use func(*site)) {
 }
 
 func (s *sites) setsCookies(host string) (does bool) {
-	s.with(host, func(s *site) { does = s.setsCookies })
+	s.with(host, func(s *site) { does = s.cookies != nil })
 	return does
+}
+
+// noteCookies takes a response's Set-Cookie lines, and reports whether one has a new name.
+func (s *sites) noteCookies(host string, lines []string) (hasNew bool) {
+	const most = 32
+	s.with(host, func(s *site) {
+		for _, line := range lines {
+			if name, _, _ := strings.Cut(line, "="); !slices.Contains(s.cookies, name) {
+				hasNew = true
+				s.cookies = append(s.cookies[:min(len(s.cookies), most)], strings.Clone(name))
+			}
+		}
+	})
+	return hasNew
 }
 
 // wasAsked reports whether a question has been asked about a host.

@@ -74,6 +74,8 @@ type Outcome struct {
 	Took       time.Duration
 	Busy       bool // the host said so
 	RetryAfter time.Duration
+
+	newCookie bool // the answer set one that the host had not set before
 }
 
 // A Step is what becomes of a job after a visit.

@@ -119,7 +119,7 @@ func (a *admitter) groupLinksOfRealPage(n *node) {
 		switch to := l.to; {
 		case l.Ordinary:
 			a.admitted[to], a.wanted[to] = true, true
-		case to.signs&(shape.Hashed|shape.Dated) != 0 && generated[to.kind] >= listLength:
+		case to.signs&(shape.Hashed|shape.Dated) != 0 && (generated[to.kind] >= listLength || n.signs&(shape.Hashed|shape.Dated) != 0):
 			a.join(groupKey{fromReal: true, kind: to.kind}, n, l)
 		default:
 			a.join(groupKey{fromReal: true, tool: l.Tool, text: l.Text, host: to.kind.host, params: to.kind.params}, n, l)
@@ -208,9 +208,10 @@ func (g *group) isAuthors() bool {
 func (a *admitter) sample(g *group, uselessInFamily map[uint32]int) {
 	slices.SortFunc(g.members, func(a, b *node) int { return cmp.Or(cmp.Compare(a.round, b.round), cmp.Compare(a.hash, b.hash)) })
 	var held []*node
-	useful, tried, uselessInARow, isPlain := 0, 0, 0, true
+	useful, leads, tried, uselessInARow := 0, 0, 0, 0 // leads are useful only for where they led
+	isPlain := true                                   // its URLs are, and none has proved to be machinery
 	for _, n := range g.members {
-		isPlain = isPlain && n.signs == 0
+		isPlain = isPlain && n.signs == 0 && (n.doc == nil || n.isReal() || n.Class == store.Soft404)
 		switch {
 		case n.isHeld && n.tooDeep:
 			a.admitted[n] = true // it stays pending, as all do that are past the limit
@@ -221,6 +222,9 @@ func (a *admitter) sample(g *group, uselessInFamily map[uint32]int) {
 			uselessInARow++ // until it is known
 		case a.isUseful(g, n):
 			useful, tried, uselessInARow = useful+1, tried+1, 0
+			if a.reveals[a.end(n)] {
+				leads++
+			}
 		default:
 			tried++
 			uselessInARow++
@@ -232,8 +236,11 @@ func (a *admitter) sample(g *group, uselessInFamily map[uint32]int) {
 		held = slices.DeleteFunc(held, func(n *node) bool { return uselessInFamily[n.family] >= maxUselessVariants })
 	}
 	switch {
-	case g.isAuthors(), useful > 0 && isPlain, useful >= patience && 3*useful >= tried && uselessInARow < patience:
+	case g.isAuthors(), useful > 0 && isPlain:
 		wanted = len(held)
+	case useful-leads >= patience && 3*(useful-leads) >= tried && uselessInARow < patience:
+		// Not all at once: a page may turn out to be a copy of one that is fetched later.
+		wanted = 2 * useful
 	case uselessInARow < wanted:
 		wanted += useful/2 - uselessInARow
 	default:
@@ -268,13 +275,13 @@ func (a *admitter) mayBeDeadTool(g *group) bool {
 	return g.isTool() && len(g.members) >= templatePages && (!g.inMainText || g.members[0].signs != 0)
 }
 
-// findDeadTools classes the links of a tool that worked nowhere, such as a tab
-// for a discussion that no page has.
+// findDeadTools classes the dead links of a tool that led to no real page, such as
+// a tab for a discussion that no page has. If it worked nowhere, its untried links
+// are taken to be dead too.
 func (a *admitter) findDeadTools() {
 	var dead []*group
 	for _, g := range a.groups {
-		works := func(n *node) bool { return !n.isHeld && !a.isDead(n) }
-		if a.mayBeDeadTool(g) && !slices.ContainsFunc(g.members, works) && slices.ContainsFunc(g.members, a.isDead) {
+		if a.mayBeDeadTool(g) && !slices.ContainsFunc(g.members, func(n *node) bool { return a.isUseful(g, n) }) {
 			dead = append(dead, g)
 		} else if g.fromReal {
 			for _, n := range g.members {
@@ -283,7 +290,10 @@ func (a *admitter) findDeadTools() {
 		}
 	}
 	for _, g := range dead {
-		members := slices.DeleteFunc(g.members, func(n *node) bool { return a.wanted[n] || n.Class == store.DeadTool })
+		sometimesWorks := slices.ContainsFunc(g.members, func(n *node) bool { return !n.isHeld && !a.isDead(n) })
+		members := slices.DeleteFunc(g.members, func(n *node) bool {
+			return a.wanted[n] || n.Class == store.DeadTool || sometimesWorks && !a.isDead(n)
+		})
 		if first := slices.IndexFunc(members, a.isDead); first >= 0 {
 			example := members[first].ID
 			for _, n := range members {

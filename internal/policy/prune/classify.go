@@ -2,6 +2,7 @@ package prune
 
 import (
 	"context"
+	"slices"
 
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy"
@@ -17,12 +18,14 @@ const templatePages = 3
 func (s *site) classify(ctx context.Context, db store.Reader) error {
 	s.findMissing()
 	s.followCanonicals()
+	s.findSubjects()
+	formEverywhere := len(s.pages) > 0 && s.pages[0].doc.traits&store.LoginForm != 0
 	for _, n := range s.pages {
 		switch {
 		case n.isStart || !n.isReal():
 		case n.doc.isFeed:
 			n.Class = store.Feed
-		case n.doc.traits&store.LoginForm != 0 && n.signs != 0:
+		case n.doc.traits&store.LoginForm != 0 && n.signs != 0 && !formEverywhere:
 			n.Class = store.LoginPage
 		}
 	}
@@ -32,6 +35,7 @@ func (s *site) classify(ctx context.Context, db store.Reader) error {
 	s.applyNoIndex()
 	s.findDuplicates()
 	s.findViews()
+	s.findSources()
 	s.fold()
 	return nil
 }
@@ -62,31 +66,56 @@ func (s *site) followCanonicals() {
 		case n.doc.title == target.doc.title || len(titles[target]) <= mostTitles && (n.signs != 0 || !s.rules.IsFrontPage(target.doc.url)):
 			// A start's links are checked whatever it says, unless they are the same anyway.
 			if !n.isStart || n.doc.fingerprint == target.doc.fingerprint {
-				n.Class, n.doc.subject = store.CanonicalElsewhere, target
+				n.Class, n.subject = store.CanonicalElsewhere, target
 			}
 		}
+	}
+}
+
+// findSubjects takes a page whose URL repeats the name of one that links to it for
+// a possible view of that one.
+func (s *site) findSubjects() {
+	for _, n := range s.pages {
+		for _, l := range n.doc.links {
+			closer := l.to.subject == nil || l.to.base == n.base && l.to.base != l.to.subject.base
+			if l.Tool && closer && n.subject != l.to {
+				l.to.subject = n
+			}
+		}
+	}
+}
+
+// templateTexts returns a test for whether a link's text leads to several URLs
+// from several pages, or to many from one.
+func (s *site) templateTexts() func(from *node, note store.Note) bool {
+	type text struct {
+		host string
+		hash uint32
+	}
+	uses := map[text]*[2][]*node{} // some of the sources and some of the targets
+	for _, n := range s.pages {
+		for _, l := range n.doc.links {
+			key := text{n.kind.host, l.Text}
+			if uses[key] == nil {
+				uses[key] = new([2][]*node)
+			}
+			for i, end := range [2]*node{n, l.to} {
+				if seen := &uses[key][i]; len(*seen) < listLength && !slices.Contains(*seen, end) {
+					*seen = append(*seen, end)
+				}
+			}
+		}
+	}
+	return func(from *node, note store.Note) bool {
+		use := uses[text{from.kind.host, note.Text}]
+		return min(len(use[0]), len(use[1])) >= templatePages || len(use[1]) == listLength
 	}
 }
 
 // findAuthorsLinks marks the pages that somebody chose to link to: in the main text
 // of a page that may be real, and with a text that few other pages have.
 func (s *site) findAuthorsLinks(ctx context.Context, db store.Reader) error {
-	type use struct {
-		host string
-		text uint32
-	}
-	pagesWith, last := map[use]int{}, map[use]*node{}
-	for _, n := range s.pages {
-		for _, l := range n.doc.links {
-			if key := (use{n.kind.host, l.Text}); last[key] != n {
-				last[key] = n
-				pagesWith[key]++
-			}
-			if l.Tool && l.to.doc != nil && l.to.doc.subject == nil && n.doc.subject != l.to {
-				l.to.doc.subject = n
-			}
-		}
-	}
+	isTemplates := s.templateTexts()
 	var noindexed [][2]*node // a link from a page that says noindex counts only if the page does
 	lonely := map[*node]*node{}
 	noted := map[*node]store.Note{}
@@ -104,7 +133,7 @@ func (s *site) findAuthorsLinks(ctx context.Context, db store.Reader) error {
 		}
 		for _, e := range edges.Targets {
 			to := s.byID[e.Target]
-			if to == nil || to == from || to.doc != nil && from.doc.subject == to {
+			if to == nil || to == from || from.subject == to {
 				continue
 			}
 			to.linkedByPage = to.linkedByPage || e.Kinds.Has(store.KindAnchor)
@@ -117,7 +146,7 @@ func (s *site) findAuthorsLinks(ctx context.Context, db store.Reader) error {
 			}
 			note, isNoted := noted[to]
 			switch {
-			case !from.isReal() || !e.Kinds.Has(store.KindAnchor) || isNoted && pagesWith[use{from.kind.host, note.Text}] >= templatePages:
+			case !from.isReal() || !e.Kinds.Has(store.KindAnchor) || isNoted && isTemplates(from, note):
 			case from.isNoIndex() && !from.isStart:
 				noindexed = append(noindexed, [2]*node{from, s.end(to)})
 			default:
@@ -198,24 +227,52 @@ func (s *site) applyNoIndex() {
 func (s *site) findDuplicates() {
 	first := map[uint64]*node{}
 	for _, n := range s.pages {
-		switch original := first[n.doc.digest]; {
+		original := first[n.doc.digest]
+		if n.signs&shape.Doubled != 0 { // its relative links lead elsewhere
+			original = first[n.doc.fingerprint]
+		}
+		switch {
 		case !n.isReal() || n.doc.digest == 0 || n.doc.traits&store.Shell != 0:
 		case original == nil:
-			first[n.doc.digest] = n
+			first[n.doc.digest], first[n.doc.fingerprint] = n, n
 		case n.signs&^shape.Viewed != 0 && !n.isStart && original.kind.host == n.kind.host:
-			n.Class, n.doc.subject = store.Duplicate, original
+			n.Class, n.subject = store.Duplicate, original
+		}
+	}
+}
+
+// findSources folds the text files that a template offers for each page, such as
+// its source or its JSON.
+func (s *site) findSources() {
+	for _, n := range s.nodes {
+		isView := n.signs&shape.Viewed != 0 && (n.subject != nil || n.signs&shape.Hashed != 0)
+		if n.isDownload && n.isText && !n.isStart && (isView || n.subject != nil && !n.byAuthor) {
+			n.Class = store.Variant
 		}
 	}
 }
 
 // fold gives each piece of machinery the real page that its subjects lead to.
 func (s *site) fold() {
+	// A later page of a listing belongs where the first does.
+	first := map[uint64]*node{}
 	for _, n := range s.pages {
-		if n.isReal() || n.Class == store.Soft404 || n.Class == store.LoginPage {
+		if other := first[n.series]; n.series != 0 && (other == nil || n.number < other.number) {
+			first[n.series] = n
+		}
+	}
+	next := func(n *node) (*node, bool) {
+		subject := n.subject
+		if subject == nil && n.doc != nil && slices.ContainsFunc(n.doc.links, func(l link) bool { return n.isInSeriesWith(l.to) }) {
+			subject = first[n.series]
+		}
+		return subject, subject != nil && !n.isReal()
+	}
+	for _, n := range s.nodes {
+		if n.Class == store.RealPage || n.Class == store.Soft404 || n.Class == store.LoginPage {
 			continue
 		}
-		end := graph.End(n, func(n *node) (*node, bool) { return n.doc.subject, !n.isReal() && n.doc.subject != nil })
-		if end.isReal() {
+		if end := graph.End(n, next); end.isReal() {
 			n.Real = end.ID
 		}
 	}

@@ -19,13 +19,28 @@ type redirect struct {
 	to  string
 }
 
+// findings are the pages of one kind that answer as its made-up URL does.
+type findings struct {
+	answer  *policy.MissingPage
+	pages   int
+	matches []*node
+}
+
+// standsOut reports whether a match means that a page is missing, though the site
+// does not say so. A site may instead ignore the part of the URL that was made up.
+func (s *site) standsOut(n *node, f *findings) bool {
+	const many = 5
+	switch {
+	case !mayNameAPage(n.doc.url):
+		return false
+	case len(f.matches) == f.pages, len(f.matches) >= many && 2*len(f.matches) > f.pages:
+		return false // that is how the site's pages look
+	}
+	return len(f.matches) > 1 || n.doc.url.String() != f.answer.Beside || n.doc.fingerprint == s.pages[0].doc.fingerprint
+}
+
 // findMissing finds the pages that answer as a made-up URL of their kind does.
 func (s *site) findMissing() {
-	type findings struct {
-		answer  *policy.MissingPage
-		pages   int
-		matches []*node
-	}
 	byKind := map[string]*findings{}
 	of := func(u weburl.URL, static bool) *findings {
 		key := policy.MissingKind(u, static)
@@ -48,11 +63,8 @@ func (s *site) findMissing() {
 		}
 	}
 	for _, f := range byKind {
-		// If most pages look like a made-up one, that is how the site's pages look.
-		const many = 5
-		usual := len(f.matches) == f.pages || len(f.matches) >= many && 2*len(f.matches) > f.pages
 		for _, n := range f.matches {
-			if !usual || f.answer.SaysSo || f.answer.TitleSaysSo {
+			if f.answer.SaysSo || f.answer.TitleSaysSo || s.standsOut(n, f) {
 				n.Class = store.Soft404
 			}
 		}
@@ -60,10 +72,15 @@ func (s *site) findMissing() {
 	for _, r := range s.redirects {
 		to, err := weburl.Parse(r.to)
 		if answer := of(r.url, false).answer; err == nil && answer != nil && answer.Location == r.to && s.rules.IsFrontPage(to) &&
-			!r.isStart && !isIndex(r.url) && r.url.Path()+"/" != to.Path() {
+			!r.isStart && mayNameAPage(r.url) && !isIndex(r.url) && r.url.Path()+"/" != to.Path() {
 			r.Class = store.RedirectsToFront
 		}
 	}
+}
+
+// mayNameAPage is false for a URL whose query only sorts, filters or sets something.
+func mayNameAPage(u weburl.URL) bool {
+	return !u.HasQuery() || slices.ContainsFunc(slices.Collect(shape.Params(u)), shape.Param.Identifies)
 }
 
 // isIndex reports whether a URL may be another name of the front page.
@@ -93,7 +110,7 @@ func (n *node) differenceFrom(missing *policy.MissingPage) (count int) {
 	masked := maintext.AppendWords(nil, []byte(names))
 	for _, pair := range [][2][]uint32{{a, b}, {b, a}} {
 		for _, word := range pair[0] {
-			if _, shared := slices.BinarySearch(pair[1], word); !shared && word <= highest && !slices.Contains(masked, word) {
+			if _, shared := slices.BinarySearch(pair[1], word); !shared && !maintext.IsPhrase(word) && word <= highest && !slices.Contains(masked, word) {
 				count++
 			}
 		}

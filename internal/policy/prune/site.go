@@ -3,6 +3,7 @@ package prune
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strings"
 	"unique"
@@ -32,13 +33,15 @@ type site struct {
 // A node is a URL. Most are never fetched, so it keeps no URL's text.
 type node struct {
 	store.Classing
-	stored store.Classing
-	kind   *kind
-	doc    *document // nil unless its links were read
+	stored  store.Classing
+	kind    *kind
+	subject *node     // the page that it may be a view of
+	doc     *document // nil unless its links were read
 
 	hash, redirect uint64 // of its URL, and of where that leads
 	series         uint64 // of shape.Series, or 0
 	family         uint32 // of its path and first parameter
+	base           uint32 // of its last segment
 	number         int32  // in its series
 	round          int32
 	inlinks        int32 // from main texts
@@ -70,8 +73,7 @@ type document struct {
 
 	words   []uint32
 	links   []link
-	subject *node // the page that it may be a view of
-	ownLink bool  // its main text has a link that no other has, to no known page
+	ownLink bool // its main text has a link that no other has, to no known page
 }
 
 // A link is one that was noted.
@@ -128,6 +130,7 @@ func (s *site) add(u weburl.URL, p *store.Page, kinds map[[2]string]*kind) {
 	}
 	firstParam, _, _ := strings.Cut(p.URL, "&")
 	n.family = uint32(xxh3.HashString(firstParam))
+	n.base = uint32(xxh3.HashString(path.Base(u.Path())))
 	if p.State == store.Redirect {
 		n.redirect = xxh3.HashString(p.Redirect)
 	}

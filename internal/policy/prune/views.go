@@ -8,11 +8,17 @@ import (
 
 	"github.com/wend/wend/internal/policy/shape"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/visit/maintext"
 	"github.com/wend/wend/weburl"
 )
 
-// leastNews is how many words that no likelier page has make a page real.
-const leastNews = 3
+const (
+	// leastNews is how many words that no likelier page has make a page real. A
+	// phrase counts for less, as one new word makes three.
+	leastNews, phrasesPerWord = 3, 3
+	// They must also be more than a trifle of it, or an old version would do.
+	leastShareOfNews = 0.2
+)
 
 var monthAndYear = regexp.MustCompile(`(?i)\b(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*\.? (?:\d\d?,? )?(?:19|2[01])\d\d|(?:19|2[01])\d\d[-/][01]?\d)\b`)
 
@@ -20,14 +26,14 @@ var monthAndYear = regexp.MustCompile(`(?i)\b(?:(?:jan|feb|mar|apr|may|jun|jul|a
 // calendars and the like. Such a page has next to no words of its own, and a URL
 // or a title that says that it is a view of something else.
 func (s *site) findViews() {
-	if !slices.ContainsFunc(s.pages, func(n *node) bool { return n.signs != 0 && n.isReal() }) {
+	if !slices.ContainsFunc(s.pages, (*node).mayBeView) {
 		return
 	}
 	boilerplate, titles := s.boilerplate(), s.viewTitles()
 	known := map[uint32]struct{}{}
 	for _, n := range s.pages {
-		if n.isReal() && n.signs != 0 && n.doc.words != nil && !n.isStart && !n.doc.ownLink && countNews(n.doc.words, known, boilerplate[n.kind]) < leastNews {
-			n.Class = s.viewClass(n, titles)
+		if n.mayBeView() && !hasNews(n.doc.words, known, boilerplate[n.kind]) {
+			n.Class = s.viewClass(n, titles, len(boilerplate[n.kind]) > 0)
 		}
 		for _, word := range n.doc.words {
 			known[word] = struct{}{}
@@ -35,30 +41,67 @@ func (s *site) findViews() {
 	}
 }
 
+func (n *node) mayBeView() bool {
+	return n.isReal() && (n.signs != 0 || n.isBesideSubject()) && n.doc.words != nil && !n.isStart && !n.doc.ownLink
+}
+
+// isBesideSubject reports whether a path is its subject's in another folder, as
+// "/stats/main.c" is for "/tree/main.c".
+func (n *node) isBesideSubject() bool {
+	return n.subject != nil && n.signs&shape.Query == 0 && n.base == n.subject.base
+}
+
+// isNearCopy reports whether a page has most of its subject's words, as an
+// untranslated one does that says so in a banner.
+func (n *node) isNearCopy() bool {
+	shared := 0
+	for _, word := range n.subject.doc.words {
+		if _, found := slices.BinarySearch(n.doc.words, word); found {
+			shared++
+		}
+	}
+	return 2*shared >= len(n.subject.doc.words)
+}
+
 // viewClass classes a page that has nothing new.
-func (s *site) viewClass(n *node, titles map[string]int) store.Class {
-	switch subject := n.doc.subject; {
+func (s *site) viewClass(n *node, titles map[string]int, isOneOfMany bool) store.Class {
+	switch subject := n.subject; {
+	case n.signs == shape.Hashed && subject == nil && shape.HasShortID(n.doc.url): // a listing may have shown all its text
 	case n.signs&(shape.Hashed|shape.Dated) != 0, !n.byAuthor && n.signs&shape.Query != 0 && monthAndYear.MatchString(n.doc.title):
 		return store.NothingNew
+	case subject == nil && n.signs&shape.Viewed != 0 && !n.byAuthor && isOneOfMany:
+		return store.Variant
 	case subject == nil || n.byAuthor || namesAPage(n.doc.url, subject.doc.url):
-	case n.signs == shape.Viewed && n.doc.fingerprint == subject.doc.fingerprint: // a copy at a path of its own
+	case n.signs&^shape.Viewed == 0 && n.doc.fingerprint == subject.doc.fingerprint: // a copy at a path of its own
+	case n.signs == 0 && n.isNearCopy():
+	case n.isBesideSubject():
+		return store.Variant
 	case addedTitle(n) == "" || titles[addedTitle(n)] > 1:
 		return store.Variant
 	}
 	return store.RealPage
 }
 
-func countNews(words []uint32, known map[uint32]struct{}, boilerplate map[uint32]bool) (news int) {
-	if len(words) == store.MaxWords {
+func hasNews(hashes []uint32, known map[uint32]struct{}, boilerplate map[uint32]bool) bool {
+	if len(hashes) == store.MaxWords {
 		// Another page with these words has kept the lowest, but may have lost the rest.
-		words = words[:store.MaxWords/2]
+		hashes = hashes[:store.MaxWords/2]
 	}
-	for _, word := range words {
-		if _, isKnown := known[word]; !isKnown && !boilerplate[word] {
-			news++
+	own, words, phrases := 0, 0, 0
+	for _, hash := range hashes {
+		if boilerplate[hash] {
+			continue
+		}
+		own++
+		switch _, isKnown := known[hash]; {
+		case isKnown:
+		case maintext.IsPhrase(hash):
+			phrases++
+		default:
+			words++
 		}
 	}
-	return news
+	return words+phrases/phrasesPerWord >= leastNews && float64(words+phrases) >= leastShareOfNews*float64(own)
 }
 
 // boilerplate returns for each kind of URL the words that most of its pages have.
@@ -66,7 +109,7 @@ func (s *site) boilerplate() map[*kind]map[uint32]bool {
 	const samples = 12
 	byKind := map[*kind][]*node{}
 	for _, n := range s.pages {
-		if n.signs != 0 && n.doc.words != nil && len(byKind[n.kind]) < samples && n.Class != store.Duplicate {
+		if (n.signs != 0 || n.isBesideSubject()) && n.doc.words != nil && len(byKind[n.kind]) < samples && n.Class != store.Duplicate {
 			byKind[n.kind] = append(byKind[n.kind], n)
 		}
 	}
@@ -94,10 +137,10 @@ func (s *site) viewTitles() map[string]int {
 	}
 	seen, counts := map[view]bool{}, map[string]int{}
 	for _, n := range s.pages {
-		if n.signs == 0 || n.doc.subject == nil {
+		if n.signs == 0 || n.subject == nil {
 			continue
 		}
-		if v := (view{addedTitle(n), n.doc.subject}); !seen[v] {
+		if v := (view{addedTitle(n), n.subject}); !seen[v] {
 			seen[v] = true
 			counts[v.added]++
 		}
@@ -110,17 +153,21 @@ func words(text string) []string {
 }
 
 // addedTitle returns the words of a page's title that neither its subject's title
-// nor its own URL has, such as "history of".
+// nor its own URL has, such as "history of". A number of its own is kept, as it
+// may be all that names the page.
 func addedTitle(n *node) string {
-	old := slices.Concat(words(n.doc.subject.doc.title), words(weburl.Unescape(n.doc.url.RequestTarget())))
+	isNumber := func(word string) bool { return strings.Trim(word, "0123456789") == "" }
+	inURL := slices.DeleteFunc(words(weburl.Unescape(n.doc.url.RequestTarget())), isNumber)
+	old := slices.Concat(words(n.subject.doc.title), words(weburl.Unescape(n.subject.doc.url.RequestTarget())), inURL)
 	return strings.Join(slices.DeleteFunc(words(n.doc.title), func(word string) bool { return slices.Contains(old, word) }), " ")
 }
 
-// namesAPage reports whether a URL is its subject's with a parameter that picks a
-// page, as "/?id=7" is for "/".
+// namesAPage reports whether a URL is its subject's with a parameter that picks
+// another page, as "/?id=7" is for "/" or for "/?id=6".
 func namesAPage(u, subject weburl.URL) bool {
-	picks := func(u weburl.URL) bool {
-		return slices.ContainsFunc(slices.Collect(shape.Params(u)), shape.Param.Identifies)
+	picks := func(u weburl.URL) []shape.Param {
+		return slices.DeleteFunc(slices.Collect(shape.Params(u)), func(p shape.Param) bool { return !p.Identifies() })
 	}
-	return u.Path() == subject.Path() && picks(u) && !picks(subject)
+	own, subjects := picks(u), picks(subject)
+	return u.Path() == subject.Path() && len(own) > 0 && (len(subjects) == 0 || !slices.Contains(own, subjects[0]))
 }

@@ -14,33 +14,35 @@ type Name struct {
 	parts []string
 }
 
-var wordSeparators = strings.NewReplacer("_", " ", "+", " ")
+var wordSeparators = strings.NewReplacer("_", " ", "+", " ", "-", " ")
 
 // fold undoes the ways in which programs spell one name.
 func fold(s string) string { return wordSeparators.Replace(strings.ToLower(weburl.Unescape(s))) }
 
-// NameOf returns a URL's last segment, unless that is a program or an index, and
-// the values of its parameters.
+// NameOf returns the values of a URL's parameters. Unless one of those says which
+// page is meant, it adds the last segment, if that is no program or index.
 func NameOf(u weburl.URL) Name {
-	name := Name{path: u.Path()}
-	last := path.Base(strings.TrimSuffix(u.Path(), "/index.html"))
-	if last != "/" && last != "." && !isScript(last) {
-		name.parts = append(name.parts, fold(strings.TrimSuffix(last, path.Ext(last))))
-	}
+	name, identified := Name{path: u.Path()}, false
 	for p := range Params(u) {
 		if p.Value != "" && !p.Selects() {
 			name.parts = append(name.parts, fold(p.Value))
+			identified = identified || p.Identifies() && !IsHash(p.Value)
 		}
+	}
+	last := path.Base(strings.TrimSuffix(u.Path(), "/index.html"))
+	if !identified && last != "/" && last != "." && !isScript(last) {
+		name.parts = append(name.parts, fold(strings.TrimSuffix(last, path.Ext(last))))
 	}
 	name.parts = slices.DeleteFunc(name.parts, func(part string) bool { return part == "" })
 	return name
 }
 
 // IsIn reports whether another URL repeats the whole name, as a link to a page's
-// history does. A page without a name is repeated by its own path with a query.
+// history does. A page without a name is repeated by its own path with a query
+// that picks no other page.
 func (n Name) IsIn(other weburl.URL) bool {
 	if len(n.parts) == 0 {
-		return other.Path() == n.path && other.HasQuery()
+		return other.Path() == n.path && other.HasQuery() && !slices.ContainsFunc(slices.Collect(Params(other)), Param.Identifies)
 	}
 	text := fold(other.RequestTarget())
 	return !slices.ContainsFunc(n.parts, func(part string) bool { return !standsIn(text, part) })
@@ -68,6 +70,14 @@ func (n Name) Mask(text string) string {
 		text = strings.ReplaceAll(text, part, "*")
 	}
 	return text
+}
+
+// Added returns the segments that another URL's path has and this page's lacks,
+// with the name masked.
+func (n Name) Added(other weburl.URL) string {
+	own := strings.Split(n.path, "/")
+	added := slices.DeleteFunc(strings.Split(other.Path(), "/"), func(segment string) bool { return slices.Contains(own, segment) })
+	return n.Mask(strings.Join(added, "/"))
 }
 
 // The names that MadeUp gives. They are always the same, so that they are easy

@@ -17,14 +17,18 @@ type Signs uint8
 
 // The signs.
 const (
-	Query  Signs = 1 << iota // it has parameters
-	Hashed                   // a segment or a value is a hash, as of a commit
-	Dated                    // its path ends in a date, or a value is one
-	Paged                    // a parameter counts pages
-	Viewed                   // a segment names a view of something, such as "history"
+	Query   Signs = 1 << iota // it has parameters
+	Hashed                    // a segment or a value is a hash, as of a commit
+	Dated                     // its path ends in a date, or a value is one
+	Paged                     // a parameter counts pages
+	Doubled                   // its path has an empty segment
+	Viewed                    // a segment names a view of something, such as "history"
 )
 
-const digits = "0123456789"
+const (
+	digits   = "0123456789"
+	longHash = 32 // the length from which any hexadecimal number is a hash
+)
 
 var (
 	endsInDate     = regexp.MustCompile(`/(?:19|2[01])\d\d[/-](?:0?[1-9]|1[0-2]|[wW]\d\d?)(?:[/-][0-3]?\d)?(?:/page/\d+)?/?$`)
@@ -37,7 +41,7 @@ func SignsOf(u weburl.URL) (signs Signs) {
 	p := u.Path()
 	for segment := range strings.SplitSeq(p, "/") {
 		switch name := stem(segment); {
-		case IsHash(name):
+		case IsHash(name), len(name) > longHash && IsHash(name[len(name)-longHash:]):
 			signs |= Hashed
 		case isView(name):
 			signs |= Viewed
@@ -45,6 +49,9 @@ func SignsOf(u weburl.URL) (signs Signs) {
 	}
 	if (strings.Contains(p, "/19") || strings.Contains(p, "/20") || strings.Contains(p, "/21")) && endsInDate.MatchString(p) {
 		signs |= Dated
+	}
+	if strings.Contains(p, "//") {
+		signs |= Doubled
 	}
 	if !u.HasQuery() && !strings.Contains(p, ";") {
 		return signs
@@ -72,9 +79,17 @@ func isNumber(s string) bool { return s != "" && strings.Trim(s, digits) == "" }
 
 // IsHash reports whether s looks like a hash in hexadecimal.
 func IsHash(s string) bool {
-	const shortest, surely = 7, 32
+	const shortest = 7
 	return len(s) >= shortest && strings.Trim(s, digits+"abcdef") == "" &&
-		(len(s) >= surely || !isNumber(s) && strings.ContainsAny(s, digits))
+		(len(s) >= longHash || !isNumber(s) && strings.ContainsAny(s, digits))
+}
+
+// HasShortID reports whether a path ends in a short hash that names a thing, such
+// as a ticket, and not a version of one.
+func HasShortID(u weburl.URL) bool {
+	folder, id := path.Split(strings.TrimSuffix(u.Path(), "/"))
+	versions := []string{"commit", "commits", "ci", "rev", "revision", "changeset", "info", "artifact", "object", "blob", "tree", "file"}
+	return IsHash(id) && len(id) < longHash && !slices.Contains(versions, path.Base(folder))
 }
 
 // LooksRandom reports whether s may be a token: it is long, and its letters and
@@ -106,7 +121,7 @@ func classOf(c byte) byte {
 func isView(name string) bool {
 	switch strings.TrimLeft(name, "_+") {
 	case "edit", "history", "diff", "compare", "print", "raw", "plain", "log", "blame", "annotate", "revisions", "backlinks",
-		"export", "delete", "login", "feed", "rss", "atom", "embed", "reply", "discuss", "showraw":
+		"export", "delete", "login", "feed", "rss", "atom", "embed", "reply", "commit", "patch", "stats":
 		return true
 	}
 	return false
@@ -130,7 +145,7 @@ func Pattern(u weburl.URL) string {
 		case segment == "", isView(stem(segment)), isScript(segment):
 		case last && inNamespace:
 			segment = namespace + ":*"
-		case last, i >= keptFolders, strings.ContainsAny(segment, digits):
+		case last, i >= keptFolders, strings.ContainsAny(segment, digits), i == 0 && (len(segments) > keptFolders || isView(segments[1])):
 			segment = "*"
 		}
 		if segment != "*" || !strings.HasSuffix(b.String(), "/*") {

@@ -1,6 +1,7 @@
 package maintext
 
 import (
+	"bytes"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -39,6 +40,26 @@ func AppendWords(dst []uint32, text []byte) []uint32 {
 			dst = append(dst, hashWord(text[i:end]))
 		}
 		i = end
+	}
+	return dst
+}
+
+// phraseBit is set in the hash of a phrase, and clear in that of a word.
+const phraseBit = 1
+
+// IsPhrase reports whether a hash is a phrase's, and not a word's.
+func IsPhrase(hash uint32) bool { return hash&phraseBit != 0 }
+
+// AppendWordsAndPhrases is like [AppendWords], and also appends a hash of each three
+// words in a row on one line. Once a site has used all the common words, only
+// phrases show that a text is new.
+func AppendWordsAndPhrases(dst []uint32, text []byte) []uint32 {
+	for line := range bytes.Lines(text) {
+		start := len(dst)
+		dst = AppendWords(dst, line)
+		for i, end := start+2, len(dst); i < end; i++ {
+			dst = append(dst, mix((dst[i-2]*fnvPrime+dst[i-1])*fnvPrime+dst[i])|phraseBit)
+		}
 	}
 	return dst
 }
@@ -104,5 +125,7 @@ func hashWord(word []byte) uint32 {
 		}
 		h = (h ^ uint32(c)) * fnvPrime
 	}
-	return (h ^ h>>16) * 0x9e3779b1
+	return mix(h) &^ phraseBit
 }
+
+func mix(h uint32) uint32 { return (h ^ h>>16) * 0x9e3779b1 }
