@@ -46,9 +46,9 @@ func (r *Rules) NewHolder(u weburl.URL, page *store.Page, role store.Role) *Hold
 	if !r.Prune || !graph.IsWeb(u) || role&store.Sitemap != 0 || !isPage && !isFeed {
 		return nil
 	}
-	signs := shape.SignsOf(u)
-	if page.Traits&store.Static != 0 {
-		signs &^= shape.Viewed
+	var signs shape.Signs
+	if page.Traits&store.Static == 0 { // a file is named by its author, whatever that looks like
+		signs = shape.SignsOf(u)
 	}
 	noindex, marked := page.Traits&store.NoIndex != 0, isFeed || NamesAnother(u, page.Canonical)
 	if signs != 0 || noindex || marked || page.Traits&store.LoginForm != 0 {

@@ -53,3 +53,14 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestACrawlBegunInFormat1IsNeverPruned(t *testing.T) {
+	given := settings.Settings{Starts: []string{"http://a.test/"}, Prune: true}
+	old := given.WithDefaults()
+	old.Prune = false
+	fresh, _ := given.Agree("", false, false)
+	resumed, err := given.Agree(old.Plan().Settings, true, true)
+	if err != nil || resumed.Prune || resumed.Rejudge || !fresh.Prune {
+		t.Errorf("resumed as %+v (%v), and begun as %+v", resumed, err, fresh)
+	}
+}

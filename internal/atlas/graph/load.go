@@ -110,6 +110,7 @@ func Find(pages []Page, url string) (index int, found bool) {
 func (l *loader) readLinks(ctx context.Context, r store.Reader) error {
 	l.links = make([][]int32, len(l.pages))
 	var targets []int32
+	furniture, inMainText := map[int32][]int32{}, make([]bool, len(l.pages))
 	for edges, err := range l.folding.Edges(ctx, r) {
 		if err != nil {
 			return err
@@ -123,13 +124,28 @@ func (l *loader) readLinks(ctx context.Context, r store.Reader) error {
 			switch target, ok := l.index[e.Target]; {
 			case !ok || target == source:
 			case e.Kinds&sitegraph.Clickable != 0 && !l.folding.IsSoftMissing(e.Target):
-				targets = append(targets, target)
+				if e.Template && l.folding.HasMachinery() {
+					furniture[source] = append(furniture[source], target)
+				} else {
+					targets = append(targets, target)
+					inMainText[target] = true
+				}
 				l.isPlace[source], l.isPlace[target] = true, true
 			case l.pages[target].State == store.Broken.String():
 				l.failures = append(l.failures, [2]int32{source, target})
 			}
 		}
 		l.links[source] = slices.Clone(targets)
+	}
+	// An application's template links by date, or from everywhere, and says nothing
+	// of topics. Its links count only where a page would be cut off without them.
+	for source, targets := range furniture {
+		needed := len(l.links[source]) == 0
+		for _, target := range targets {
+			if needed || !inMainText[target] || l.pages[target].State != store.OK.String() {
+				l.links[source] = append(l.links[source], target)
+			}
+		}
 	}
 	return nil
 }

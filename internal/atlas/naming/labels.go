@@ -38,7 +38,7 @@ func affixes(host, title string, visit func(affix)) {
 			continue
 		}
 		visit(affix{host, title[from:], false})
-		if title[to-1] != '(' {
+		if title[to-1] != '(' && title[to-1] != '[' {
 			visit(affix{host, title[:to], true})
 		}
 		from = to - 1
@@ -46,10 +46,10 @@ func affixes(host, title string, visit func(affix)) {
 	}
 }
 
-// separatorLength measures the ": ", " (" or dividers between spaces that text
+// separatorLength measures the ": ", " (", " [" or dividers between spaces that text
 // starts with. A regular expression took a twentieth of the time of a layout.
 func separatorLength(s string) int {
-	if strings.HasPrefix(s, ": ") || strings.HasPrefix(s, " (") {
+	if strings.HasPrefix(s, ": ") || strings.HasPrefix(s, " (") || strings.HasPrefix(s, " [") {
 		return 2
 	}
 	if s[0] == ' ' {
@@ -82,8 +82,8 @@ func stripSiteNames(pages []graph.Page) (titles []string, sites map[string]strin
 		}
 		shared[a.host] = append(shared[a.host], a)
 		name := strings.Trim(a.text, " "+dividers)
-		if strings.HasPrefix(name, "(") {
-			name = strings.Trim(name, "()")
+		if strings.IndexAny(name, "([") == 0 {
+			name = strings.Trim(name, "()[]")
 		}
 		if count > commonest[a.host] || count == commonest[a.host] && name < sites[a.host] {
 			sites[a.host], commonest[a.host] = name, count

@@ -120,6 +120,9 @@ func (s *site) add(u weburl.URL, p *store.Page, kinds map[[2]string]*kind) {
 		// A form's action or a nofollow link may have been the first to name a held URL.
 		isHeld: p.Round == 0 && (p.Cause == store.Pruned || p.Cause == store.NeverRequested || p.Cause == store.NoFollow),
 	}
+	if p.Traits&store.Static != 0 {
+		n.signs &= shape.Viewed
+	}
 	key := [2]string{unique.Make(u.Host()).Value(), shape.Pattern(u)}
 	if kinds[key] == nil {
 		kinds[key] = &kind{host: key[0], pattern: key[1], params: shape.ParamNames(u)}

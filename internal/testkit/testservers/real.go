@@ -187,3 +187,15 @@ func YazZtest(t testing.TB) string {
 	program := testenv.Program(t, "yaz-ztest")
 	return daemon(t, func(port string) []string { return []string{program, "-S", "tcp:127.0.0.1:" + port} })
 }
+
+// DokuWiki serves a wiki of 158 pages by the script at a path, and returns its
+// address and the folder that holds its files.
+func DokuWiki(t testing.TB, script string) (address, folder string) {
+	t.Helper()
+	testenv.Program(t, "php")
+	if _, err := os.Stat("/usr/share/dokuwiki"); err != nil {
+		testenv.Missing(t, "needs Debian's dokuwiki")
+	}
+	folder = t.TempDir()
+	return daemon(t, func(port string) []string { return []string{"sh", script, port, folder} }), folder
+}
