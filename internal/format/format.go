@@ -4,7 +4,6 @@
 package format
 
 import (
-	"path"
 	"strings"
 )
 
@@ -142,15 +141,15 @@ var table = []row{
 	{"application/vnd.android.package-archive", ".apk", Download, nil},
 }
 
-var byMediaType, byExtension = func() (byMediaType, byExtension map[string]row) {
-	byMediaType, byExtension = map[string]row{}, map[string]row{}
+var byMediaType, byExtension = func() (map[string]row, map[string]string) {
+	byMediaType, byExtension := map[string]row{}, map[string]string{}
 	for _, r := range table {
 		byMediaType[r.mediaType] = r
 		for _, alias := range r.aliases {
 			byMediaType[alias] = r
 		}
 		for extension := range strings.FieldsSeq(r.extensions) {
-			byExtension[extension] = r
+			byExtension[extension] = r.mediaType
 		}
 	}
 	return byMediaType, byExtension
@@ -176,9 +175,15 @@ func With(traits Traits) (mediaTypes []string) {
 // ByName returns the media type that a file's name suggests, or "".
 // The system's table is not used, so that results are the same everywhere.
 func ByName(name string) string {
-	name = strings.ToLower(name[strings.LastIndexAny(name, `/\`)+1:])
-	if name == "gophermap" {
+	end := len(name) - 1
+	for end >= 0 && name[end] != '.' && name[end] != '/' && name[end] != '\\' {
+		end--
+	}
+	switch {
+	case end >= 0 && name[end] == '.':
+		return byExtension[strings.ToLower(name[end:])]
+	case strings.EqualFold(name[end+1:], "gophermap"):
 		return GopherMenu
 	}
-	return byExtension[path.Ext(name)].mediaType
+	return ""
 }

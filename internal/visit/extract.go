@@ -88,11 +88,10 @@ func (x *extractor) withhold(t *store.Target, g group, chief *links.Link, holder
 
 // urlOf returns the page that a reference leads to, as the store would name it.
 func (x *extractor) urlOf(ref string) string {
-	u, err := x.base.Resolve(ref)
-	if err != nil {
-		return ""
+	if t := x.target(ref); t.Cause != store.InvalidURL {
+		return strings.Clone(t.URL)
 	}
-	return strings.Clone(x.rules.Target(x.from, u.WithoutFragment()).URL)
+	return ""
 }
 
 // begin readies the extractor for a document.
@@ -109,14 +108,17 @@ func (x *extractor) begin(r *policy.Rules, from *policy.Source, doc *links.Docum
 	x.base = r.Local.Base(from.URL, doc.Base, from.Built)
 }
 
+func (x *extractor) target(ref string) store.Target {
+	u, err := x.base.Resolve(ref)
+	if err != nil {
+		return policy.InvalidTarget(ref, err)
+	}
+	return x.rules.Target(x.from, u.WithoutFragment())
+}
+
 // judge returns the group of a reference that is first seen in the given link.
 func (x *extractor) judge(ref string, link int32) int32 {
-	var t store.Target
-	if u, err := x.base.Resolve(ref); err != nil {
-		t = policy.InvalidTarget(ref, err)
-	} else {
-		t = x.rules.Target(x.from, u.WithoutFragment())
-	}
+	t := x.target(ref)
 	at, known := x.byURL[t.URL]
 	if !known {
 		at = int32(len(x.groups))

@@ -161,7 +161,7 @@ func (w *visitor) request(ctx context.Context, v *Visit) error {
 
 // release lets go of the body, and of buffers that one large page has swollen.
 func (w *visitor) release() {
-	if cap(w.document.Links) > manyLinks || cap(w.document.Anchors) > manyLinks || cap(w.document.Text) > smallBody {
+	if cap(w.document.Links) > manyLinks || cap(w.document.Anchors) > manyLinks || cap(w.document.Text) > 4*smallBody {
 		w.document, w.extractor, w.words = links.Document{}, extractor{}, nil
 	}
 	w.body.reset()
