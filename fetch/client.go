@@ -105,6 +105,7 @@ type Client struct {
 	pool      connPool
 	exchanges sync.Pool // of *exchange
 	decoders  decoderPools
+	repeats   memo[repeatKey, repeatPlan] // for requests that ended in ErrRepeat
 
 	cookiesOnce sync.Once
 	cookies     cookieJar // reach it through jar
@@ -165,7 +166,7 @@ func (c *Client) Do(ctx context.Context, u weburl.URL) (*Response, error) {
 // Send makes one request and does not follow a redirect. The caller closes the
 // response's Body, and ctx must last until then. An error is an [*Error].
 func (c *Client) Send(ctx context.Context, req Request) (*Response, error) {
-	resp, err := c.send(ctx, req)
+	resp, err := c.sendAndRepeat(ctx, req)
 	if err != nil {
 		return nil, newError(ctx, req.URL, err)
 	}
@@ -193,7 +194,11 @@ func (c *Client) send(ctx context.Context, req Request) (*Response, error) {
 	}
 	name := req.URL.Scheme()
 	if local := localAdapter(name); local != nil {
-		return local(c, ctx, req)
+		resp, err := local(c, ctx, req)
+		if c.madeRoom(err) {
+			return local(c, ctx, req)
+		}
+		return resp, err
 	}
 	proxy, err := c.proxyFor(req.URL)
 	if err != nil {

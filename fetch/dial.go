@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"net"
 	"net/netip"
 	"slices"
@@ -30,6 +31,24 @@ func (c *Client) dial(ctx context.Context, network, hostname string, port int) (
 }
 
 func (c *Client) dialAllowed(ctx context.Context, network, hostname string, port int, allow func(netip.Addr) bool) (net.Conn, error) {
+	conn, err := c.resolveAndDial(ctx, network, hostname, port, allow)
+	if c.madeRoom(err) {
+		return c.resolveAndDial(ctx, network, hostname, port, allow)
+	}
+	return conn, err
+}
+
+// madeRoom reports whether err is a shortage that idle connections add to, and
+// then closes them. Their ports would stay taken for a while.
+func (c *Client) madeRoom(err error) bool {
+	if shortageIn(err) == nil || errors.Is(err, errNoLocalAddress) {
+		return false
+	}
+	c.pool.closeUnused()
+	return true
+}
+
+func (c *Client) resolveAndDial(ctx context.Context, network, hostname string, port int, allow func(netip.Addr) bool) (net.Conn, error) {
 	if hostname == "" {
 		return nil, failure(ErrInvalidURL, "the URL has no host")
 	}
@@ -117,7 +136,7 @@ func orderTargets(network string, targets []netip.AddrPort) []netip.AddrPort {
 }
 
 // dialFirst returns the first connection that one of the targets accepts, or
-// else the first error.
+// else the error that weighs most.
 func (c *Client) dialFirst(ctx context.Context, network string, targets []netip.AddrPort) (winner net.Conn, err error) {
 	dial := c.Dial
 	if dial == nil {
@@ -159,12 +178,27 @@ func (c *Client) dialFirst(ctx context.Context, network string, targets []netip.
 				cancel()
 			case a.err == nil:
 				a.conn.Close()
-			case err == nil && winner == nil:
+			case winner == nil && dialErrorWeight(a.err) > dialErrorWeight(err):
 				err = a.err
 			}
 		}
 	}
 	return winner, err
+}
+
+// dialErrorWeight ranks the errors for a host's addresses. A shortage comes first,
+// since the address that it kept from being tried may work. The lack of a local
+// address comes last, since that is also how a machine without IPv6 fails.
+func dialErrorWeight(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errNoLocalAddress):
+		return 1
+	case shortageIn(err) == nil:
+		return 2
+	}
+	return 3
 }
 
 // closeOnCancel makes the end of ctx close conn, which interrupts its reads and writes.

@@ -19,14 +19,27 @@ import (
 // The kinds of failure, for [errors.Is]. Every [*Error] is of one of them,
 // unless the context was canceled, when it is [context.Canceled].
 var (
-	ErrUnsupported      = errors.New("unsupported scheme") // or a method that the scheme lacks
-	ErrInvalidURL       = errors.New("invalid URL")        // or a method, header or body that cannot be sent
-	ErrForbiddenAddress = errors.New("forbidden address")  // Allow said no, or a redirect was unsafe
-	ErrUnreachable      = errors.New("host unreachable")   // DNS, connecting, or the proxy failed
-	ErrTLS              = errors.New("TLS failure")        // a bad certificate or handshake
-	ErrTimeout          = errors.New("timed out")          // Timeout, or the context's deadline
-	ErrProtocol         = errors.New("protocol error")     // the reply is unreadable or over a limit
-	ErrTruncated        = errors.New("transfer cut short") // the connection ended too early
+	ErrUnsupported      = errors.New("unsupported scheme")       // or a method that the scheme lacks
+	ErrInvalidURL       = errors.New("invalid URL")              // or a method, header or body that cannot be sent
+	ErrForbiddenAddress = errors.New("forbidden address")        // Allow said no, or a redirect was unsafe
+	ErrUnreachable      = errors.New("host unreachable")         // DNS, connecting, or the proxy failed
+	ErrTLS              = errors.New("TLS failure")              // a bad certificate or handshake
+	ErrTimeout          = errors.New("timed out")                // Timeout, or the context's deadline
+	ErrProtocol         = errors.New("protocol error")           // the reply is unreadable or over a limit
+	ErrTruncated        = errors.New("transfer cut short")       // the connection ended too early
+	ErrRepeat           = errors.New("request must be repeated") // no failure; see [Request.Once]
+)
+
+// These failures say nothing about the URL. An error that is one of them is of
+// one of the kinds above as well, most often [ErrUnreachable].
+var (
+	// ErrProxy means that the proxy is down, is set up wrongly, or will not open
+	// a tunnel. Its answer to a plain http request is a [Response], even a 407.
+	ErrProxy = errors.New("proxy failure")
+
+	// ErrExhausted means that this machine lacks file descriptors, ports,
+	// buffers or memory.
+	ErrExhausted = errors.New("out of system resources")
 )
 
 // An Error is a failure to get a response, or to read all of its body.
@@ -51,9 +64,27 @@ type reason struct {
 	cause error // may be nil
 }
 
-func (r *reason) Error() string        { return r.text }
-func (r *reason) Is(target error) bool { return target == r.kind }
-func (r *reason) Unwrap() error        { return r.cause }
+func (r *reason) Error() string { return r.text }
+func (r *reason) Unwrap() error { return r.cause }
+
+func (r *reason) Is(target error) bool {
+	return target == r.kind || target == ErrExhausted && shortageIn(r.cause) != nil
+}
+
+// shortageIn returns the system's error for what it has run out of, or nil.
+func shortageIn(err error) error {
+	if err == nil {
+		return nil
+	}
+	lookup, _ := errors.AsType[*net.DNSError](err)
+	for _, errno := range shortages() {
+		// The resolver keeps only the text of a socket's error.
+		if errors.Is(err, errno) || lookup != nil && strings.HasSuffix(lookup.Err, errno.Error()) {
+			return errno
+		}
+	}
+	return nil
+}
 
 // failure returns an error of a kind, with a text of its own. The format may use %w.
 func failure(kind error, format string, args ...any) error {
@@ -123,6 +154,9 @@ func shortText(err error) string {
 	if e, ok := errors.AsType[*net.DNSError](err); ok {
 		if e.IsNotFound {
 			return "no such host"
+		}
+		if shortage := shortageIn(e); shortage != nil {
+			return "DNS lookup failed: " + shortage.Error()
 		}
 		return "DNS lookup failed"
 	}

@@ -26,7 +26,7 @@ func (c *Client) sendFile(ctx context.Context, req Request) (*Response, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return fileRefusal(err), nil
+		return fileRefusal(err)
 	case info.IsDir():
 		return listDirectory(path, req)
 	case !info.Mode().IsRegular():
@@ -49,7 +49,7 @@ func (c *Client) sendFile(ctx context.Context, req Request) (*Response, error) {
 	}
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return fileRefusal(err), nil
+		return fileRefusal(err)
 	}
 	if req.Offset > 0 && req.Offset <= resp.Size && (req.ETag == "" || req.ETag == resp.ETag) {
 		if _, err := file.Seek(req.Offset, io.SeekStart); err == nil {
@@ -60,7 +60,10 @@ func (c *Client) sendFile(ctx context.Context, req Request) (*Response, error) {
 	return resp, nil
 }
 
-func fileRefusal(err error) *Response {
+func fileRefusal(err error) (*Response, error) {
+	if shortageIn(err) != nil {
+		return nil, &reason{ErrUnreachable, shortText(err), err}
+	}
 	resp := &Response{Status: Refused, Message: shortText(err)}
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG):
@@ -68,10 +71,10 @@ func fileRefusal(err error) *Response {
 		resp.Message = "no such file"
 	case errors.Is(err, fs.ErrPermission):
 		resp.Status = Denied
-	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.EIO):
+	case errors.Is(err, syscall.EIO):
 		resp.Status = Failed
 	}
-	return resp
+	return resp, nil
 }
 
 // listDirectory gives absolute URLs, which are right whether or not the
@@ -82,7 +85,7 @@ func listDirectory(dir string, req Request) (*Response, error) {
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return fileRefusal(err), nil
+		return fileRefusal(err)
 	}
 	var listing bytes.Buffer
 	for _, entry := range entries {

@@ -35,6 +35,9 @@ func (c *Client) sendFTP(ctx context.Context, req Request, v scheme.FTP) (*Respo
 		security = ftp.Explicit
 	}
 	way := route{hostname: v.Host, port: v.Port, secure: security != ftp.Clear, login: sessionLogin{"ftp", user, password}}
+	if req.plan.explicitTLS {
+		security = ftp.Explicit
+	}
 	d := sessionRequest[*ftpSession]{
 		way:   way,
 		login: func(conn net.Conn) (*ftpSession, error) { return c.loginFTP(ctx, conn, way, security) },
@@ -44,10 +47,10 @@ func (c *Client) sendFTP(ctx context.Context, req Request, v scheme.FTP) (*Respo
 		},
 		endsSession: func(r *wire.Refusal) bool { return r.Code == 421 || demandsTLS(r) },
 	}
-	resp, err := d.run(ctx, c)
+	resp, err := d.run(ctx, c, req)
 	if wantsExplicitTLS(security, err) {
-		security = ftp.Explicit
-		resp, err = d.run(ctx, c)
+		req.plan.explicitTLS = true
+		return nil, &repeatError{"the server wants AUTH TLS", req.plan}
 	}
 	return refusalToResponse(ftpStatus)(resp, err)
 }

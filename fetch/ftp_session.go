@@ -64,7 +64,7 @@ func (s *ftpSession) dialData(port int) (net.Conn, error) {
 	}
 	conn, err := s.client.dialAllowed(s.ctx, "tcp", host, port, allow)
 	if err != nil {
-		return nil, failure(ErrProtocol, "no data connection: %s", err.Error())
+		return nil, &reason{ErrProtocol, "no data connection: " + err.Error(), shortageIn(err)}
 	}
 	s.releaseData()
 	s.keepDataOpen = closeOnCancel(s.ctx, conn)
@@ -80,8 +80,10 @@ func (s *ftpSession) releaseData() {
 
 func (s *ftpSession) reusable() bool { return !s.broken }
 
+func (s *ftpSession) settled() bool { return s.control.Settled() }
+
 func (s *ftpSession) resume() bool {
-	if s.control.Settled() {
+	if s.settled() {
 		return true
 	}
 	return s.SetDeadline(time.Now().Add(abortTimeout)) == nil && s.control.Settle() == nil && s.SetDeadline(time.Time{}) == nil

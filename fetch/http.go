@@ -33,12 +33,15 @@ type httpRequest struct {
 // sendHTTP serves http and https, and any scheme that has a gateway.
 func (c *Client) sendHTTP(ctx context.Context, req Request, via weburl.URL) (*Response, error) {
 	u := req.URL
+	if req.plan.whole {
+		req = Request{URL: u, Header: req.Header, Uncompressed: true, Once: req.Once, plan: req.plan}
+	}
 	way, sent := routeTo(u, via), time.Now()
 	wire, err := c.newHTTPRequest(req, way)
 	if err != nil {
 		return nil, err
 	}
-	head, body, err := c.roundTrip(ctx, way, wire)
+	head, body, err := c.roundTrip(ctx, way, req, wire)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +55,8 @@ func (c *Client) sendHTTP(ctx context.Context, req Request, via weburl.URL) (*Re
 	}
 	if req.Offset > 0 && !applyContentRange(resp, req) {
 		body.Close()
-		return c.sendHTTP(ctx, Request{URL: u, Header: req.Header, Uncompressed: true}, via)
+		req.plan.whole = true
+		return nil, &repeatError{"the server cannot resume the transfer", req.plan}
 	}
 	if resp.Code == http.StatusRequestedRangeNotSatisfiable && resp.Status == OK {
 		return resp, body.Close()

@@ -47,35 +47,46 @@ func (r route) isGateway() bool { return r.hostname == "" }
 // roundTrip sends a request, on a pooled connection if there is one. The server
 // may have closed that at any time, so a request that fails on it is repeated
 // on a new connection. A request that must not be repeated starts on a new one.
-func (c *Client) roundTrip(ctx context.Context, way route, req httpRequest) (head http1.Head, body io.ReadCloser, err error) {
+func (c *Client) roundTrip(ctx context.Context, way route, req Request, wire httpRequest) (head http1.Head, body io.ReadCloser, err error) {
 	var conn net.Conn
 	var shared *sharedConn
-	if isIdempotent(req.method) {
-		conn, shared = c.pool.take(way)
+	if isIdempotent(wire.method) {
+		conn, shared = c.pool.takeFor(req, way)
 	} else {
 		c.pool.closeOne(way) // The new connection takes its place, so they do not pile up.
 	}
-	if conn != nil || shared != nil {
-		if shared != nil {
-			head, body, err = c.roundTripHTTP2(ctx, shared, req)
-		} else {
-			head, body, err = c.roundTripHTTP1(ctx, way, conn, req)
-		}
-		switch {
-		case err == nil && head.Code == http.StatusRequestTimeout: // Some servers send 408 as they close an idle connection.
-			body.Close()
-		case err == nil || ctx.Err() != nil || isTimeout(err):
-			return head, body, err
-		}
+	switch {
+	case shared != nil:
+		head, body, err = c.roundTripHTTP2(ctx, shared, wire)
+	case conn != nil:
+		head, body, err = c.roundTripHTTP1(ctx, way, conn, wire)
+	default:
+		return c.firstRoundTrip(ctx, way, wire)
 	}
-	conn, err = c.connect(ctx, way)
+	switch {
+	case err == nil && head.Code == http.StatusRequestTimeout: // Some servers send 408 as they close an idle connection.
+		body.Close()
+	case err == nil || ctx.Err() != nil || isTimeout(err):
+		return head, body, err
+	}
+	return http1.Head{}, nil, req.plan.onNewConn()
+}
+
+// firstRoundTrip sends a request on a new connection.
+func (c *Client) firstRoundTrip(ctx context.Context, way route, wire httpRequest) (http1.Head, io.ReadCloser, error) {
+	conn, err := c.connect(ctx, way)
 	if err != nil {
 		return http1.Head{}, nil, err
 	}
 	if secure, ok := conn.(*tls.Conn); ok && secure.ConnectionState().NegotiatedProtocol == "h2" {
-		return c.firstRoundTripHTTP2(ctx, way, conn, req)
+		return c.firstRoundTripHTTP2(ctx, way, conn, wire)
 	}
-	return c.roundTripHTTP1(ctx, way, conn, req)
+	head, body, err := c.roundTripHTTP1(ctx, way, conn, wire)
+	// A gateway that works answers for a server that does not, but may wait as long.
+	if err != nil && way.isGateway() && !isTimeout(err) {
+		err = blameProxy(classify(ctx, err))
+	}
+	return head, body, err
 }
 
 func (c *Client) connect(ctx context.Context, way route) (conn net.Conn, err error) {

@@ -73,7 +73,7 @@ func (c *Client) sendNews(ctx context.Context, req Request, v scheme.News) (*Res
 			return resp, err
 		},
 		endsSession: func(r *wire.Refusal) bool { return r.Code == 400 || r.Code == 502 || r.Code == 503 },
-	}.run(ctx, c))
+	}.run(ctx, c, req))
 }
 
 // newsServerOf returns a URL with the host, port and credentials that serve u.

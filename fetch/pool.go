@@ -10,6 +10,10 @@ import (
 const (
 	maxIdleConns = 512 // for each version of HTTP
 	maxIdleTime  = 30 * time.Second
+
+	// Each version of HTTP may keep one idle connection for this many file descriptors.
+	descriptorsPerIdleConn = 8
+	ampleDescriptors       = maxIdleConns * descriptorsPerIdleConn
 )
 
 // A connPool keeps HTTP connections and sessions between requests. An idle HTTP/1
@@ -18,6 +22,7 @@ type connPool struct {
 	mu        sync.Mutex
 	idle      map[route][]idleConn // oldest first
 	idleCount int
+	maxIdle   int // zero until capacity is called
 	shared    map[route]*sharedConn
 	sweeper   *time.Timer // nil when not running
 }
@@ -25,6 +30,54 @@ type connPool struct {
 type idleConn struct {
 	net.Conn
 	since time.Time
+}
+
+func (p *connPool) capacity() int {
+	if p.maxIdle == 0 {
+		p.maxIdle = max(descriptorLimit()/descriptorsPerIdleConn, 1)
+	}
+	return p.maxIdle
+}
+
+// takeFor is take for a request. It gives nothing to a repeat that needs a new
+// connection. For Once, where a repeat is costly, it passes over connections
+// that the server has closed.
+func (p *connPool) takeFor(req Request, way route) (net.Conn, *sharedConn) {
+	if req.plan.newConn {
+		return nil, nil
+	}
+	for {
+		conn, shared := p.take(way)
+		if conn == nil || !req.Once {
+			return conn, shared
+		}
+		socket := socketOf(conn)
+		if s, ok := conn.(session); ok && !s.settled() || isQuiet(socket) {
+			return conn, nil
+		}
+		socket.Close()
+	}
+}
+
+// socketOf returns what the dialer gave for a pooled connection.
+func socketOf(conn net.Conn) net.Conn {
+	if s, ok := conn.(session); ok {
+		conn = s.transport()
+	}
+	conn = transportOf(conn)
+	if timed, ok := conn.(*idleTimeoutConn); ok {
+		return timed.Conn
+	}
+	return conn
+}
+
+// staysQuiet is isQuiet for a connection that cannot be peeked at. It may consume a byte.
+func staysQuiet(conn net.Conn) bool {
+	if err := conn.SetReadDeadline(time.Now().Add(time.Millisecond)); err != nil {
+		return true
+	}
+	_, err := conn.Read(make([]byte, 1))
+	return isTimeout(err) && conn.SetReadDeadline(time.Time{}) == nil
 }
 
 // take returns an HTTP/1 connection, which is then the caller's, or an HTTP/2
@@ -71,7 +124,7 @@ func (p *connPool) put(way route, conn net.Conn) {
 		p.idle = map[route][]idleConn{}
 	}
 	now := time.Now()
-	if p.idleCount >= maxIdleConns {
+	if p.idleCount >= p.capacity() {
 		oldest := now
 		for _, conns := range p.idle {
 			if len(conns) > 0 && conns[0].since.Before(oldest) {
@@ -95,7 +148,7 @@ func (p *connPool) share(s *sharedConn) {
 	if previous := p.shared[s.way]; previous != nil {
 		p.retire(previous)
 	}
-	if len(p.shared) >= maxIdleConns {
+	if len(p.shared) >= p.capacity() {
 		var oldest *sharedConn
 		for _, other := range p.shared {
 			if other.users == 0 && (oldest == nil || other.idleSince.Before(oldest.idleSince)) {
@@ -171,6 +224,18 @@ func (p *connPool) stopSweeper() {
 	if p.sweeper != nil {
 		p.sweeper.Stop()
 		p.sweeper = nil
+	}
+}
+
+// closeUnused closes every connection that no request is using.
+func (p *connPool) closeUnused() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closeIdle(time.Now())
+	for _, s := range p.shared {
+		if s.users == 0 {
+			p.retire(s)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"bytes"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -65,7 +66,7 @@ func (env proxyEnvironment) proxyFor(u weburl.URL) (weburl.URL, error) {
 	via, err := weburl.Parse(value)
 	if err != nil {
 		// The value may hold a password, so it is not shown.
-		return via, failure(ErrUnreachable, "the variable %s_proxy is not a URL", key)
+		return via, proxyError("the variable %s_proxy is not a URL", key)
 	}
 	return via, nil
 }
@@ -98,7 +99,7 @@ func (env proxyEnvironment) bypasses(u weburl.URL) bool {
 func (c *Client) proxyFor(u weburl.URL) (via weburl.URL, err error) {
 	if c.Proxy != nil {
 		if via, err = c.Proxy(u); err != nil {
-			err = failure(ErrUnreachable, "proxy: %w", err)
+			err = proxyError("proxy: %w", err)
 		}
 	} else {
 		c.environmentOnce.Do(func() { c.environment = readProxyEnvironment(os.Environ()) })
@@ -108,9 +109,9 @@ func (c *Client) proxyFor(u weburl.URL) (via weburl.URL, err error) {
 	case err != nil || via.IsZero():
 		return weburl.URL{}, err
 	case !isHTTP(via.Scheme()) && !isSOCKS(via):
-		return via, failure(ErrUnreachable, "a proxy must be http, https or socks5, not %s", via.Scheme())
+		return via, proxyError("a proxy must be http, https or socks5, not %s", via.Scheme())
 	case isSOCKS(via) && !isHTTP(u.Scheme()):
-		return via, failure(ErrUnreachable, "a SOCKS proxy serves only http and https")
+		return via, proxyError("a SOCKS proxy serves only http and https")
 	case c.Allow == nil:
 		return via, nil
 	}
@@ -143,8 +144,15 @@ func (c *Client) dialProxy(ctx context.Context, via weburl.URL) (net.Conn, error
 	return conn, nil
 }
 
+// blameProxy makes a classified error an ErrProxy as well.
+func blameProxy(err error) error { return &reason{ErrProxy, err.Error(), err} }
+
+func proxyError(format string, args ...any) error {
+	return blameProxy(failure(ErrUnreachable, format, args...))
+}
+
 func proxyFailure(ctx context.Context, err error) error {
-	return failure(ErrUnreachable, "proxy: %w", classify(ctx, err))
+	return proxyError("proxy: %w", classify(ctx, err))
 }
 
 // tunnel returns a connection through a proxy to a host.
@@ -160,6 +168,9 @@ func (c *Client) tunnel(ctx context.Context, via weburl.URL, hostname string, po
 	}
 	if err := open(conn, via, hostname+":"+strconv.Itoa(port)); err != nil {
 		closeTransport(conn)
+		if isA[socksHostError](err) {
+			return nil, failure(ErrUnreachable, "proxy: %w", err)
+		}
 		return nil, proxyFailure(ctx, err)
 	}
 	return conn, nil
@@ -177,7 +188,7 @@ func openHTTPTunnel(conn net.Conn, via weburl.URL, address string) error {
 	case err != nil:
 		return err
 	case head.Code/100 != 2:
-		return failure(ErrUnreachable, "%d %s", head.Code, head.Reason)
+		return proxyError("%d %s", head.Code, head.Reason)
 	case reader.Buffered() > 0:
 		return errors.New("data before the TLS handshake")
 	}
@@ -189,17 +200,45 @@ func openSOCKSTunnel(conn net.Conn, via weburl.URL, address string) error {
 	if via.Username() != "" {
 		auth = &proxy.Auth{User: weburl.Unescape(via.Username()), Password: weburl.Unescape(via.Password())}
 	}
-	dialer, err := proxy.SOCKS5("tcp", via.Host(), auth, connected{conn})
+	watched := &socksConn{Conn: conn}
+	dialer, err := proxy.SOCKS5("tcp", via.Host(), auth, watched)
 	if err == nil {
 		_, err = dialer.Dial("tcp", address)
+	}
+	switch { // RFC 1928, section 6
+	case err == nil:
+	case bytes.HasPrefix(watched.reply, []byte{5, 4}):
+		return socksHostError("host unreachable")
+	case bytes.HasPrefix(watched.reply, []byte{5, 5}):
+		return socksHostError("connection refused")
 	}
 	return err
 }
 
-// connected is a dialer whose connection has been made already.
-type connected struct{ conn net.Conn }
+// A socksHostError is a working proxy's word that the host cannot be reached.
+type socksHostError string
 
-func (c connected) Dial(_, _ string) (net.Conn, error) { return c.conn, nil }
+func (e socksHostError) Error() string { return string(e) }
+
+// A socksConn is a dialer whose connection has been made already. It keeps the
+// last reply, whose code the SOCKS package gives only in words.
+type socksConn struct {
+	net.Conn
+	reply []byte
+}
+
+func (c *socksConn) Dial(_, _ string) (net.Conn, error) { return c, nil }
+
+func (c *socksConn) Write(p []byte) (int, error) {
+	c.reply = nil
+	return c.Conn.Write(p)
+}
+
+func (c *socksConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	c.reply = append(c.reply, p[:n]...)
+	return n, err
+}
 
 func appendProxyLogin(fields []http1.Field, via weburl.URL) []http1.Field {
 	if via.Username() == "" && via.Password() == "" {

@@ -49,6 +49,14 @@ type Request struct {
 	// Uncompressed asks for the bytes as they are stored, so that their number
 	// is known and a later Offset counts the same bytes. An Offset implies it.
 	Uncompressed bool
+
+	// Once lets at most one request reach the server, for a caller that paces
+	// its requests. Where the client would ask again by itself, as when a kept
+	// connection turns out to be closed, the error is [ErrRepeat]: send the same
+	// request to the same Client again. That happens a few times at most.
+	Once bool
+
+	plan repeatPlan
 }
 
 // method returns the method as it is sent. As in the Fetch standard, only the

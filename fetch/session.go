@@ -22,6 +22,8 @@ type session interface {
 	transport() net.Conn
 	// reusable reports whether the last request has left it in a known state.
 	reusable() bool
+	// settled reports whether the server has nothing more to say about the last request.
+	settled() bool
 	// resume makes it ready for the next request, if it can.
 	resume() bool
 }
@@ -33,6 +35,8 @@ type sessionConn struct {
 }
 
 func (s *sessionConn) transport() net.Conn { return s.Conn }
+
+func (s *sessionConn) settled() bool { return true }
 
 func (s *sessionConn) Close() error {
 	if s.SetWriteDeadline(time.Now().Add(quitTimeout)) == nil {
@@ -52,8 +56,8 @@ type sessionRequest[S session] struct {
 
 // run uses an idle session if there is one. The server may have closed that at
 // any time, so a request that fails on it is repeated on a new session.
-func (d sessionRequest[S]) run(ctx context.Context, c *Client) (*Response, error) {
-	idle, _ := c.pool.take(d.way)
+func (d sessionRequest[S]) run(ctx context.Context, c *Client, req Request) (*Response, error) {
+	idle, _ := c.pool.takeFor(req, d.way)
 	if idle != nil {
 		s := idle.(S)
 		keepOpen := closeOnCancel(ctx, s.transport())
@@ -62,10 +66,10 @@ func (d sessionRequest[S]) run(ctx context.Context, c *Client) (*Response, error
 			if d.sessionSurvives(err) || ctx.Err() != nil || isTimeout(err) {
 				return resp, err
 			}
-		} else {
-			keepOpen()
-			s.transport().Close()
+			return nil, req.plan.onNewConn()
 		}
+		keepOpen()
+		s.transport().Close()
 	}
 	conn, err := c.dial(ctx, "tcp", d.way.hostname, d.way.port)
 	if err != nil {
