@@ -133,6 +133,11 @@ type Stats struct {
 	// Pruned are the URLs that pruning has left, and Actions those that would log
 	// out or change something. The most common come first.
 	Pruned, Actions []Pattern
+	// Kept counts the pages that could not be read again, and keep their earlier links.
+	Kept int
+	// JoinedFirstCrawl means that Refresh was set and there was nothing to revisit,
+	// since other workers were still making the crawl. This run helped them.
+	JoinedFirstCrawl bool
 }
 
 // A Pattern is a kind of URL on one host.

@@ -34,12 +34,12 @@ func (r *run) open(ctx context.Context, agreed settings.Agreement) error {
 		}
 	}
 	switch {
-	case !agreed.Resumed || agreed.Others:
+	case !agreed.Resumed:
 	case r.config.Refresh:
-		if err := r.store.Refresh(ctx); err != nil {
+		if err := r.refresh(ctx, agreed.Others); err != nil {
 			return err
 		}
-	default:
+	case !agreed.Others:
 		states := []store.State{store.Broken, store.Unverified, store.Blocked}
 		if agreed.Rejudge && r.rules.Sitemap {
 			states = append(states, store.OK)
@@ -61,7 +61,7 @@ func deservesRetry(p *store.Page, settingsChanged bool) bool {
 	case p.State == store.Unverified && p.Cause.IsLimit():
 		return settingsChanged
 	case p.State == store.Unverified:
-		return p.Seq == 0 || start || p.Cause == store.NeedsLogin || p.Cause == store.Busy
+		return p.Seq == 0 || start || slices.Contains([]store.Cause{store.NeedsLogin, store.Busy, store.StandIn, store.OwnTrouble}, p.Cause)
 	case p.State == store.Blocked:
 		return start || settingsChanged
 	default:

@@ -31,9 +31,10 @@ type run struct {
 	store     store.Writer
 	scheduler *schedule.Scheduler
 
-	review   review
-	progress Progress
-	fetched  int
+	review           review
+	progress         Progress
+	fetched          int
+	joinedFirstCrawl bool // in the place of a refresh
 }
 
 func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings.Settings, starts []weburl.URL) (Stats, error) {
@@ -45,7 +46,13 @@ func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings.S
 	if err != nil {
 		return Stats{}, err
 	}
-	visits := visit.NewPool(rules, newClient(ctx, cfg, rules), calls.visitHooks())
+	hooks := calls.visitHooks()
+	if agreed.Resumed {
+		if hooks.Witnesses, err = witnesses(ctx, w, rules); err != nil {
+			return Stats{}, errors.Join(err, w.End(context.WithoutCancel(ctx)))
+		}
+	}
+	visits := visit.NewPool(rules, newClient(ctx, cfg, rules), hooks)
 	defer visits.Close()
 	scheduler := schedule.New(work, rules, visits)
 	r := &run{config: cfg, callbacks: calls, rules: rules, store: w, scheduler: scheduler}
@@ -72,6 +79,9 @@ func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings.S
 	if err == nil || ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		err = r.commit(saving)
 	}
+	if err == nil && stop == Finished {
+		err = r.noteStall(saving)
+	}
 	if err == nil && stop == AtMaxTime {
 		_, err = r.prune(saving, false) // so that what was fetched has its classes
 	}
@@ -79,6 +89,10 @@ func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings.S
 		return Stats{}, fmt.Errorf("cannot store the crawl: %w", err)
 	}
 	stats, err := r.stats(saving, stop)
+	if err == nil && agreed.Resumed {
+		stats.Kept, err = r.kept(saving)
+	}
+	stats.JoinedFirstCrawl = r.joinedFirstCrawl
 	stats.Resumed, stats.Elapsed = agreed.Resumed, time.Since(began)
 	return stats, cmp.Or(calls.failure(), ctx.Err(), err)
 }

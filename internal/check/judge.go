@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
-	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )
 
@@ -238,7 +238,10 @@ func (j *judge) judgeInputs() (failed bool) {
 	}
 	empty := 0
 	for _, input := range j.Inputs {
-		url := scheme.Normalize(input.WithoutFragment().WithoutPassword()).String()
+		if graph.IsWeb(input) {
+			input = input.WithoutCredentials() // as the crawl has stored it
+		}
+		url := graph.Identity(input).String()
 		under := j.under(url)
 		start := &page{url: url, spelling: url}
 		if len(under) > 0 && under[0].url == url {

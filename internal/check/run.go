@@ -81,7 +81,7 @@ func (job Job) Run(ctx context.Context) (result *Result, stats crawl.Stats, err 
 }
 
 // wasCutShort reports whether a database holds a crawl that was interrupted, and
-// so is to be resumed. One that met a limit would stay as it is for ever.
+// so is to be resumed. One that met a limit or a dead host would stay as it is for ever.
 func wasCutShort(ctx context.Context, database string) bool {
 	var info store.Info
 	err := engine.Read(ctx, database, func(db store.Reader) (err error) {
@@ -89,7 +89,7 @@ func wasCutShort(ctx context.Context, database string) bool {
 		return err
 	})
 	// The crawl reports what is wrong with a database that cannot be read.
-	return err == nil && info.States[store.Pending] > 0 && info.Plan.MaxPages == 0 && info.Plan.MaxDepth == store.Unlinked
+	return err == nil && info.States[store.Pending] > 0 && !info.Stalled && info.Plan.MaxPages == 0 && info.Plan.MaxDepth == store.Unlinked
 }
 
 // folders returns the paths of the inputs that are local folders.

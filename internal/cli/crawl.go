@@ -52,6 +52,9 @@ hosts went down and left pages pending.`,
 			if err = cmp.Or(err, flush()); err == nil && cfg.Refresh && stats.Resumed && stats.Stop != crawl.AtMaxTime {
 				err = a.printChanges(ctx, a.stdout, database, asJSON)
 			}
+			if stats.JoinedFirstCrawl {
+				a.warnf("nothing was refreshed: other workers were still making this crawl, and this one joined them")
+			}
 			if stats.Stop != "" {
 				printSummary(summary, database, &stats)
 			}

@@ -47,7 +47,7 @@ func (l *progressLine) update(p crawl.Progress) {
 
 func printSummary(w io.Writer, database string, s *crawl.Stats) {
 	name := safetext.Line(engine.Display(database))
-	if s.Resumed && s.Fetched == 0 && s.Stop == crawl.Finished {
+	if s.Resumed && s.Fetched == 0 && s.Stop == crawl.Finished && !s.JoinedFirstCrawl && s.Kept == 0 {
 		fmt.Fprintf(w, "The crawl in %s is already finished. Add --refresh to revisit it.\n", name)
 	} else {
 		fmt.Fprintf(w, "Fetched %s in %s, into %s.\n", prose.Count(s.Fetched, "URL"), roughly(s.Elapsed), name)
@@ -60,6 +60,9 @@ func printSummary(w io.Writer, database string, s *crawl.Stats) {
 	}
 	fmt.Fprintf(w, "  pages  %s\n  links  %s\n", strings.Join(counts, ", "), prose.Number(s.Links))
 	printWithheld(w, s.Withheld, s.CutOff)
+	if s.Kept > 0 {
+		fmt.Fprintf(w, "  kept   %s that could not be read again, with the links stored before\n", prose.Count(s.Kept, "page"))
+	}
 	printPatterns(w, "pruned", s.Pruned, "hold no pages; --no-prune fetches them")
 	printPatterns(w, "action", s.Actions, "would log out or change something; --allow-actions follows them")
 	switch s.Stop {

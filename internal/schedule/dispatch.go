@@ -111,7 +111,8 @@ func (s *Scheduler) prepare(job *frontier.Job, now time.Time) *task {
 	if t.Purpose != visit.ForPage {
 		s.frontier.HoldBack(job.Host, true)
 	}
-	t.ProbeURL = s.probeURLFor(t.host, t.URL)
+	t.Paced = t.host.Delay > 0
+	t.IsOutage = func(ctx context.Context) bool { return s.isOutage(ctx, t) }
 	t.host.Started(now)
 	return t
 }
@@ -156,6 +157,9 @@ func (s *Scheduler) complete(t *task, now time.Time) {
 	s.noteAnswer(t, now)
 	if t.Robots != nil {
 		s.noteRobots(t, now)
+	}
+	if t.Unasked {
+		delete(t.origin.guessed, t.Instead)
 	}
 	s.outbox.batch.Seeds = append(s.outbox.batch.Seeds, t.Seeds...)
 	s.outbox.batch.Lessons = append(s.outbox.batch.Lessons, t.Lessons...)

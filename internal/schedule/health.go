@@ -6,7 +6,6 @@ import (
 
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/visit"
-	"github.com/wend/wend/weburl"
 )
 
 const (
@@ -16,13 +15,6 @@ const (
 	parkTime = 30 * time.Second
 	maxParks = 3
 )
-
-// A probe is a URL on the host that answered last, by which to tell whether the
-// network is down.
-type probe struct {
-	url      weburl.URL
-	isRemote bool
-}
 
 // A parking keeps a host that is down from being leased.
 type parking struct {
@@ -57,27 +49,7 @@ func (s *Scheduler) noteAnswer(t *task, now time.Time) {
 		h.answered = strings.TrimSpace(h.answered + " " + name)
 		h.changed = true
 	}
-	if h.probeURL.IsZero() {
-		h.probeURL = t.Answered
-	}
-	// Loopback answers even when the network is down.
-	if !h.onLoopback || !s.probe.isRemote {
-		s.probe = probe{url: h.probeURL, isRemote: !h.onLoopback}
-	}
-}
-
-// probeURLFor returns a URL whose silence shows that a failure at u is an
-// outage: the same server if that has answered before, or else another.
-func (s *Scheduler) probeURLFor(h *host, u weburl.URL) weburl.URL {
-	switch {
-	case graph.IsLocal(u):
-		return weburl.URL{}
-	case h.probeURL.Scheme() == u.Scheme():
-		return h.probeURL
-	case h.hasAnswered(u.Scheme()):
-		return u
-	}
-	return s.probe.url
+	s.noteWitness(h, t.Answered, now)
 }
 
 func (s *Scheduler) park(h *host, now time.Time) {

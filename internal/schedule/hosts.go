@@ -27,8 +27,8 @@ const (
 type host struct {
 	*frontier.Host
 	onLoopback bool
-	answered   string     // as in store.Host
-	probeURL   weburl.URL // the first URL that answered
+	answered   string   // as in store.Host
+	witness    *witness // nil until it answers
 	refusals   int
 	changed    bool // since it was last stored
 	hasMore    bool // the store filled the last window
@@ -59,6 +59,10 @@ func (s *Scheduler) addHost(stored store.Host, now time.Time) *host {
 	}
 	pace.Rest(now, stored.Pause)
 	h := &host{Host: s.frontier.AddHost(stored.Name, pace), onLoopback: in == guard.Loopback, answered: stored.Answered}
+	if w := s.lastHeard; w != nil && w.host.Name == stored.Name {
+		h.Rest(now, w.host.Pause(now))
+		s.lastHeard = &witness{url: w.url, host: h}
+	}
 	s.hosts[stored.Name] = h
 	return h
 }

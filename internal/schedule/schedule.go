@@ -29,19 +29,19 @@ type Scheduler struct {
 	visitors sync.WaitGroup
 	due      chan struct{} // see Due
 
-	mu       sync.Mutex
-	frontier *frontier.Frontier
-	hosts    map[string]*host
-	origins  map[originKey]*origin
-	parked   map[string]parking
-	moves    map[string]string
-	delayed  []delayed
-	visiting int
-	alarm    alarm
-	lease    lease
-	budget   pageBudget
-	probe    probe
-	outbox   outbox
+	mu        sync.Mutex
+	frontier  *frontier.Frontier
+	hosts     map[string]*host
+	origins   map[originKey]*origin
+	parked    map[string]parking
+	moves     map[string]string
+	delayed   []delayed
+	visiting  int
+	alarm     alarm
+	lease     lease
+	budget    pageBudget
+	lastHeard *witness // of the network
+	outbox    outbox
 }
 
 // New returns a scheduler that has no hosts yet. Its visits end when ctx does.
@@ -88,7 +88,7 @@ func (s *Scheduler) ReleaseHosts() {
 func (s *Scheduler) SetProbeURL(u weburl.URL) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.probe = probe{url: u}
+	s.lastHeard = s.newWitness(u)
 }
 
 // Moves returns the redirects of starts that are known, by their source.

@@ -59,6 +59,8 @@ const (
 	Pruned
 
 	NeedsLogin // the crawl has a login, and the page asks for one all the same
+	StandIn    // its site gives one answer for all its pages
+	OwnTrouble // this machine or its proxy failed
 )
 
 // DependsOnScope reports whether a wider scope, or other settings, would fetch the page.

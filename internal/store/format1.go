@@ -15,6 +15,14 @@ func (p *Page) UpgradeFormat1() {
 	}
 }
 
+// StalledColumn returns the SQL for Info.Stalled, which format 1 lacks.
+func StalledColumn(format int) string {
+	if format == 1 {
+		return "false"
+	}
+	return "stalled"
+}
+
 // Format1Causes sorts the pages of a format 1 database by their causes.
 func Format1Causes(pages iter.Seq2[Page, error]) (map[Cause][]ID, error) {
 	byCause := map[Cause][]ID{}

@@ -28,6 +28,7 @@ var sqlNames = func() *strings.Replacer {
 	add("start or moved", int(Start|Moved))
 	add("listed", int(Listed))
 	add("parsed", int(Followed|HasAnchors))
+	add("followed", int(Followed))
 	add("no cause", int(NoCause))
 	add("noindex", int(NoIndex))
 	add("doubtful", int(Doubtful))

@@ -65,7 +65,8 @@ type Writer interface {
 	// Refresh copies the pages for Previous, and makes pending again each one
 	// that is not Skipped and has a host. They keep their content, and lose Seq
 	// and the Listed role. Hosts without a start forget that they answered. It
-	// does nothing while an earlier refresh is unfinished and within MaxPages.
+	// does nothing while an earlier refresh is unfinished, within MaxPages and not
+	// stalled. A page that an earlier one never reached keeps its place in Previous.
 	Refresh(ctx context.Context) error
 	// Lease renews this worker's leases and hands out work.
 	Lease(ctx context.Context, d Demand) (Lease, error)
@@ -97,6 +98,7 @@ type Info struct {
 	Fetched          int            // pages with a Seq
 	Links            int            // link occurrences
 	Refreshing       bool           // a refresh is unfinished
+	Stalled          bool           // as a Batch has said since the last refresh began
 }
 
 // A Worker is a process that takes, or took, part in a shared crawl.
@@ -179,6 +181,9 @@ type Entry struct {
 	Role               Role
 	Fetched            bool // it has a Seq, so fetching it again is free of MaxPages
 	ETag, LastModified string
+	// ReadWhole means that an earlier fetch stored all its links, which are Links in number.
+	ReadWhole bool
+	Links     int
 }
 
 // A Batch is one transaction's changes.
@@ -199,6 +204,8 @@ type Batch struct {
 	// Hosts records state, and Release gives hosts up after that.
 	Hosts   []Host
 	Release []string
+	// Stalled says that all that is queued waits for hosts that may never be back.
+	Stalled bool
 }
 
 // IsEmpty reports whether the batch changes nothing.
@@ -208,7 +215,7 @@ func (b *Batch) IsEmpty() bool {
 
 // Amends reports whether the batch has any of the parts that a review makes.
 func (b *Batch) Amends() bool {
-	return len(b.Requeue)+len(b.Rulings)+len(b.Admissions)+len(b.Classings)+len(b.Moves)+len(b.Lessons) > 0
+	return len(b.Requeue)+len(b.Rulings)+len(b.Admissions)+len(b.Classings)+len(b.Moves)+len(b.Lessons) > 0 || b.Stalled
 }
 
 // A Ruling is a verdict that the whole graph gives on a page.

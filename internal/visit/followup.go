@@ -48,7 +48,10 @@ func (w *visitor) planFollowUps(v *Visit, resp *fetch.Response) {
 		doc = &w.document
 	}
 	planned := w.checkLogin(v, resp, doc)
-	if w.rules.Prune && v.How == policy.Follow && v.Next == Done {
+	// A site that may be in trouble has nothing to teach.
+	if doubts := w.checkWholeSite(v, resp); doubts != nil || v.Result.KeepContent {
+		planned = append(planned, doubts...)
+	} else if w.rules.Prune && v.How == policy.Follow && v.Next == Done {
 		planned = slices.Concat(planned, w.renewSession(v, resp), w.checkSessionIDs(v, resp), w.checkMissingPages(v))
 	}
 	if len(planned) > 0 && v.Next == Done {
@@ -65,8 +68,8 @@ func (w *visitor) mayFollowUp(v *Visit, u weburl.URL) bool {
 func (w *visitor) followUp(ctx context.Context, v *Visit) {
 	queue := v.Job.waiting
 	next := queue.followUps[0]
-	r := w.ask(ctx, v, next)
-	if errors.Is(ctx.Err(), context.Canceled) {
+	r, err := w.ask(ctx, v, next)
+	if errors.Is(ctx.Err(), context.Canceled) || v.repeat(err) {
 		return
 	}
 	v.Next, v.Result = Done, queue.result
@@ -78,24 +81,25 @@ func (w *visitor) followUp(ctx context.Context, v *Visit) {
 	}
 }
 
-func (w *visitor) ask(ctx context.Context, v *Visit, f followUp) *reply {
+func (w *visitor) ask(ctx context.Context, v *Visit, f followUp) (*reply, error) {
 	client, req := w.client, fetch.Request{URL: f.url}
 	if f.anonymous {
 		client, req.Header = w.anonymous, &http.Header{"Cookie": nil}
 	}
 	resp, err := w.sendWith(ctx, client, v, req)
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	defer resp.Body.Close()
 	if resp.Status != fetch.OK || !format.Is(resp.MediaType, format.WebPage) {
-		return &reply{Response: resp}
+		return &reply{Response: resp}, nil
 	}
-	if w.body.fill(ctx, w.budget, resp.Body, resp.Size, min(w.rules.MaxBody, mediumBody)) != nil {
-		return nil
+	err = w.body.fill(ctx, w.budget, resp.Body, resp.Size, min(w.rules.MaxBody, mediumBody))
+	if err != nil {
+		return nil, err
 	}
 	_ = w.document.Parse(w.body.bytes, f.url, contentType(resp.MediaType, resp.Charset)) // reading HTML never fails
-	return &reply{resp, &w.document}
+	return &reply{resp, &w.document}, nil
 }
 
 // urls returns where a reply's links lead, or where it redirects.

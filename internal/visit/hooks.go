@@ -18,7 +18,7 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
-// Hooks are where a program takes part in visits. All but Fail mean what the
+// Hooks are where a program takes part in visits. All but the last two mean what the
 // fields of crawl.Config do, and may be nil.
 type Hooks struct {
 	Fetcher interface {
@@ -27,6 +27,8 @@ type Hooks struct {
 	Download func(u weburl.URL, mediaType string) bool
 	OnBody   func(*fetch.Response) error
 	Refresh  bool
+	// Witnesses are by host.
+	Witnesses map[string][]Witness
 	// Fail is given a hook's error or panic. It ends the context of every visit.
 	Fail func(error)
 }

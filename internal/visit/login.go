@@ -33,7 +33,6 @@ func (w *visitor) checkLogin(v *Visit, resp *fetch.Response, doc *links.Document
 	asksForLogin := asksForLogin(v, resp, doc) && !shown
 	if asksForLogin {
 		v.conclude(store.Verdict{State: store.Unverified, Cause: store.NeedsLogin, Reason: "it asks for a login; the cookies or the password may have expired"}).Code = resp.Code
-		v.Result.KeepContent = true
 	}
 	// Some kinds of page never have a link to log out, and are doubted only once.
 	question := "logout " + shape.Pattern(v.URL)

@@ -37,11 +37,17 @@ func (w *visitor) fetchPage(ctx context.Context, v *Visit) error {
 	if !graph.IsLocal(v.URL) { // an unchanged file's links may lead to other files now
 		req.ETag, req.LastModified = job.ETag, job.LastModified
 	}
+	mayGet := req.Head && !guard.IsTerminal(v.URL)
+	if mayGet { // a server that ignores HEAD must not cost the whole timeout twice
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, w.rules.Timeout/3)
+		defer cancel()
+	}
 	resp, err := w.send(ctx, v, req)
 	if err == nil {
 		defer resp.Body.Close()
 	}
-	if req.Head && !guard.IsTerminal(v.URL) && !w.headSettles(v, resp, err) {
+	if mayGet && !w.headSettles(v, resp, err) {
 		job.HeadTried = true
 		return nil
 	}
@@ -54,6 +60,7 @@ func (w *visitor) fetchPage(ctx context.Context, v *Visit) error {
 	if err := w.judge(ctx, v, resp, req.Head); err != nil {
 		return err
 	}
+	v.keepIfPartial()
 	w.planFollowUps(v, resp)
 	return nil
 }
@@ -62,6 +69,7 @@ func (w *visitor) judge(ctx context.Context, v *Visit, resp *fetch.Response, hea
 	switch resp.Status {
 	case fetch.OK, fetch.NeedsInput:
 		if !head {
+			w.reading = resp
 			return w.read(ctx, v, resp)
 		}
 		v.confirm(resp)
@@ -74,7 +82,6 @@ func (w *visitor) judge(ctx context.Context, v *Visit, resp *fetch.Response, hea
 		temporary := resp.Status == fetch.Busy || resp.Status == fetch.Failed
 		if !temporary || !w.retry(v) {
 			v.conclude(refusalVerdict(resp, w.rules.IsOwn(v.URL))).Code = resp.Code
-			v.Result.KeepContent = temporary
 		}
 	}
 	return nil
@@ -84,7 +91,7 @@ func (w *visitor) judge(ctx context.Context, v *Visit, resp *fetch.Response, hea
 // servers answer HEAD wrongly, so only good news is believed.
 func (w *visitor) headSettles(v *Visit, resp *fetch.Response, err error) bool {
 	if err != nil {
-		return !errors.Is(err, fetch.ErrProtocol) && !errors.Is(err, fetch.ErrTruncated)
+		return !errors.Is(err, fetch.ErrProtocol) && !isSilence(err) || isDialFailure(err)
 	}
 	return resp.Status == fetch.NotModified || resp.Status == fetch.OK && w.readsAs(v, resp.MediaType, nil) == "" && !w.wants(v.URL, resp.MediaType)
 }

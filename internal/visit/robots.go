@@ -59,19 +59,23 @@ func (f *RobotsFile) Verdict(u weburl.URL) store.Verdict {
 	return store.Verdict{}
 }
 
+// readRobots makes one request. A redirect is followed by the job's next visit,
+// which waits for its turn.
 func (w *visitor) readRobots(ctx context.Context, v *Visit) error {
-	resp, err := w.send(ctx, v, fetch.Request{URL: v.Instead})
-	for hop := 0; err == nil && resp.Status == fetch.Redirect && hop < maxRobotsRedirects; hop++ {
-		if !policy.SameProtocol(resp.Location, v.URL) || guard.ForeignPort(resp.URL, resp.Location) || !w.rules.MayRequest(resp.Location) {
-			break
-		}
-		resp.Body.Close()
-		resp, err = w.send(ctx, v, fetch.Request{URL: resp.Location})
+	hops := v.Job.robotsHops
+	if len(hops) > 0 {
+		v.Instead = hops[len(hops)-1]
 	}
+	resp, err := w.send(ctx, v, fetch.Request{URL: v.Instead})
 	if err != nil {
 		return err
 	}
 	defer resp.Body.Close()
+	if resp.Status == fetch.Redirect && len(hops) < maxRobotsRedirects &&
+		policy.SameProtocol(resp.Location, v.URL) && !guard.ForeignPort(resp.URL, resp.Location) && w.rules.MayRequest(resp.Location) {
+		v.Job.robotsHops = append(hops, resp.Location)
+		return nil
+	}
 	// A host that limits the rate of this file may yet have rules in it.
 	switch unavailable := resp.Status == fetch.Busy || resp.Status == fetch.Failed && graph.IsWeb(v.URL); {
 	case unavailable && w.retry(v):
@@ -92,13 +96,14 @@ func robotsUnavailable(reason string) RobotsFile {
 	return RobotsFile{Failure: &store.Verdict{State: store.Unverified, Cause: store.RobotsUnavailable, Reason: "robots.txt: " + reason}}
 }
 
-// robotsFailure says what it means that a robots.txt gave no whole answer.
-func robotsFailure(v *Visit, err error) RobotsFile {
-	unreachable := errors.Is(err, fetch.ErrUnreachable) || errors.Is(err, fetch.ErrTLS) || errors.Is(err, fetch.ErrForbiddenAddress)
+// robotsFailure says what it means that a robots.txt gave no whole answer. Only a
+// server that cannot be connected to would fail a visitor as well.
+func (w *visitor) robotsFailure(ctx context.Context, v *Visit, err error) RobotsFile {
+	verdict := errorVerdict(err)
 	switch {
-	case v.Answered.IsZero() && (unreachable || graph.IsWeb(v.URL) || errors.Is(err, fetch.ErrTimeout)):
-		return RobotsFile{Failure: new(errorVerdict(err))}
-	case graph.IsWeb(v.URL):
+	case verdict.Cause == store.OwnTrouble, v.Answered.IsZero() && len(v.Job.robotsHops) == 0 && !w.wasConnected(ctx, v.Instead, err):
+		return RobotsFile{Failure: &verdict}
+	case graph.IsWeb(v.URL), errors.Is(err, fetch.ErrTimeout):
 		return robotsUnavailable(policy.ErrorReason(err))
 	}
 	return RobotsFile{} // small servers hang up on what they do not have
@@ -109,7 +114,7 @@ func (v *Visit) setRobots(file RobotsFile) {
 	file.Rules = cmp.Or(file.Rules, new(robots.Rules))
 	file.Expires = time.Now().Add(robotsLifetime)
 	v.Robots = &file
-	v.Job.Tries = 0
+	v.Job.Tries, v.Job.robotsHops = 0, nil
 }
 
 // seekSitemap makes a start of a guessed sitemap if it exists. A guess that is
@@ -117,6 +122,7 @@ func (v *Visit) setRobots(file RobotsFile) {
 func (w *visitor) seekSitemap(ctx context.Context, v *Visit) {
 	resp, err := w.send(ctx, v, fetch.Request{URL: v.Instead})
 	if err != nil {
+		v.Unasked = v.repeat(err)
 		return
 	}
 	resp.Body.Close()

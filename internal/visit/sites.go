@@ -21,6 +21,7 @@ type sites struct {
 type site struct {
 	cookies   []string // the names of some that it has set
 	loggedOut bool
+	standIn   string          // the signature of an answer that it gives for all its pages
 	recent    []weburl.URL    // the last pages that were read without a login being asked for
 	asked     map[string]bool // the questions that follow-ups have been sent for
 }

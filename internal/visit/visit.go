@@ -10,27 +10,24 @@ import (
 	"time"
 
 	"github.com/wend/wend/fetch"
-	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
 
-const (
-	firstBackoff = 250 * time.Millisecond
-	maxBackoff   = 8 * time.Second
-	// MaxWait is the longest Retry-After or Crawl-delay that is waited for.
-	MaxWait = time.Minute
-)
+// MaxWait is the longest Retry-After or Crawl-delay that is waited for.
+const MaxWait = time.Minute
 
 // A Job is a queued URL, and how far its fetching has come.
 type Job struct {
 	store.Entry
-	Tries     int // requests that failed
-	Returns   int // redirects to itself
-	HeadTried bool
-	waiting   *waiting
+	Tries      int // requests that failed
+	Repeats    int // requests that were made again through no fault of the URL's
+	Returns    int // redirects to itself
+	HeadTried  bool
+	waiting    *waiting
+	robotsHops []weburl.URL // where robots.txt has redirected to so far
 }
 
 // A Purpose says what a visit requests.
@@ -53,8 +50,10 @@ type Visit struct {
 	Purpose Purpose
 	// Instead is what is requested unless the purpose is ForPage.
 	Instead weburl.URL
-	// ProbeURL has answered before. If it is silent too, a failure is an outage.
-	ProbeURL weburl.URL
+	// Paced means that the host's requests are spaced, so one visit makes only one.
+	Paced bool
+	// IsOutage reports whether a server that answered before is silent too.
+	IsOutage func(context.Context) bool
 	// RobotsTxt is the origin's, if it is obeyed.
 	RobotsTxt *RobotsFile
 
@@ -69,6 +68,7 @@ type Outcome struct {
 	Seeds   []store.Target
 	Lessons []store.Lesson
 	Robots  *RobotsFile // if one was read, or given up
+	Unasked bool        // the guessed sitemap is yet to be asked for
 
 	Answered   weburl.URL // what answered, if anything did
 	Took       time.Duration
@@ -115,6 +115,7 @@ func (p *Pool) Close() error { return errors.Join(p.client.Close(), p.anonymous.
 type visitor struct {
 	*Pool
 	body      body
+	reading   *fetch.Response // whose body that is, if it is a page's own
 	document  links.Document
 	extractor extractor
 	words     []uint32
@@ -165,6 +166,7 @@ func (w *visitor) release() {
 		w.document, w.extractor, w.words = links.Document{}, extractor{}, nil
 	}
 	w.body.reset()
+	w.reading = nil
 	w.spare.Put(w)
 }
 
@@ -173,6 +175,7 @@ func (w *visitor) send(ctx context.Context, v *Visit, req fetch.Request) (*fetch
 }
 
 func (w *visitor) sendWith(ctx context.Context, client *fetch.Client, v *Visit, req fetch.Request) (*fetch.Response, error) {
+	req.Once = v.Paced
 	began := time.Now()
 	resp, err := w.answer(ctx, client, req)
 	v.Took = time.Since(began)
@@ -184,59 +187,13 @@ func (w *visitor) sendWith(ctx context.Context, client *fetch.Client, v *Visit, 
 	return resp, err
 }
 
-// retry asks for another try, if the job has one left.
-func (w *visitor) retry(v *Visit) bool {
-	if v.Job.Tries >= *w.rules.Retries || v.RetryAfter > MaxWait {
-		return false
-	}
-	if !v.Busy { // or the whole host rests instead
-		v.Backoff = min(firstBackoff<<min(v.Job.Tries, 8), maxBackoff)
-	}
-	v.Job.Tries++
-	return true
-}
-
-func (w *visitor) failed(ctx context.Context, v *Visit, err error) {
-	switch {
-	case isTransient(err) && w.retry(v):
-	case v.Answered.IsZero() && isSilence(err) && w.isDown(ctx, v.ProbeURL):
-		v.Next = Outage
-	case ctx.Err() != nil:
-	case v.Purpose == ForRobots:
-		v.setRobots(robotsFailure(v, err))
-	default:
-		page := v.conclude(errorVerdict(err))
-		v.Result.KeepContent = page.State != store.Blocked
-		if page.State == store.Blocked {
-			page.FetchedAt = time.Time{}
-		}
-	}
-}
-
-// isDown reports whether something that answered before no longer does.
-func (w *visitor) isDown(ctx context.Context, probeURL weburl.URL) bool {
-	if probeURL.IsZero() {
-		return false
-	}
-	ctx, cancel := context.WithTimeout(ctx, w.rules.Timeout)
-	defer cancel()
-	if !graph.IsWeb(probeURL) || probeURL.Path() != robotsPath {
-		return w.hooks.Fetcher == nil && isSilence(w.client.Probe(ctx, probeURL))
-	}
-	// This is safe to ask for twice, and shows more than an open port does.
-	resp, err := w.answer(ctx, w.client, fetch.Request{URL: probeURL})
-	if err != nil {
-		return isSilence(err)
-	}
-	resp.Body.Close()
-	return false
-}
-
-// Settle ends the job with a verdict that needed no request.
+// Settle ends the job with a verdict that needed no request. One that says
+// nothing of the page's content keeps what is stored of it.
 func (v *Visit) Settle(verdict store.Verdict) {
 	v.Next = Done
 	v.Result = store.Result{Page: store.Page{ID: v.Job.ID, URL: v.Job.URL, Host: v.Host, Depth: v.Job.Depth, Size: -1}}
 	v.Result.Page.Judge(verdict)
+	v.Result.KeepContent = keepsContent(verdict, v.Job.Role)
 }
 
 // conclude ends the job as fetched, and returns its page to be filled in.

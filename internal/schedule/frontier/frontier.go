@@ -153,9 +153,22 @@ func (f *Frontier) Next(now time.Time, funds bool) (*Job, time.Time) {
 
 // Finish frees the slot of a job that Next handed out. Changes to its host's
 // Pace take effect with it.
-func (f *Frontier) Finish(job *Job) {
-	job.Host.busy--
-	f.place(job.Host)
+func (f *Frontier) Finish(job *Job) { f.GiveBack(job.Host) }
+
+// Borrow takes one of a host's slots for a request that is no job's, if one is free.
+func (f *Frontier) Borrow(h *Host) bool {
+	if h.busy >= h.slots() {
+		return false
+	}
+	h.busy++
+	f.place(h)
+	return true
+}
+
+// GiveBack frees a slot that was borrowed.
+func (f *Frontier) GiveBack(h *Host) {
+	h.busy--
+	f.place(h)
 }
 
 // PutBack queues a finished job again, at the front. Its host must not have

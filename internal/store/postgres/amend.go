@@ -9,6 +9,11 @@ import (
 // amend applies the parts of a batch that a review makes. Moves and lessons are
 // numbered while the crawl's row is locked, so workers see them appear in order.
 func (c *commit) amend(ctx context.Context, b *store.Batch) error {
+	if b.Stalled {
+		if err := c.db.exec(ctx, "UPDATE wend_crawl SET stalled = true"); err != nil {
+			return err
+		}
+	}
 	if len(b.Requeue) > 0 {
 		err := c.db.exec(ctx, `WITH changed AS (
 				UPDATE wend_urls u SET state = {pending}, cause = {no cause}, reason = '', queued = u.depth <= $2::bigint, etag = '', last_modified = '',

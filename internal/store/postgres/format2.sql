@@ -1,5 +1,6 @@
 -- Format 2, made from format 1.
 
+ALTER TABLE wend_crawl ADD stalled boolean NOT NULL DEFAULT false;
 ALTER TABLE wend_urls ADD cause smallint NOT NULL DEFAULT {no cause};
 
 -- Format 1 gave a body that it had not downloaded a hash of its size.

@@ -157,7 +157,8 @@ func (db *DB) queues(ctx context.Context, d *store.Demand, held map[string]bool)
 	var n int
 	var e store.Entry
 	err := db.query(ctx, `SELECT n, front.* FROM unnest($1::text[], $2::bigint[], $3::bigint[]) WITH ORDINALITY w (name, have, want, n),
-			LATERAL (SELECT id, url, spelling, rank, depth, hops, role, seq IS NOT NULL, etag, last_modified
+			LATERAL (SELECT id, url, spelling, rank, depth, hops, role, seq IS NOT NULL, etag, last_modified,
+					traits & {followed} != 0 AND hash != 0, CASE WHEN traits & {followed} != 0 AND hash != 0 THEN link_count ELSE 0 END
 				FROM wend_urls WHERE queued AND host = name ORDER BY rank LIMIT have + want) front
 		WHERE EXISTS (SELECT FROM wend_urls WHERE queued AND host = name OFFSET have) ORDER BY n, rank`,
 		[]any{
@@ -165,7 +166,7 @@ func (db *DB) queues(ctx context.Context, d *store.Demand, held map[string]bool)
 			column(windows, func(w store.Window) int { return w.Have }),
 			column(windows, func(w store.Window) int { return w.Want }),
 		},
-		[]any{&n, &e.ID, &e.URL, &e.Spelling, &e.Rank, &e.Depth, &e.Hops, &e.Role, &e.Fetched, &e.ETag, &e.LastModified},
+		[]any{&n, &e.ID, &e.URL, &e.Spelling, &e.Rank, &e.Depth, &e.Hops, &e.Role, &e.Fetched, &e.ETag, &e.LastModified, &e.ReadWhole, &e.Links},
 		func() { queues[n-1].Entries = append(queues[n-1].Entries, e) })
 	return slices.DeleteFunc(queues, func(q store.Queue) bool { return len(q.Entries) == 0 && db.worker.held[q.Host.Name] }), err
 }

@@ -78,10 +78,16 @@ func open(ctx context.Context, name string, prepare func(*DB) error) (*DB, error
 		return nil, err
 	}
 	db := &DB{config: config}
+	// A pooler refuses this parameter, so it is kept for findSchema.
+	searchPath := config.RuntimeParams["search_path"]
+	delete(config.RuntimeParams, "search_path")
 	if db.conn, err = connect(ctx, config); err != nil {
 		return nil, err
 	}
-	if err = db.findSchema(ctx); err == nil {
+	if err = db.checkPooling(ctx); err == nil {
+		err = db.findSchema(ctx, searchPath)
+	}
+	if err == nil {
 		err = prepare(db)
 	}
 	if err != nil {
@@ -91,14 +97,14 @@ func open(ctx context.Context, name string, prepare func(*DB) error) (*DB, error
 }
 
 // findSchema chooses the first schema on the search path, even if it does not
-// exist: going on to the next would open another crawl.
-func (db *DB) findSchema(ctx context.Context) error {
+// exist: going on to the next would open another crawl. Given is the URL's path, if it has one.
+func (db *DB) findSchema(ctx context.Context, given string) error {
 	var version int
 	var encoding string
 	err := db.row(ctx, `SELECT current_setting('server_version_num')::integer / 10000, current_setting('server_encoding'),
 			CASE WHEN first IN ('"$user"', '$user') THEN coalesce(current_schema(), 'public')
 			     WHEN first LIKE '"%' THEN (parse_ident(first))[1] ELSE lower(first) END
-		FROM coalesce(substring(current_setting('search_path') FROM '(?:"[^"]+")+|[^\s,"]+'), 'public') first`,
+		FROM coalesce(substring(coalesce(nullif($1, ''), current_setting('search_path')) FROM '(?:"[^"]+")+|[^\s,"]+'), 'public') first`, given,
 	).Scan(&version, &encoding, &db.schema)
 	switch {
 	case err != nil:

@@ -66,11 +66,11 @@ func (db *DB) Info(ctx context.Context) (store.Info, error) {
 	var info store.Info
 	plan, s := &info.Plan, &info.States
 	err := db.retry(ctx, func() error {
-		return db.row(ctx, `SELECT settings, depth_first, max_pages, max_depth, fetched, refreshing, started, updated, u.*
+		return db.row(ctx, `SELECT settings, depth_first, max_pages, max_depth, fetched, refreshing, `+store.StalledColumn(db.format)+`, started, updated, u.*
 			FROM wend_crawl, (SELECT coalesce(sum(link_count), 0), count(*) FILTER (WHERE state = {pending}), count(*) FILTER (WHERE state = {ok}),
 				count(*) FILTER (WHERE state = {redirect}), count(*) FILTER (WHERE state = {broken}), count(*) FILTER (WHERE state = {unverified}),
 				count(*) FILTER (WHERE state = {blocked}), count(*) FILTER (WHERE state = {skipped}) FROM wend_urls) u`,
-		).Scan(&plan.Settings, &plan.DepthFirst, &plan.MaxPages, &plan.MaxDepth, &info.Fetched, &info.Refreshing, &info.Started, &info.Updated,
+		).Scan(&plan.Settings, &plan.DepthFirst, &plan.MaxPages, &plan.MaxDepth, &info.Fetched, &info.Refreshing, &info.Stalled, &info.Started, &info.Updated,
 			&info.Links, &s[0], &s[1], &s[2], &s[3], &s[4], &s[5], &s[6])
 	})
 	if errors.Is(err, pgx.ErrNoRows) {

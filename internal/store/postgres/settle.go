@@ -100,12 +100,12 @@ func (db *DB) correct(ctx context.Context, changed []store.Node, dropped []store
 // Refresh implements store.Writer.
 func (db *DB) Refresh(ctx context.Context) error {
 	return db.transaction(ctx, lockExclusive, func() error {
-		begun, err := db.conn.Exec(ctx, "UPDATE wend_crawl SET refreshing = true, last_seq = 0 WHERE NOT refreshing OR max_pages BETWEEN 1 AND fetched")
+		begun, err := db.conn.Exec(ctx, "UPDATE wend_crawl SET refreshing = true, stalled = false, last_seq = 0 WHERE NOT refreshing OR stalled OR max_pages BETWEEN 1 AND fetched")
 		if begun.RowsAffected() == 0 {
 			return err
 		}
-		return db.exec(ctx, fmt.Sprintf(`DELETE FROM wend_previous;
-			INSERT INTO wend_previous SELECT id, hash, code, state, url, redirect, size, digest, class, cause FROM wend_urls;
+		return db.exec(ctx, fmt.Sprintf(`DELETE FROM wend_previous p WHERE NOT EXISTS (SELECT FROM wend_urls WHERE id = p.id AND state = {pending});
+			INSERT INTO wend_previous SELECT id, hash, code, state, url, redirect, size, digest, class, cause FROM wend_urls ON CONFLICT DO NOTHING;
 			DELETE FROM wend_hosts WHERE name NOT IN (SELECT DISTINCT host FROM wend_urls WHERE role & {start or moved} != 0);
 			UPDATE wend_urls SET role = role & ~{listed}, seq = NULL WHERE (state = {skipped} OR host = '') AND (role & {listed} != 0 OR seq IS NOT NULL);
 			UPDATE wend_urls SET role = role & ~{listed}, seq = NULL, state = {pending}, cause = {no cause}, reason = '', queued = depth <= %s,

@@ -5,6 +5,11 @@ import "github.com/wend/wend/internal/store"
 // amend applies the parts of a batch that a review makes.
 func (db *DB) amend(b *store.Batch) error {
 	r := db.run
+	if b.Stalled {
+		if err := db.exec("UPDATE crawl SET stalled = 1"); err != nil {
+			return err
+		}
+	}
 	if len(b.Requeue) > 0 {
 		err := db.exec(`UPDATE urls SET state = {pending}, cause = {no cause}, reason = '', queued = depth <= ?, etag = '', last_modified = '',
 			rank = iif(seq IS NULL, rank, ? + seq) `+whereListed+" AND host != ''", r.plan.MaxDepth, store.RefetchRank, idList(b.Requeue))

@@ -1,5 +1,6 @@
 -- Format 2, made from format 1.
 
+ALTER TABLE crawl ADD stalled INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE urls ADD cause INTEGER NOT NULL DEFAULT {no cause};
 
 -- Format 1 gave a body that it had not downloaded a hash of its size.

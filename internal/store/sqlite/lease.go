@@ -177,11 +177,12 @@ func (db *DB) take(ctx context.Context, name string, window int) (store.Queue, e
 
 func (db *DB) front(ctx context.Context, host string, n int) ([]store.Entry, error) {
 	return store.Collect(each(ctx, db, func(rows *sql.Rows) (e store.Entry, err error) {
-		var id, depth, hops, role, seq int64
-		err = rows.Scan(&id, &e.URL, &e.Spelling, &e.Rank, &depth, &hops, &role, &seq, &e.ETag, &e.LastModified)
+		var id, depth, hops, role, seq, links int64
+		err = rows.Scan(&id, &e.URL, &e.Spelling, &e.Rank, &depth, &hops, &role, &seq, &e.ETag, &e.LastModified, &links)
+		e.ReadWhole, e.Links = links >= 0, int(max(links, 0))
 		e.ID, e.Depth, e.Hops, e.Role, e.Fetched = store.ID(id), int(depth), int(hops), store.Role(role), seq > 0
 		return e, err
-	}, `SELECT id, url, spelling, rank, depth, hops, role, coalesce(seq, 0), etag, last_modified
+	}, `SELECT id, url, spelling, rank, depth, hops, role, coalesce(seq, 0), etag, last_modified, iif(traits & {followed} AND hash != 0, link_count, -1)
 		FROM urls WHERE queued AND host = ? ORDER BY rank LIMIT ? + 0`, host, n)) // A bare LIMIT ? is compiled anew for each value.
 }
 

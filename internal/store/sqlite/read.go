@@ -14,8 +14,8 @@ func (db *DB) Info(ctx context.Context) (store.Info, error) {
 	var info store.Info
 	var started, updated int64
 	plan := &info.Plan
-	found, err := db.row("SELECT settings, depth_first, max_pages, max_depth, fetched, refreshing, started, updated FROM crawl", nil,
-		&plan.Settings, &plan.DepthFirst, &plan.MaxPages, &plan.MaxDepth, &info.Fetched, &info.Refreshing, &started, &updated)
+	found, err := db.row("SELECT settings, depth_first, max_pages, max_depth, fetched, refreshing, "+store.StalledColumn(db.format)+", started, updated FROM crawl", nil,
+		&plan.Settings, &plan.DepthFirst, &plan.MaxPages, &plan.MaxDepth, &info.Fetched, &info.Refreshing, &info.Stalled, &started, &updated)
 	if err != nil {
 		return info, err
 	}

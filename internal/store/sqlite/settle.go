@@ -52,13 +52,13 @@ func (db *DB) drop(ids []store.ID) error {
 // Refresh implements store.Writer.
 func (db *DB) Refresh(ctx context.Context) error {
 	return db.rewrite(ctx, func() error {
-		begun, err := db.change("UPDATE crawl SET refreshing = 1, fetched = 0, last_seq = 0 WHERE NOT refreshing OR max_pages BETWEEN 1 AND fetched")
+		begun, err := db.change("UPDATE crawl SET refreshing = 1, stalled = 0, fetched = 0, last_seq = 0 WHERE NOT refreshing OR stalled OR max_pages BETWEEN 1 AND fetched")
 		if begun == 0 {
 			return err
 		}
 		for _, statement := range []string{
-			"DELETE FROM previous",
-			"INSERT INTO previous SELECT url, state, code, redirect, hash, size, digest, class, cause FROM urls ORDER BY url",
+			"DELETE FROM previous WHERE url NOT IN (SELECT url FROM urls WHERE state = {pending})",
+			"INSERT OR IGNORE INTO previous SELECT url, state, code, redirect, hash, size, digest, class, cause FROM urls ORDER BY url",
 			"DELETE FROM hosts WHERE name NOT IN (SELECT host FROM urls WHERE role & {start or moved})",
 			"UPDATE urls SET role = role & ~{listed}, seq = NULL WHERE role & {listed} OR seq IS NOT NULL",
 		} {
