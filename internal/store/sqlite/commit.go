@@ -53,14 +53,13 @@ func (db *DB) apply(b *store.Batch) error {
 // fitCache lets the page cache and the log grow with the index of URLs, in which
 // new ones land anywhere. A small crawl is faster with small ones.
 func (db *DB) fitCache() error {
-	const urlsPerStep, mostSteps, cacheKiB, logPages = 60_000, 20, 6 << 10, 1024
+	const urlsPerStep, mostSteps, cacheKiB = 60_000, 20, 6 << 10
 	size := min(1+db.run.lastID/urlsPerStep, mostSteps)
 	if size <= db.size {
 		return nil
 	}
 	db.size = size
-	_, err := db.conn.ExecContext(context.Background(),
-		fmt.Sprintf("PRAGMA cache_size = %d; PRAGMA wal_autocheckpoint = %d", -size*cacheKiB, size*logPages))
+	_, err := db.conn.ExecContext(context.Background(), fmt.Sprintf("PRAGMA cache_size = %d", -size*cacheKiB))
 	return err
 }
 

@@ -29,6 +29,8 @@ type DB struct {
 	format     int   // 0 if there are no tables
 	size       int64 // the step that the cache and the log are fitted to
 	run        *run  // between Begin and End
+
+	checkpointer checkpointer
 }
 
 // OpenReader opens a snapshot of an existing crawl.
@@ -80,7 +82,14 @@ func openSnapshot(ctx context.Context, path, options string) (*DB, error) {
 func OpenWriter(ctx context.Context, path string) (*DB, error) {
 	// With NORMAL, a power cut can lose the last commits, which are then done
 	// again, but cannot damage the file.
-	return openWriter(ctx, path, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+	db, err := openWriter(ctx, path, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+	if err != nil {
+		return nil, err
+	}
+	if err := db.takeOverCheckpoints(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
 }
 
 // OpenScratch is like OpenWriter, for a file that is thrown away after use. It
@@ -221,7 +230,7 @@ func exists(path string) bool {
 
 // Close closes the database, and lets another writer have it.
 func (db *DB) Close() error {
-	var errs []error
+	errs := []error{db.checkpointer.close()}
 	for _, s := range db.statements {
 		errs = append(errs, s.Close())
 	}

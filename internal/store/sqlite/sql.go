@@ -59,6 +59,9 @@ func (db *DB) row(query string, args []any, into ...any) (bool, error) {
 }
 
 func (db *DB) transaction(body func() error) error {
+	defer db.checkpointIfDue() // after the unlocking, since it may wait for a checkpoint
+	db.checkpointer.writing.Lock()
+	defer db.checkpointer.writing.Unlock()
 	err := db.exec("BEGIN IMMEDIATE")
 	if err == nil {
 		err = body()
