@@ -123,6 +123,12 @@ func (r *htmlReader) read() {
 	src := r.src
 	first := len(r.links)
 	for i := 0; i < len(src); {
+		if r.canSkim() {
+			i = r.skim(i)
+			if i == len(src) {
+				break
+			}
+		}
 		if src[i] != '<' {
 			n := firstMatch(matchBytes(wordAt(src, i), '<')) // most text between tags is short
 			if n == 8 {
@@ -149,14 +155,13 @@ func (r *htmlReader) read() {
 				i = len(src)
 				break
 			}
-			t := &r.tag
 			if r.xml {
 				r.dropPrefix()
 			}
-			if r.page != nil && r.templates == 0 && (t.box != boxInline || !r.page.inBody) {
+			if r.page != nil && r.templates == 0 && (r.tag.box != boxInline || !r.page.inBody) {
 				r.openBox()
 			}
-			if t.present&^outlineAttributes != 0 || t.element >= elemA || r.openLink != 0 || r.foreign != nil || r.xml {
+			if r.tag.mayMatter() || r.openLink != 0 || r.foreign != nil || r.xml {
 				i = r.startTag(i)
 			}
 		case rest[1] == '/' && ascii.IsLetter(rest[2]):

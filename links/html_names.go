@@ -220,9 +220,10 @@ func nameKey(name []byte) (key uint64) {
 // with no branch that depends on their number. Any byte with bit 6 set counts
 // as a letter, which is safe because lowering turns no other such byte into one.
 // The count is 0 for eight or more letters, and near the end of src.
-func leadingLetters(src []byte, i int) (key uint64, count int) {
-	w := wordAt(src, i)
-	count = firstMatch(^w&(lowBits*0x40)) % 8
+func leadingLetters(src []byte, i int) (key uint64, count int) { return lettersOf(wordAt(src, i)) }
+
+func lettersOf(w uint64) (key uint64, count int) {
+	count = firstMatch(^w&(lowBits*0x40)) & 7
 	return (w | lowBits*0x20) & (1<<(8*count&63) - 1), count
 }
 

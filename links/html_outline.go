@@ -2,7 +2,6 @@ package links
 
 import (
 	"hash/maphash"
-	"slices"
 )
 
 // This file collects a page's text, and notes the parts of it that may be the
@@ -108,16 +107,31 @@ type outline struct {
 
 	parts, bodyParts, spareParts []part
 	classes                      *classCache
+	marks                        *marks // nil if the processor cannot make them
+}
+
+func newOutline() *outline {
+	o := &outline{classes: &classCache{seed: maphash.MakeSeed()}}
+	if canMark() {
+		o.marks = new(marks)
+	}
+	return o
 }
 
 func (r *htmlReader) beginOutline() {
 	if r.outline == nil {
-		r.outline = &outline{classes: &classCache{seed: maphash.MakeSeed()}}
+		r.outline = newOutline()
 	}
 	o := r.outline
+	if size := 1 + len(r.src) + shortRun; cap(o.text) < size {
+		o.text = make([]byte, 0, size+size/4)
+	}
 	*o = outline{
-		text: append(slices.Grow(o.text[:0], 1+len(r.src)+shortRun), ' '), stack: o.stack[:0], regions: o.regions[:0], passwords: o.passwords[:0],
-		parts: o.parts, bodyParts: o.bodyParts, spareParts: o.spareParts, classes: o.classes,
+		text: append(o.text[:0], ' '), stack: o.stack[:0], regions: o.regions[:0], passwords: o.passwords[:0],
+		parts: o.parts, bodyParts: o.bodyParts, spareParts: o.spareParts, classes: o.classes, marks: o.marks,
+	}
+	if o.marks != nil {
+		o.marks.stale = 0
 	}
 	r.page = o
 }

@@ -20,6 +20,9 @@ type tag struct {
 
 func (t *tag) has(a attribute) bool { return t.present&(1<<a) != 0 }
 
+// mayMatter reports whether a start tag may hold a link or an anchor, or has rules of its own.
+func (t *tag) mayMatter() bool { return t.present&^outlineAttributes != 0 || t.element >= elemA }
+
 // scan reads the tag whose name starts at src[i], and returns the offset after
 // it. If the text ends inside the tag, it returns -1 and the tag is to be ignored.
 func (t *tag) scan(src []byte, i int) int {
