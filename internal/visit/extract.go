@@ -17,11 +17,12 @@ const manyLinks = 4096
 // An extractor turns a document's links into the targets that the store keeps.
 // It is reused from page to page, and judges each distinct reference once.
 type extractor struct {
-	byRef, byURL map[string]int32
-	distinct     []store.Target
-	groups       []group // of each of those
-	next         []int32 // for each link, the next in its group, or 0
-	packed       []byte
+	refs, urls numbering
+	groupOfRef []int32
+	distinct   []store.Target
+	groups     []group // of each of those
+	next       []int32 // for each link, the next in its group, or 0
+	packed     []byte
 
 	rules   *policy.Rules
 	from    *policy.Source
@@ -41,14 +42,16 @@ type group struct {
 // The holder may be nil.
 func (x *extractor) targets(doc *links.Document, holder *policy.Holder) []store.Target {
 	x.next = append(x.next[:0], make([]int32, len(doc.Links))...)
+	x.refs.reset(len(doc.Links))
+	x.urls.reset(len(doc.Links))
 	for i := range doc.Links {
 		l := &doc.Links[i]
 		ref, _ := splitFragment(l.Ref)
-		at, known := x.byRef[ref]
+		number, known := x.refs.of(ref)
 		if !known {
-			at = x.judge(ref, int32(i))
-			x.byRef[ref] = at
+			x.groupOfRef = append(x.groupOfRef, x.judge(ref, int32(i)))
 		}
+		at := x.groupOfRef[number]
 		g := &x.groups[at]
 		if g.first != int32(i) {
 			x.next[g.last], g.last = int32(i), int32(i)
@@ -96,14 +99,7 @@ func (x *extractor) urlOf(ref string) string {
 
 // begin readies the extractor for a document.
 func (x *extractor) begin(r *policy.Rules, from *policy.Source, doc *links.Document) {
-	// Clearing a map takes as long as it once was large.
-	const largeMap = 1024
-	if x.byRef == nil || len(x.byRef) > largeMap {
-		x.byRef, x.byURL = map[string]int32{}, map[string]int32{}
-	}
-	clear(x.byRef)
-	clear(x.byURL)
-	x.distinct, x.groups, x.packed = x.distinct[:0], x.groups[:0], x.packed[:0]
+	x.distinct, x.groups, x.groupOfRef, x.packed = x.distinct[:0], x.groups[:0], x.groupOfRef[:0], x.packed[:0]
 	x.rules, x.from, x.lessons = r, from, nil
 	x.base = r.Local.Base(from.URL, doc.Base, from.Built)
 }
@@ -119,10 +115,8 @@ func (x *extractor) target(ref string) store.Target {
 // judge returns the group of a reference that is first seen in the given link.
 func (x *extractor) judge(ref string, link int32) int32 {
 	t := x.target(ref)
-	at, known := x.byURL[t.URL]
+	at, known := x.urls.of(t.URL)
 	if !known {
-		at = int32(len(x.groups))
-		x.byURL[t.URL] = at
 		if n := len(x.distinct); n == cap(x.distinct) && n >= manyLinks {
 			// Growing in small steps would leave five times as much garbage.
 			expected := int(int64(n) * int64(len(x.next)-int(link)) / int64(link))
@@ -215,13 +209,11 @@ func mayLackScheme(ref string) bool {
 	if ref == "" || ref[0] == '.' || ref[0] == '/' {
 		return false
 	}
-	first := ref
-	if end := strings.IndexAny(ref, "/?#:"); end >= 0 {
-		if ref[end] == ':' {
-			return false
-		}
-		first = ref[:end]
+	end := firstPartEnd(ref)
+	if end < len(ref) && ref[end] == ':' {
+		return false
 	}
+	first := ref[:end]
 	dot := strings.LastIndexByte(first, '.')
 	if dot < 0 {
 		return false
@@ -230,15 +222,27 @@ func mayLackScheme(ref string) bool {
 	case "com", "org", "net", "edu", "gov", "io", "dev", "info", "uk", "de", "fr", "eu":
 		return true
 	}
-	return strings.HasPrefix(strings.ToLower(first), "www.") || strings.IndexByte(first, '@') > 0
+	return len(first) >= 4 && strings.EqualFold(first[:4], "www.") || strings.IndexByte(first, '@') > 0
+}
+
+var endsFirstPart = [256]bool{'/': true, '?': true, '#': true, ':': true}
+
+// firstPartEnd returns the length of a reference's scheme or first segment.
+func firstPartEnd(ref string) int {
+	for i := range len(ref) {
+		if endsFirstPart[ref[i]] {
+			return i
+		}
+	}
+	return len(ref)
 }
 
 // leadsDown reports whether a document has a relative link into a subfolder.
 func leadsDown(doc *links.Document) bool {
 	return slices.ContainsFunc(doc.Links, func(l links.Link) bool {
 		ref := strings.TrimPrefix(l.Ref, "./")
-		end := strings.IndexAny(ref, "/?#:")
-		return end > 0 && ref[end] == '/' && ref[:end] != ".."
+		end := firstPartEnd(ref)
+		return end > 0 && end < len(ref) && ref[end] == '/' && ref[:end] != ".."
 	})
 }
 
