@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"slices"
 	"strconv"
@@ -60,6 +61,17 @@ func AppendLinks(dst []byte, targets []Target, ids []ID) []byte {
 	return append(dst, '}')
 }
 
+const (
+	lowBits  = 0x0101010101010101
+	highBits = 0x8080808080808080
+)
+
+// isPlainWord reports whether none of eight bytes needs care.
+func isPlainWord(s string) bool {
+	w := binary.LittleEndian.Uint64([]byte(s[:8]))
+	return (w|(w-lowBits*' ')|((w^lowBits*'"')-lowBits)|((w^lowBits*'\\')-lowBits))&highBits == 0
+}
+
 var needsCare = func() (table [256]bool) {
 	for c := range table {
 		table[c] = c < ' ' || c == '"' || c == '\\' || c >= utf8.RuneSelf
@@ -72,6 +84,12 @@ var needsCare = func() (table [256]bool) {
 func AppendString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
 	plain := 0
+	for plain+8 <= len(s) && isPlainWord(s[plain:]) {
+		plain += 8
+	}
+	if len(s) >= 8 && plain+8 > len(s) && isPlainWord(s[len(s)-8:]) {
+		plain = len(s)
+	}
 	for plain < len(s) && !needsCare[s[plain]] {
 		plain++
 	}

@@ -33,6 +33,21 @@ func FuzzPackedLinks(f *testing.F) {
 	})
 }
 
+func TestWordsNeedCareAsTheirBytesDo(t *testing.T) {
+	for c := range 256 {
+		for size := 1; size <= 25; size++ {
+			for at := range size {
+				before, char, after := strings.Repeat("a", at), string([]byte{byte(c)}), strings.Repeat("~", size-at-1)
+				alone := AppendString(nil, char)
+				want := `"` + before + string(alone[1:len(alone)-1]) + after + `"`
+				if got := string(AppendString(nil, before+char+after)); got != want {
+					t.Fatalf("got %s, want %s", got, want)
+				}
+			}
+		}
+	}
+}
+
 func FuzzEvidence(f *testing.F) {
 	f.Add([]byte{1, 2, 3, 4, 5, 0x83, 1, 9, 9, 9, 9})
 	f.Fuzz(func(t *testing.T, packed []byte) {
