@@ -37,6 +37,7 @@ type page struct {
 	markdown bool
 	download bool // its name or type is of a format without links, whatever it was read as
 	redirect bool // the server redirects
+	brokeOff bool // its links are those that arrived before the answer broke off
 	// next is where the server or a refresh sends the reader, if anywhere.
 	next         *page
 	nextFragment string // of a server's redirect
@@ -63,7 +64,7 @@ func isLocalFolder(url string) bool { return isLocal(url) && strings.HasSuffix(u
 // isDocument reports whether someone wrote the page's links, and they are
 // current. A server's redirect is judged at the links that lead to it.
 func (p *page) isDocument() bool {
-	return (p.state == store.OK || p.state == store.Unverified) && !isLocalFolder(p.url)
+	return (p.state == store.OK || p.state == store.Unverified || p.brokeOff) && !isLocalFolder(p.url)
 }
 
 // failed reports whether the page was tried, or refused, without success.
@@ -99,6 +100,7 @@ func readSite(ctx context.Context, db store.Reader, accept Codes) (*site, error)
 			code: stored.Code, state: stored.State, cause: stored.Cause, role: stored.Role, traits: stored.Traits,
 			fetched: stored.Seq != 0, empty: stored.Size == 0, download: format.Is(stored.MediaType, format.Download) && !format.Is(stored.MediaType, format.Readable|format.Vague),
 			markdown: format.Canonical(stored.MediaType) == format.Markdown, redirect: stored.Redirect != "",
+			brokeOff: stored.Cause == store.NoAnswer && stored.Traits&store.Followed != 0 && stored.Hash == 0,
 		}
 		switch {
 		case !accept.has(p.code):
