@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"cmp"
-	"net/http"
 	"net/netip"
 	"slices"
 	"strings"
@@ -104,28 +103,24 @@ func parseCookie(u weburl.URL, site, line string, now time.Time) (c cookie, ok b
 		c.name = strings.Clone(strings.TrimSpace(name))
 		c.pair = c.name + "=" + strings.TrimSpace(value)
 	}
-	// net/http is trusted with the attributes only: it rejects values that browsers keep.
-	parsed, err := http.ParseSetCookie("n=v;" + attributes)
-	if err != nil || c.pair == "" || len(c.pair) > maxCookieBytes || !httpguts.ValidHeaderFieldValue(c.pair) {
+	if named && c.name == "" {
+		c.pair = strings.TrimSpace(value)
+	}
+	if c.pair == "" || len(c.pair) > maxCookieBytes || !httpguts.ValidHeaderFieldValue(c.pair) {
 		return c, false
 	}
-	c.domain = strings.ToLower(strings.TrimPrefix(parsed.Domain, "."))
+	parsed := parseCookieAttributes(attributes, now)
+	c.domain = parsed.domain
 	if c.domain == "" {
 		c.domain = u.Hostname()
 		c.hostOnly = true
 	}
-	c.path = parsed.Path
+	c.path = parsed.path
 	if !strings.HasPrefix(c.path, "/") {
 		c.path = u.Path()[:max(strings.LastIndexByte(u.Path(), '/'), 1)]
 	}
-	c.secure = parsed.Secure
-	c.expires = parsed.Expires
-	if c.expires.IsZero() { // ParseSetCookie does not know the older forms of a date
-		c.expires, _ = http.ParseTime(parsed.RawExpires)
-	}
-	if parsed.MaxAge != 0 {
-		c.expires = now.Add(time.Duration(min(parsed.MaxAge, maxCookieMaxAge)) * time.Second)
-	}
+	c.secure = parsed.secure
+	c.expires = parsed.expires
 	// Parts of a header or a URL would keep the whole of it in memory.
 	c.pair = strings.Clone(c.pair)
 	c.domain = strings.Clone(c.domain)

@@ -41,12 +41,40 @@ func TestCookieRules(t *testing.T) {
 		{www, "a=1\na=; Expires=Thu, 01 Jan 1970 00:00:00 GMT", www, ""},
 		{www, "a=1\na=; expires=Thursday, 01-Jan-70 00:00:01 GMT", www, ""},
 		{www, "a=1; Max-Age=99999999999999; Expires=Thu, 01 Jan 1970 00:00:00 GMT", www, "a=1"},
+		{www, "a=1; Path = /other", www, ""},
+		{www, "a=1; Path=/other; path=", www, "a=1"},
+		{www, "a=1;\tDomain = example.co.uk ", "https://cdn.example.co.uk", "a=1"},
+		{www, "a=1; secure = no", "http://www.example.co.uk", ""},
+		{www, "a=1; Max-Age = 00", www, ""},
+		{www, "a=1; Max-Age=-99999999999999999999", www, ""},
+		{www, "a=1; Max-Age=soon; Expires = 1 Jan 2020 0:0:0", www, ""},
+		{www, "a=1; Expires=yesterday", www, "a=1"},
+		{www, "=value", www, "value"},
 		{www, "a=\x00\nb=" + strings.Repeat("x", maxCookieBytes), www, ""},
 	} {
 		var jar cookieJar
 		jar.store(weburl.MustParse(tt.from), strings.Split(tt.set, "\n"), nil, time.Now())
 		if got := jar.header(weburl.MustParse(tt.to)); got != tt.want {
 			t.Errorf("%.70q from %s: %s gets %q, want %q", tt.set, tt.from, tt.to, got, tt.want)
+		}
+	}
+}
+
+func TestCookieDates(t *testing.T) {
+	for text, want := range map[string]string{
+		"Thu, 01-Jan-70 00:00:01 GMT":         "1970-01-01 00:00:01",
+		"Thursday, 01-Jan-1970 00:00:00 GMT":  "1970-01-01 00:00:00",
+		"Wed, 1 Jan 69 1:2:3":                 "2069-01-01 01:02:03",
+		"Sun Nov  6 08:49:37 1994":            "1994-11-06 08:49:37",
+		`"2020 SEPTEMBER 3rd 10:00:00 +0200"`: "2020-09-03 10:00:00",
+		"31 Feb 2020 00:00:00":                "",
+		"1 Jan 1600 00:00:00":                 "",
+		"1 Jan 2020 00:60:00":                 "",
+		"1 Jan 2020":                          "",
+		"0":                                   "",
+	} {
+		if date, ok := parseCookieDate(text); ok != (want != "") || ok && date.Format(time.DateTime) != want {
+			t.Errorf("%s: %v, %v; want %q", text, date, ok, want)
 		}
 	}
 }
