@@ -53,10 +53,15 @@ type Client struct {
 	// Cookie field from Header, or from a Request, is still sent.
 	NoCookies bool
 
-	// Login returns the credentials for a URL that has no password.
+	// Login returns the credentials for a URL that has no password. Over HTTP
+	// they are sent as Basic, until the server asks for Digest.
 	Login func(u weburl.URL) (user, password string, ok bool)
 
-	// TLS configures every protocol that uses it. It may be nil.
+	// TLS configures every protocol that uses it. It may be nil. As in browsers,
+	// RSA key exchange is offered unless CipherSuites is set, a server may
+	// renegotiate, and missing intermediate certificates are fetched, subject to
+	// Allow and Proxy. To accept a certificate with a negative serial number, a
+	// program needs the line "//go:debug x509negativeserial=1" in its main package.
 	TLS *tls.Config
 
 	// Timeout is an idle timeout: it limits connecting, and each wait to send or
@@ -105,7 +110,12 @@ type Client struct {
 	pool      connPool
 	exchanges sync.Pool // of *exchange
 	decoders  decoderPools
-	repeats   memo[repeatKey, repeatPlan] // for requests that ended in ErrRepeat
+	repeats   memo[repeatKey, repeatPlan]  // for requests that ended in ErrRepeat
+	digests   memo[string, *digestSession] // by origin
+	http1Only memo[route, bool]
+	issuers   memo[string, *cachedIssuers] // by URL
+
+	fetchesIssuers bool // It does so for another client, and so completes no chains itself.
 
 	cookiesOnce sync.Once
 	cookies     cookieJar // reach it through jar
@@ -272,16 +282,4 @@ func (c *Client) login(u weburl.URL) (user, password string, ok bool) {
 		}
 	}
 	return user, password, user != "" || password != ""
-}
-
-// tlsConfig returns a configuration for a host that the caller may change.
-func (c *Client) tlsConfig(hostname string) *tls.Config {
-	config := c.TLS.Clone()
-	if config == nil {
-		config = &tls.Config{}
-	}
-	if config.ServerName == "" {
-		config.ServerName = networkHost(hostname)
-	}
-	return config
 }

@@ -2,7 +2,10 @@ package fetch
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
+	"hash"
+	"hash/adler32"
 	"io"
 	"net/http"
 	"path"
@@ -15,6 +18,9 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/wend/wend/internal/wire"
 )
 
 const (
@@ -25,6 +31,9 @@ const (
 
 	// maxZstdWindow is the limit of RFC 9659. Brotli's format has its own, of 16 MiB.
 	maxZstdWindow = 8 << 20
+
+	gzipMagic       = "\x1f\x8b"
+	gzipTrailerSize = 8
 )
 
 // A coding is a content coding that can be undone.
@@ -35,10 +44,11 @@ const (
 	deflateCoding
 	brotliCoding
 	zstdCoding
+	gzipTransferCoding // which browsers ignore, so a server may name it and not apply it
 	codingCount
 )
 
-func (c coding) String() string { return [...]string{"gzip", "deflate", "brotli", "zstd"}[c] }
+func (c coding) String() string { return [...]string{"gzip", "deflate", "brotli", "zstd", "gzip"}[c] }
 
 // contentCodings returns the codings in the order in which they were applied.
 // Like browsers, it ignores other words, such as "none" and "utf-8".
@@ -57,6 +67,9 @@ func contentCodings(header http.Header) (codings []coding) {
 			}
 		}
 	}
+	if httpguts.HeaderValuesContainsToken(header["Transfer-Encoding"], "gzip") {
+		codings = append(codings, gzipTransferCoding)
+	}
 	return codings
 }
 
@@ -74,8 +87,9 @@ func (c *Client) decode(resp *Response, req Request) error {
 			resp.Charset = ""
 		}
 	}
+	framed := resp.Size >= 0 || resp.Proto == "HTTP/2" || httpguts.HeaderValuesContainsToken(resp.Header["Transfer-Encoding"], "chunked")
 	for _, coding := range slices.Backward(codings) {
-		resp.Body = &decodedBody{pool: &c.decoders[coding], coding: coding, source: errorTracker{body: resp.Body}}
+		resp.Body = &decodedBody{pool: &c.decoders[coding], coding: coding, framed: framed, source: errorTracker{body: resp.Body}}
 		resp.Size = -1
 	}
 	return nil
@@ -88,7 +102,6 @@ type decoderPools [codingCount]sync.Pool
 type decoder struct {
 	input  *bufio.Reader
 	gzip   *gzip.Reader
-	zlib   io.ReadCloser
 	flate  io.ReadCloser
 	brotli *brotli.Reader
 	zstd   *zstd.Decoder
@@ -101,22 +114,16 @@ func (d *decoder) start(c coding) (r io.Reader, err error) {
 		return nil, err
 	}
 	switch {
-	case c == gzipCoding:
-		if d.gzip == nil {
-			d.gzip = new(gzip.Reader)
-		}
+	case c == gzipTransferCoding && string(head) != gzipMagic:
+		return d.input, nil
+	case c == gzipCoding, c == gzipTransferCoding:
 		return gzipMembers{d}, d.nextGzipMember()
 	case c == deflateCoding && isZlibHeader(head):
-		if d.zlib == nil {
-			d.zlib, err = zlib.NewReader(d.input)
-			return d.zlib, err
-		}
-		return d.zlib, d.zlib.(zlib.Resetter).Reset(d.input, nil)
+		_, _ = d.input.Discard(len(head)) // They are buffered.
+		return &zlibStream{d, adler32.New()}, d.startFlate()
 	case c == deflateCoding: // without zlib's wrapper, against RFC 9110 but common
-		if d.flate == nil {
-			d.flate = flate.NewReader(nil)
-		}
-		return d.flate, d.flate.(flate.Resetter).Reset(d.input, nil)
+		err = d.startFlate()
+		return d.flate, err
 	case c == brotliCoding:
 		if d.brotli == nil {
 			d.brotli = new(brotli.Reader)
@@ -138,26 +145,37 @@ func isZlibHeader(b []byte) bool {
 	return len(b) == 2 && b[0]&0x0f == 8 && b[0]>>4 <= 7 && (int(b[0])<<8|int(b[1]))%31 == 0
 }
 
-func (d *decoder) nextGzipMember() error {
-	err := d.gzip.Reset(d.input)
-	d.gzip.Multistream(false)
-	if errors.Is(err, io.EOF) {
-		return io.ErrUnexpectedEOF
+func (d *decoder) startFlate() error {
+	if d.flate == nil {
+		d.flate = flate.NewReader(nil)
 	}
-	return err
+	return d.flate.(flate.Resetter).Reset(d.input, nil)
 }
 
-// gzipMembers reads one gzip member after another and, like browsers and
-// gzip(1), ignores other bytes after the last.
+// nextGzipMember uses the gzip package for a member's header alone, since that
+// cannot tell a missing trailer from missing content.
+func (d *decoder) nextGzipMember() error {
+	if d.gzip == nil {
+		d.gzip = new(gzip.Reader)
+	}
+	if err := d.gzip.Reset(d.input); err != nil {
+		return wire.Required(err)
+	}
+	return d.startFlate()
+}
+
+// gzipMembers reads one gzip member after another. Like browsers, it ignores
+// their trailers, be they wrong or missing, and other bytes after the last.
 type gzipMembers struct{ *decoder }
 
 func (g gzipMembers) Read(p []byte) (int, error) {
 	for {
-		n, err := g.gzip.Read(p)
+		n, err := g.flate.Read(p)
 		if !errors.Is(err, io.EOF) {
 			return n, err
 		}
-		if magic, _ := g.input.Peek(2); string(magic) != "\x1f\x8b" {
+		_, _ = g.input.Discard(gzipTrailerSize) // The errorTracker keeps a real error.
+		if magic, _ := g.input.Peek(2); string(magic) != gzipMagic {
 			return n, io.EOF
 		}
 		err = g.nextGzipMember()
@@ -167,14 +185,35 @@ func (g gzipMembers) Read(p []byte) (int, error) {
 	}
 }
 
+// A zlibStream, like browsers, minds a wrong checksum but not a missing one.
+type zlibStream struct {
+	*decoder
+	checksum hash.Hash32
+}
+
+func (z *zlibStream) Read(p []byte) (int, error) {
+	n, err := z.flate.Read(p)
+	z.checksum.Write(p[:n])
+	if errors.Is(err, io.EOF) {
+		if sent, _ := z.input.Peek(adler32.Size); len(sent) == adler32.Size && binary.BigEndian.Uint32(sent) != z.checksum.Sum32() {
+			err = zlib.ErrChecksum
+		}
+	}
+	return n, err
+}
+
 // An errorTracker keeps a body's read error, which a decoder may replace with its own.
 type errorTracker struct {
 	body io.ReadCloser
 	err  error
+	tail uint32 // the last four bytes
 }
 
 func (w *errorTracker) Read(p []byte) (int, error) {
 	n, err := w.body.Read(p)
+	for _, b := range p[max(n-4, 0):n] {
+		w.tail = w.tail<<8 | uint32(b)
+	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		w.err = err
 	}
@@ -186,6 +225,7 @@ func (w *errorTracker) Read(p []byte) (int, error) {
 type decodedBody struct {
 	pool    *sync.Pool
 	coding  coding
+	framed  bool // the source tells its end from a lost connection
 	source  errorTracker
 	decoder *decoder
 	output  io.Reader
@@ -211,12 +251,21 @@ func (b *decodedBody) Read(p []byte) (n int, err error) {
 	case err == nil:
 	case b.source.err != nil:
 		b.err = b.source.err
+	case errors.Is(err, io.ErrUnexpectedEOF) && b.endsAtFlush():
+		b.err = io.EOF
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		b.err = err
 	default:
 		b.err = &reason{ErrProtocol, "invalid " + b.coding.String() + " data", err}
 	}
 	return n, b.err
+}
+
+// endsAtFlush reports whether the server has sent all that it promised, and has
+// flushed its compressor instead of closing it.
+func (b *decodedBody) endsAtFlush() bool {
+	const emptyStoredBlock = 0x0000ffff
+	return b.framed && (b.coding == gzipCoding || b.coding == deflateCoding) && b.source.tail == emptyStoredBlock
 }
 
 func (b *decodedBody) Close() error {

@@ -49,6 +49,8 @@ func codedReply(coding, body string) testservers.Act {
 
 var codingOf = map[string]string{"gzip": "gzip", "deflate": "deflate", "raw": "deflate", "br": "br", "zstd": "zstd"}
 
+var trailerSize = map[string]int{"gzip": 8, "deflate": 4}
+
 func TestContentCodings(t *testing.T) {
 	var page strings.Builder
 	for i := range 20000 {
@@ -67,7 +69,7 @@ func TestContentCodings(t *testing.T) {
 				t.Errorf("%d connections, want 1", got)
 			}
 			wantBody(t, c, serveRaw(t, codedReply(coding, "")).url, "")
-			for _, end := range []int{1, 5, len(coded) / 2, len(coded) - 1} {
+			for _, end := range []int{1, 5, len(coded) / 2, len(coded) - 1 - trailerSize[name]} {
 				if err := drain(t.Context(), c, serveRaw(t, codedReply(coding, coded[:end])).url); !errors.Is(err, ErrTruncated) {
 					t.Errorf("cut at %d of %d: %v", end, len(coded), err)
 				}
@@ -90,6 +92,39 @@ func TestOddContentCodings(t *testing.T) {
 	archive := Request{URL: weburl.MustParse(serveRaw(t, codedReply("gzip", zipped)).url + "/a.tar.gz"), Uncompressed: true}
 	if resp, body := mustRead(t, c, archive); body != zipped || resp.MediaType != "application/gzip" {
 		t.Errorf("a stored archive comes as %s, %q", resp.MediaType, body)
+	}
+}
+
+func TestUnfinishedCodings(t *testing.T) {
+	c := closing(t, new(Client))
+	for name, size := range trailerSize {
+		coded := compress(t, name, "ab")
+		for missing := 1; missing <= size; missing++ {
+			wantBody(t, c, serveRaw(t, codedReply(name, coded[:len(coded)-missing])).url, "ab")
+		}
+		broken := fmt.Sprintf("HTTP/1.1 200 OK\r\nContent-Encoding: %s\r\nContent-Length: %d\r\n\r\n%s", name, len(coded), coded[:len(coded)-1])
+		wantReason(t, drain(t.Context(), c, serveRaw(t, sendAndHangUp(broken)).url), ErrTruncated, "transfer cut short")
+	}
+	spoiled := func(coded string) string { return coded[:len(coded)-1] + "?" }
+	wantBody(t, c, serveRaw(t, codedReply("gzip", spoiled(compress(t, "gzip", "ab")))).url, "ab")
+	wantReason(t, drain(t.Context(), c, serveRaw(t, codedReply("deflate", spoiled(compress(t, "deflate", "ab")))).url), ErrProtocol, "invalid deflate data")
+
+	var flushed bytes.Buffer
+	w := gzip.NewWriter(&flushed)
+	if !testservers.Say(w, "ab") || w.Flush() != nil {
+		t.Fatal("cannot compress")
+	}
+	s := serveRaw(t, codedReply("gzip", flushed.String()))
+	for range 2 {
+		wantBody(t, c, s.url, "ab")
+	}
+	unframed := sendAndHangUp("HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n" + flushed.String())
+	wantReason(t, drain(t.Context(), c, serveRaw(t, unframed).url), ErrTruncated, "transfer cut short")
+}
+
+func TestGzipAsATransferCoding(t *testing.T) {
+	for _, body := range []string{compress(t, "gzip", "ab"), "ab"} {
+		wantBody(t, closing(t, new(Client)), serveRaw(t, sendAndHangUp("HTTP/1.1 200 OK\r\nTransfer-Encoding: gzip\r\n\r\n"+body)).url, "ab")
 	}
 }
 

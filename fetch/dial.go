@@ -84,6 +84,17 @@ func (c *Client) resolveAndDial(ctx context.Context, network, hostname string, p
 	return nil, &reason{ErrUnreachable, shortText(err), err}
 }
 
+// partOfTimeout returns how long a step may take that must leave time for others.
+func (c *Client) partOfTimeout(ctx context.Context, most time.Duration) time.Duration {
+	if c.Timeout > 0 {
+		most = min(most, c.Timeout/2)
+	}
+	if deadline, ok := ctx.Deadline(); ok {
+		most = min(most, time.Until(deadline)/2)
+	}
+	return most
+}
+
 func forbidden(addr netip.Addr) error {
 	return failure(ErrForbiddenAddress, "address %s is not allowed", addr)
 }

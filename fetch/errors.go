@@ -27,6 +27,7 @@ var (
 	ErrTimeout          = errors.New("timed out")                // Timeout, or the context's deadline
 	ErrProtocol         = errors.New("protocol error")           // the reply is unreadable or over a limit
 	ErrTruncated        = errors.New("transfer cut short")       // the connection ended too early
+	ErrPartialListing   = errors.New("partial listing")          // after its last entry: the server has left others out
 	ErrRepeat           = errors.New("request must be repeated") // no failure; see [Request.Once]
 )
 
@@ -40,6 +41,11 @@ var (
 	// ErrExhausted means that this machine lacks file descriptors, ports,
 	// buffers or memory.
 	ErrExhausted = errors.New("out of system resources")
+
+	// ErrIssuerUnavailable is an [ErrTLS]: the server omits an intermediate
+	// certificate, and the URL that should have it gives no answer or is forbidden.
+	// A browser may have that certificate already.
+	ErrIssuerUnavailable = errors.New("intermediate certificate unavailable")
 )
 
 // An Error is a failure to get a response, or to read all of its body.

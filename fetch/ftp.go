@@ -113,11 +113,9 @@ func (s *ftpSession) getNamed(req Request, v scheme.FTP) (*Response, error) {
 		return s.getDirectory(req, v)
 	}
 	if err := s.control.Enter(v.Directories); err != nil {
-		return nil, err
+		return s.getPastClosedDirectory(req, v, err)
 	}
-	directory := v
-	directory.Directories = append(slices.Clip(v.Directories), v.File)
-	directory.File = ""
+	directory := asDirectory(v)
 	if v.Mode == scheme.FTPDirectory {
 		resp, err := s.getDirectory(req, directory)
 		if isFTPNotFound(err) {
@@ -136,6 +134,38 @@ func (s *ftpSession) getNamed(req Request, v scheme.FTP) (*Response, error) {
 		}
 	}
 	return resp, err
+}
+
+// getPastClosedDirectory asks by its path for something whose directory could not
+// be entered. If the server refuses that too, the first refusal stands.
+func (s *ftpSession) getPastClosedDirectory(req Request, v scheme.FTP, refusal error) (*Response, error) {
+	if !ftp.IsClosedDirectory(refusal) {
+		return nil, refusal
+	}
+	directory := asDirectory(v)
+	if v.Mode != scheme.FTPDirectory {
+		v.File = s.control.PathTo(directory.Directories)
+		if resp, err := s.getFile(req, v); wire.Refused(err) == nil {
+			return resp, err
+		}
+	}
+	switch err := s.control.Enter(directory.Directories); {
+	case wire.Refused(err) != nil:
+		return nil, refusal
+	case err != nil:
+		return nil, err
+	case v.Mode == scheme.FTPDirectory:
+		return s.getDirectory(req, directory)
+	}
+	directory.Mode = scheme.FTPUnspecified
+	return redirectTo(directory, "a directory")
+}
+
+// asDirectory takes the last name in a path for a directory's.
+func asDirectory(v scheme.FTP) scheme.FTP {
+	v.Directories = append(slices.Clip(v.Directories), v.File)
+	v.File = ""
+	return v
 }
 
 func (s *ftpSession) getDirectory(req Request, v scheme.FTP) (*Response, error) {

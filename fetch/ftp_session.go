@@ -15,6 +15,10 @@ import (
 // that, a new connection is used instead.
 const abortTimeout = time.Second
 
+// firstDataPortWait limits the wait for a port that a firewall may be hiding, when
+// there is another way to ask for one.
+const firstDataPortWait = 5 * time.Second
+
 // An ftpSession is a control connection, and the transfer that is under way on it.
 type ftpSession struct {
 	sessionConn
@@ -51,10 +55,10 @@ func (s *ftpSession) startTLS(conn net.Conn) (net.Conn, error) {
 		s.tls.ClientSessionCache = tls.NewLRUClientSessionCache(1)
 		s.tls.NextProtos = nil
 	}
-	return startTLS(s.ctx, conn, s.tls)
+	return s.client.startTLS(s.ctx, conn, s.tls)
 }
 
-func (s *ftpSession) dialData(port int) (net.Conn, error) {
+func (s *ftpSession) dialData(port int, hasFallback bool) (net.Conn, error) {
 	host := s.host
 	allow := s.client.Allow
 	// The name may have several addresses, and only this one expects us.
@@ -62,7 +66,13 @@ func (s *ftpSession) dialData(port int) (net.Conn, error) {
 		host = server.IP.String()
 		allow = nil
 	}
-	conn, err := s.client.dialAllowed(s.ctx, "tcp", host, port, allow)
+	ctx := s.ctx
+	if hasFallback {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, s.client.partOfTimeout(ctx, firstDataPortWait))
+		defer cancel()
+	}
+	conn, err := s.client.dialAllowed(ctx, "tcp", host, port, allow)
 	if err != nil {
 		return nil, &reason{ErrProtocol, "no data connection: " + err.Error(), shortageIn(err)}
 	}
@@ -97,6 +107,9 @@ type ftpBody struct {
 
 func (b ftpBody) Read(p []byte) (int, error) {
 	n, err := b.Transfer.Read(p)
+	if isA[ftp.PartialListing](err) {
+		return n, failure(ErrPartialListing, "%w", err)
+	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		b.session.broken = true
 		if isA[*ftp.BrokenOff](err) {

@@ -1,11 +1,15 @@
 package fetch_test
 
 import (
+	"context"
+	"errors"
 	"io"
 	"net"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/wend/wend/fetch"
 	"github.com/wend/wend/internal/testkit/testservers"
@@ -205,4 +209,74 @@ func TestFTPFailures(t *testing.T) {
 	server.Log()
 	strict.gets(root+"/whole", "error: the server does not offer TLS: 500 what?")
 	expectCommands(t, server, testservers.Connected, "AUTH TLS")
+}
+
+func TestFTPBehindClosedDirectories(t *testing.T) {
+	server := testservers.MockFTP(t,
+		map[string]testservers.Act{
+			"CWD a": testservers.Send("550 Permission denied\r\n"), "CWD a/b": testservers.Send("250 ok\r\n"),
+		},
+		map[string]testservers.FTPTransfer{"RETR one": sends("1"), "RETR a/two": sends("2"), "LIST": sends("listed")})
+	v := newTestClient(t)
+	root := "ftp://" + server.Address
+	v.gets(root+"/a/b/one", ": 1")
+	v.gets(root+"/a/b/", "text/x-ftp-listing: listed")
+	v.gets(root+"/a/b/missing", "not found: 550 no such file")
+	v.gets(root+"/a/two", ": 2")
+	v.gets(root+"/a/c/three", "denied: 550 Permission denied")
+	v.gets(root+"/a/", "denied: 550 Permission denied")
+	resp, err := v.Get(t.Context(), weburl.MustParse(root+"/a/b"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	if resp.Status != fetch.OK || resp.URL.Path() != "/a/b/" {
+		t.Errorf("a directory without its slash: %v at %s", resp.Status, resp.URL)
+	}
+}
+
+func TestFTPFallsBackToPASV(t *testing.T) {
+	const hidden, closed = "127.0.0.1:1", "127.0.0.1:2"
+	idle := testservers.Mock(t, testservers.Silence)
+	for name, port := range map[string]string{"dropped": "1", "refused": "2", "garbled": "x", "425": idle[len("127.0.0.1:"):]} {
+		t.Run(name, func(t *testing.T) {
+			server := testservers.MockFTP(t,
+				map[string]testservers.Act{"EPSV": testservers.Send("229 passive (|||" + port + "|)\r\n")},
+				map[string]testservers.FTPTransfer{"RETR": sends("1")})
+			v := newTestClient(t)
+			v.Timeout = time.Second
+			v.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+				switch address {
+				case hidden:
+					<-ctx.Done()
+					return nil, ctx.Err()
+				case closed:
+					return nil, syscall.ECONNREFUSED
+				}
+				return new(net.Dialer).DialContext(ctx, network, address)
+			}
+			v.gets("ftp://"+server.Address+"/one", ": 1")
+			server.Log()
+			v.gets("ftp://"+server.Address+"/two", ": 1")
+			expectCommands(t, server, "SIZE two", "PASV", "RETR two")
+		})
+	}
+}
+
+func TestFTPPartialListing(t *testing.T) {
+	const reply = "226-Options: -a -l\r\n226 Output truncated to 1 matches"
+	server := testservers.MockFTP(t, nil, map[string]testservers.FTPTransfer{
+		"LIST": {Data: testservers.Send("entry"), Reply: reply},
+		"RETR": {Data: testservers.Send("1"), Reply: "226 truncated.txt sent"},
+	})
+	v := newTestClient(t)
+	resp, err := v.Get(t.Context(), weburl.MustParse("ftp://"+server.Address+"/"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	if listing, err := io.ReadAll(resp.Body); string(listing) != "entry" || !errors.Is(err, fetch.ErrPartialListing) {
+		t.Errorf("listing %q, error %v", listing, err)
+	}
+	v.gets("ftp://"+server.Address+"/truncated.txt", "text/plain: 1")
 }

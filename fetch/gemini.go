@@ -27,7 +27,7 @@ func (c *Client) sendGemini(ctx context.Context, req Request, v scheme.Gemini) (
 		return nil, failure(ErrInvalidURL, "%w", err)
 	}
 	return c.withConn(ctx, "tcp", v.Host, v.Port, func(conn net.Conn) (*Response, error) {
-		conn, err := startTLS(ctx, conn, c.geminiTLS(v))
+		conn, err := c.startTLS(ctx, conn, c.geminiTLS(v))
 		if err != nil {
 			return nil, err
 		}

@@ -33,7 +33,7 @@ func (c *Client) sendGopher(ctx context.Context, req Request, v scheme.Gopher) (
 		case v.Type == '7' && v.Search == "" && v.Plus == "":
 			return &Response{Status: NeedsInput, Message: "Words to search for"}, nil
 		case v.Secure:
-			if conn, err = startTLS(ctx, conn, c.tlsConfig(v.Host)); err != nil {
+			if conn, err = c.startTLS(ctx, conn, c.tlsConfig(v.Host)); err != nil {
 				return nil, err
 			}
 		}

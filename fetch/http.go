@@ -27,6 +27,7 @@ type httpRequest struct {
 	method, target string
 	fields         []http1.Field
 	body           string
+	login          httpLogin
 	userCookies    []string // the pairs in the Cookie field from Client.Header, sent or not
 }
 
@@ -41,12 +42,16 @@ func (c *Client) sendHTTP(ctx context.Context, req Request, via weburl.URL) (*Re
 	if err != nil {
 		return nil, err
 	}
-	head, body, err := c.roundTrip(ctx, way, req, wire)
+	head, body, err := c.roundTripAnyVersion(ctx, way, req, wire)
 	if err != nil {
 		return nil, err
 	}
 	if lines := head.Header["Set-Cookie"]; lines != nil && c.usesCookies(u) && !c.jar().forgotSince(u, sent) {
 		c.jar().store(u, lines, wire.userCookies, time.Now())
+	}
+	if err := c.reviewLogin(req, wire, head); err != nil {
+		body.Close()
+		return nil, err
 	}
 	resp, err := newHTTPResponse(u, head)
 	if err != nil {
@@ -74,7 +79,7 @@ func (c *Client) newHTTPRequest(req Request, way route) (httpRequest, error) {
 	wire := httpRequest{method: req.method(), target: u.RequestTarget(), fields: make([]http1.Field, 0, 6), body: req.Body}
 	wire.add("Host", cmp.Or(u.Host(), way.proxy.Host()))
 	wire.add("User-Agent", cmp.Or(c.UserAgent, defaultUserAgent))
-	wire.add("Accept", "*/*")
+	wire.add("Accept", acceptFor(req))
 	if req.Uncompressed || req.Offset > 0 {
 		wire.add("Accept-Encoding", "identity")
 	} else {
@@ -87,9 +92,8 @@ func (c *Client) newHTTPRequest(req Request, way route) (httpRequest, error) {
 		wire.add("If-None-Match", req.ETag)
 		wire.add("If-Modified-Since", req.LastModified)
 	}
-	if user, password, ok := c.login(u); ok {
-		wire.add("Authorization", basicAuth(user, password))
-	}
+	wire.login = c.loginFor(req)
+	wire.add("Authorization", wire.login.field.Value)
 	if way.isGateway() {
 		// The opaque path of a URL such as news:a b may hold spaces.
 		wire.target = strings.ReplaceAll(u.WithoutCredentials().WithoutFragment().String(), " ", "%20")
@@ -113,6 +117,19 @@ func (c *Client) newHTTPRequest(req Request, way route) (httpRequest, error) {
 		}
 	}
 	return wire, nil
+}
+
+// acceptFor returns an Accept field that takes anything. Some servers give a page
+// only to those who name HTML, as browsers do, and some give a page about an
+// image to those who prefer it.
+func acceptFor(req Request) string {
+	switch {
+	case !req.isRetrieval():
+		return "*/*"
+	case strings.HasPrefix(format.ByName(req.URL.Path()), "image/"):
+		return "image/*,text/html;q=0.9,*/*;q=0.8"
+	}
+	return "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 }
 
 // add appends a field unless its value is empty.
@@ -210,9 +227,7 @@ func newHTTPResponse(u weburl.URL, head http1.Head) (*Response, error) {
 		Proto:        head.Proto,
 		Header:       head.Header,
 	}
-	if types := head.Header["Content-Type"]; len(types) > 0 {
-		resp.MediaType, resp.Charset = format.Split(types[len(types)-1])
-	}
+	resp.MediaType, resp.Charset = format.Split(strings.Join(head.Header["Content-Type"], ","))
 	if resp.Status != Redirect {
 		return resp, nil
 	}

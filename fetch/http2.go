@@ -16,6 +16,48 @@ import (
 	"github.com/wend/wend/internal/wire/http1"
 )
 
+// The codes with which a stream is reset (RFC 9113, section 7).
+const (
+	protocolError  = 0x1
+	refusedStream  = 0x7
+	http11Required = 0xd
+)
+
+// roundTripAnyVersion is roundTrip in the version of HTTP that works for a route.
+func (c *Client) roundTripAnyVersion(ctx context.Context, way route, req Request, wire httpRequest) (http1.Head, io.ReadCloser, error) {
+	chosen := way
+	chosen.http1Only = way.secure && (req.plan.http2Err != nil || c.http1Only.get(way))
+	head, body, err := c.roundTrip(ctx, chosen, req, wire)
+	switch {
+	case req.plan.http2Err == nil:
+	case err == nil:
+		c.http1Only.put(way, true)
+	case !isA[*repeatError](err) && !errors.Is(err, ErrUnreachable):
+		err = req.plan.http2Err // The server may have no other version, which is not its fault.
+	}
+	return head, body, err
+}
+
+// afterHTTP2Failure asks for a repeat over HTTP/1.1 where that is safe, and else returns err.
+func (c *Client) afterHTTP2Failure(ctx context.Context, way route, req Request, err error) error {
+	code := resetCode(err)
+	if code == http11Required {
+		c.http1Only.put(way, true)
+	}
+	safe := code == http11Required || code == refusedStream || isIdempotent(req.method())
+	if !safe || req.plan.http2Err != nil || ctx.Err() != nil || isTimeout(err) {
+		return err
+	}
+	req.plan.http2Err = err
+	return &repeatError{"the request failed over HTTP/2", req.plan}
+}
+
+// resetCode returns the code of a stream's reset, or 0 if err is none.
+func resetCode(err error) uint32 {
+	reset, _ := errors.AsType[streamError](err)
+	return reset.Code
+}
+
 // A sharedConn is an HTTP/2 connection, which carries many requests at once.
 // The pool's lock guards users, idleSince and retired.
 type sharedConn struct {
@@ -160,7 +202,6 @@ func (b *http2Body) describeError(err error) error {
 		return context.Cause(b.ctx)
 	}
 	if reset, ok := errors.AsType[streamError](err); ok {
-		const protocolError = 1
 		if reset.Code == protocolError {
 			return &reason{ErrProtocol, "invalid HTTP/2 response", err}
 		}

@@ -20,7 +20,7 @@ func TestHTTP2SendsTheSameRequest(t *testing.T) {
 	c.Header = func(weburl.URL) http.Header {
 		return http.Header{"Host": {"named.test"}, "User-Agent": nil, "Accept-Encoding": {"br"}, "Connection": {"keep-alive, TE"}}
 	}
-	const want = "HTTP/2.0 named.test %s map[Accept:[*/*] Accept-Encoding:[br]]"
+	const want = "HTTP/2.0 named.test %s map[Accept:[" + htmlFirst + "] Accept-Encoding:[br]]"
 	wantBody(t, c, server.URL+"//a|b/%7e[c]?q={x}#frag", fmt.Sprintf(want, "//a|b/%7e[c]?q={x}"))
 	wantBody(t, c, server.URL+"/?", fmt.Sprintf(want, "/?"))
 }

@@ -3,7 +3,6 @@ package fetch
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -27,11 +26,12 @@ const uploadChunk = 32 << 10
 
 // A route says which requests can share a connection.
 type route struct {
-	proxy    weburl.URL
-	hostname string // empty if the proxy is given whole URLs
-	port     int
-	secure   bool
-	login    sessionLogin // zero for HTTP
+	proxy     weburl.URL
+	hostname  string // empty if the proxy is given whole URLs
+	port      int
+	secure    bool
+	http1Only bool         // HTTP/2 is not offered
+	login     sessionLogin // zero for HTTP
 }
 
 func routeTo(u, via weburl.URL) route {
@@ -43,6 +43,8 @@ func routeTo(u, via weburl.URL) route {
 }
 
 func (r route) isGateway() bool { return r.hostname == "" }
+
+func (r route) hasDefaultPort() bool { return r.secure && r.port == 443 || !r.secure && r.port == 80 }
 
 // roundTrip sends a request, on a pooled connection if there is one. The server
 // may have closed that at any time, so a request that fails on it is repeated
@@ -58,10 +60,13 @@ func (c *Client) roundTrip(ctx context.Context, way route, req Request, wire htt
 	switch {
 	case shared != nil:
 		head, body, err = c.roundTripHTTP2(ctx, shared, wire)
+		if resetCode(err) == http11Required {
+			return head, nil, c.afterHTTP2Failure(ctx, way, req, err)
+		}
 	case conn != nil:
-		head, body, err = c.roundTripHTTP1(ctx, way, conn, wire)
+		head, body, err = c.roundTripHTTP1(ctx, way, conn, wire, false)
 	default:
-		return c.firstRoundTrip(ctx, way, wire)
+		return c.firstRoundTrip(ctx, way, req, wire)
 	}
 	switch {
 	case err == nil && head.Code == http.StatusRequestTimeout: // Some servers send 408 as they close an idle connection.
@@ -73,15 +78,20 @@ func (c *Client) roundTrip(ctx context.Context, way route, req Request, wire htt
 }
 
 // firstRoundTrip sends a request on a new connection.
-func (c *Client) firstRoundTrip(ctx context.Context, way route, wire httpRequest) (http1.Head, io.ReadCloser, error) {
+func (c *Client) firstRoundTrip(ctx context.Context, way route, req Request, wire httpRequest) (http1.Head, io.ReadCloser, error) {
 	conn, err := c.connect(ctx, way)
 	if err != nil {
 		return http1.Head{}, nil, err
 	}
 	if secure, ok := conn.(*tls.Conn); ok && secure.ConnectionState().NegotiatedProtocol == "h2" {
-		return c.firstRoundTripHTTP2(ctx, way, conn, wire)
+		head, body, err := c.firstRoundTripHTTP2(ctx, way, conn, wire)
+		if err != nil {
+			err = c.afterHTTP2Failure(ctx, way, req, err)
+		}
+		return head, body, err
 	}
-	head, body, err := c.roundTripHTTP1(ctx, way, conn, wire)
+	// On other ports, a reply without a status line is more likely another protocol.
+	head, body, err := c.roundTripHTTP1(ctx, way, conn, wire, way.hasDefaultPort())
 	// A gateway that works answers for a server that does not, but may wait as long.
 	if err != nil && way.isGateway() && !isTimeout(err) {
 		err = blameProxy(classify(ctx, err))
@@ -89,45 +99,20 @@ func (c *Client) firstRoundTrip(ctx context.Context, way route, wire httpRequest
 	return head, body, err
 }
 
-func (c *Client) connect(ctx context.Context, way route) (conn net.Conn, err error) {
-	switch {
-	case way.isGateway():
-		return c.dialProxy(ctx, way.proxy)
-	case way.proxy.IsZero():
-		conn, err = c.dial(ctx, "tcp", way.hostname, way.port)
-	default:
-		conn, err = c.tunnel(ctx, way.proxy, way.hostname, way.port)
+func (c *Client) connect(ctx context.Context, way route) (net.Conn, error) {
+	dial := func() (net.Conn, error) {
+		switch {
+		case way.isGateway():
+			return c.dialProxy(ctx, way.proxy)
+		case way.proxy.IsZero():
+			return c.dial(ctx, "tcp", way.hostname, way.port)
+		}
+		return c.tunnel(ctx, way.proxy, way.hostname, way.port)
 	}
-	if err != nil || !way.secure {
-		return conn, err
+	if way.secure {
+		return c.dialTLS(ctx, way.hostname, way.http1Only, dial)
 	}
-	return c.handshake(ctx, conn, way.hostname, "h2", "http/1.1")
-}
-
-// handshake is startTLS with the client's configuration, offering the protocols.
-func (c *Client) handshake(ctx context.Context, conn net.Conn, hostname string, protocols ...string) (net.Conn, error) {
-	config := c.tlsConfig(hostname)
-	if config.NextProtos == nil || len(protocols) == 1 {
-		config.NextProtos = protocols
-	}
-	return startTLS(ctx, conn, config)
-}
-
-// startTLS shakes hands on conn, or closes it.
-func startTLS(ctx context.Context, conn net.Conn, config *tls.Config) (net.Conn, error) {
-	secure := tls.Client(conn, config)
-	err := secure.HandshakeContext(ctx)
-	if err == nil {
-		return secure, nil
-	}
-	closeTransport(conn)
-	if _, described := tlsText(err); described || isTimeout(err) {
-		return nil, err
-	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, &reason{ErrTLS, "connection closed during the TLS handshake", err}
-	}
-	return nil, &reason{ErrTLS, "TLS: " + shortText(err), err}
+	return dial()
 }
 
 // An exchange holds the buffers for one HTTP/1 request and its response, so
@@ -151,12 +136,13 @@ func (x *exchange) write(conn net.Conn, req httpRequest) error {
 }
 
 // roundTripHTTP1 runs wholly on the caller's goroutine.
-func (c *Client) roundTripHTTP1(ctx context.Context, way route, conn net.Conn, req httpRequest) (http1.Head, io.ReadCloser, error) {
+func (c *Client) roundTripHTTP1(ctx context.Context, way route, conn net.Conn, req httpRequest, allowHTTP09 bool) (http1.Head, io.ReadCloser, error) {
 	x, ok := c.exchanges.Get().(*exchange)
 	if !ok {
 		x = new(exchange)
 	}
 	x.reader.Reset(conn)
+	x.reader.AllowHTTP09 = allowHTTP09
 	body := &http1Body{client: c, way: way, conn: conn, exchange: x, keepOpen: closeOnCancel(ctx, conn)}
 
 	var head http1.Head

@@ -17,7 +17,7 @@ import (
 
 func TestHTTPRequestBytes(t *testing.T) {
 	const (
-		start      = " HTTP/1.1\r\nHost: HOST\r\nUser-Agent: test\r\nAccept: */*\r\n"
+		start      = " HTTP/1.1\r\nHost: HOST\r\nUser-Agent: test\r\nAccept: " + htmlFirst + "\r\n"
 		compressed = start + "Accept-Encoding: gzip, deflate, br, zstd\r\n"
 		identity   = start + "Accept-Encoding: identity\r\n"
 		date       = "Mon, 02 Jan 2006 15:04:05 GMT"
@@ -227,4 +227,27 @@ func FuzzHTTPResponseFields(f *testing.F) {
 			}
 		}
 	})
+}
+
+const htmlFirst = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+
+func TestAcceptFor(t *testing.T) {
+	post := requestFor("http://a.test/")
+	post.Method = http.MethodPost
+	for req, want := range map[Request]string{
+		requestFor("http://a.test/a.pdf"): htmlFirst,
+		requestFor("http://a.test/a.png"): "image/*,text/html;q=0.9,*/*;q=0.8",
+		post:                              "*/*",
+	} {
+		if got := acceptFor(req); got != want {
+			t.Errorf("%s %s: %s", req.method(), req.URL, got)
+		}
+	}
+}
+
+func TestHTTP09OnlyOnTheDefaultPort(t *testing.T) {
+	const page = "<p>No status line.</p>"
+	c := new(fakeNetwork).client(t, serveRaw(t, sendAndHangUp(page)).address)
+	wantBody(t, c, "http://public.test", page)
+	wantReason(t, drain(t.Context(), c, "http://public.test:81"), ErrProtocol, "the reply is not HTTP")
 }

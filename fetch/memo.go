@@ -30,12 +30,28 @@ func (m *memo[K, V]) take(key K) V {
 func (m *memo[K, V]) put(key K, value V) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.store(key, value, maxMemoEntries)
+}
+
+// getOrPut returns the key's value, which is fresh if it had none. It is for
+// large values, of which it keeps at most limit.
+func (m *memo[K, V]) getOrPut(key K, fresh V, limit int) V {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if value, ok := m.entries[key]; ok {
+		return value
+	}
+	m.store(key, fresh, limit)
+	return fresh
+}
+
+func (m *memo[K, V]) store(key K, value V, limit int) {
 	if m.entries == nil {
 		m.entries = map[K]V{}
 	}
 	delete(m.entries, key)
 	for other := range m.entries {
-		if len(m.entries) < maxMemoEntries {
+		if len(m.entries) < limit {
 			break
 		}
 		delete(m.entries, other)

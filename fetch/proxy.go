@@ -129,14 +129,16 @@ func (c *Client) proxyFor(u weburl.URL) (via weburl.URL, err error) {
 func isSOCKS(via weburl.URL) bool { return via.Scheme() == "socks5" || via.Scheme() == "socks5h" }
 
 // dialProxy connects to a proxy. The user chose it, so Allow is not asked.
-func (c *Client) dialProxy(ctx context.Context, via weburl.URL) (net.Conn, error) {
+func (c *Client) dialProxy(ctx context.Context, via weburl.URL) (conn net.Conn, err error) {
 	port := scheme.Port(via)
 	if port == 0 && isSOCKS(via) {
 		port = 1080
 	}
-	conn, err := c.dialAllowed(ctx, "tcp", via.Hostname(), port, nil)
-	if err == nil && via.Scheme() == "https" {
-		conn, err = c.handshake(ctx, conn, via.Hostname(), "http/1.1")
+	dial := func() (net.Conn, error) { return c.dialAllowed(ctx, "tcp", via.Hostname(), port, nil) }
+	if via.Scheme() == "https" {
+		conn, err = c.dialTLS(ctx, via.Hostname(), true, dial)
+	} else {
+		conn, err = dial()
 	}
 	if err != nil {
 		return nil, proxyFailure(ctx, err)

@@ -60,7 +60,7 @@ func TestBadProxyVariables(t *testing.T) {
 }
 
 func TestGatewayRequestBytes(t *testing.T) {
-	const fields = "\r\nUser-Agent: test\r\nAccept: */*\r\nAccept-Encoding: gzip, deflate, br, zstd\r\n"
+	const fields = "\r\nUser-Agent: test\r\nAccept: " + htmlFirst + "\r\nAccept-Encoding: gzip, deflate, br, zstd\r\n"
 	const proxyLogin = "Proxy-Authorization: Basic YW5uOnBAc3M=\r\n\r\n"
 	for url, want := range map[string]string{
 		"http://a.test/x|y?#frag":      "GET http://a.test/x|y? HTTP/1.1\r\nHost: a.test" + fields,

@@ -13,6 +13,11 @@ type repeatPlan struct {
 	newConn     bool // a kept connection has failed
 	whole       bool // the answer to its Offset was of no use
 	explicitTLS bool // an FTP server wants AUTH TLS
+
+	http2Err error // why HTTP/2 failed, if it did
+
+	challenges int            // the 401 responses so far
+	digest     *digestSession // from the last of them; nil for Basic
 }
 
 // A repeatError is how an adapter asks for another attempt.

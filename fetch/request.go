@@ -18,8 +18,9 @@ type Request struct {
 	// Head. Any other is [ErrUnsupported] unless the URL is http or https.
 	//
 	// A request whose method is not idempotent, such as POST or PATCH, is sent
-	// once, on a new connection, and never repeated. After an error, the server
-	// may or may not have acted on it.
+	// once, on a new connection, and repeated only if the server says that it
+	// has not acted on it, as with a Digest challenge. After an error, the server
+	// may or may not have.
 	Method string
 
 	// Header holds extra HTTP header fields, which replace those of the same
@@ -54,6 +55,7 @@ type Request struct {
 	// its requests. Where the client would ask again by itself, as when a kept
 	// connection turns out to be closed, the error is [ErrRepeat]: send the same
 	// request to the same Client again. That happens a few times at most.
+	// [Client.Follow] applies it to each redirect by itself.
 	Once bool
 
 	plan repeatPlan

@@ -1,3 +1,6 @@
+// Browsers accept a certificate whose serial number is negative.
+//go:debug x509negativeserial=1
+
 // Wend retrieves, crawls, checks and maps URLs. Run "wend --help" for its commands.
 package main
 

@@ -110,6 +110,7 @@ func (a *app) runGet(ctx context.Context, f *getFlags, args []string) error {
 
 	g := &getter{app: a, flags: f, client: client}
 	client.TrustGemini = g.trustOnFirstUse
+	g.acceptAnything()
 	failed := len(urls) < len(args)
 	for _, job := range jobs {
 		err := g.get(ctx, job)

@@ -25,7 +25,7 @@ const geminiSensitiveInput = 11
 func (g *getter) follow(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
 	asked := req.URL
 	for {
-		resp, err := g.client.Follow(ctx, req)
+		resp, err := g.negotiate(ctx, req)
 		if req.URL != asked { // the answer may be a password, and must stay out of messages
 			if err != nil {
 				return nil, &fetch.Error{URL: asked, Err: errors.Unwrap(err)}

@@ -35,6 +35,8 @@ type getter struct {
 	flags  *getFlags
 	client *fetch.Client
 	buffer []byte
+
+	userAccepts func(weburl.URL) bool // whether -H or --host-header gives an Accept field
 }
 
 // notef prints a message unless --quiet was given.

@@ -40,8 +40,9 @@ type Config struct {
 	// Servers expect the latter to resume the session of the former.
 	StartTLS func(net.Conn) (net.Conn, error)
 	// DialData connects to a port at the control connection's own address.
-	// The address that a server names is never used.
-	DialData func(port int) (net.Conn, error)
+	// The address that a server names is never used. With hasFallback, another
+	// port can be asked for, so it should not wait long.
+	DialData func(port int, hasFallback bool) (net.Conn, error)
 }
 
 // A Conn is a control connection that has logged in. After any error but a

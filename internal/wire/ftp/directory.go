@@ -31,8 +31,8 @@ func (c *Conn) Enter(dirs []string) error {
 			return err
 		}
 	}
-	for _, name := range dirs[len(c.path):] {
-		if err := c.descend(name); err != nil {
+	for len(c.path) < len(dirs) {
+		if err := c.approach(dirs); err != nil {
 			return err
 		}
 	}
@@ -54,10 +54,11 @@ func (c *Conn) EnterUnlessLoop(dirs []string) ([]string, error) {
 			return nil, err
 		}
 	}
-	for depth := len(c.path); depth < len(dirs); depth++ {
-		if err := c.descend(dirs[depth]); err != nil {
+	for len(c.path) < len(dirs) {
+		if err := c.approach(dirs); err != nil {
 			return nil, err
 		}
+		depth := len(c.path) - 1
 		id, err := c.directoryID()
 		if err != nil {
 			return nil, err
@@ -115,6 +116,38 @@ func (c *Conn) enterHome() error {
 	c.path = c.path[:0]
 	return nil
 }
+
+// approach takes the next step to dirs. A server may keep a directory closed and
+// allow those below it, so after a refusal it tries all the remaining steps at once.
+func (c *Conn) approach(dirs []string) error {
+	rest := dirs[len(c.path):]
+	refusal := c.descend(rest[0])
+	if len(rest) == 1 || !IsClosedDirectory(refusal) {
+		return refusal
+	}
+	r, err := c.send("CWD " + c.PathTo(dirs))
+	if err != nil {
+		return err
+	}
+	if r.code/100 != 2 {
+		return refusal
+	}
+	for _, name := range rest {
+		c.path = append(c.path, step{name, unknownID})
+	}
+	return nil
+}
+
+// IsClosedDirectory reports whether an error from [Conn.Enter] may mean that a
+// directory cannot be entered, though what it holds can be had.
+func IsClosedDirectory(err error) bool {
+	r := wire.Refused(err)
+	return r != nil && r.Code/100 == 5
+}
+
+// PathTo returns the path from the working directory to names, which are counted
+// from the login directory and start with those that have been entered.
+func (c *Conn) PathTo(names []string) string { return strings.Join(names[len(c.path):], "/") }
 
 func (c *Conn) descend(name string) error {
 	r, err := c.send("CWD " + name)

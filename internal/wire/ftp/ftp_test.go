@@ -98,7 +98,7 @@ func FuzzSession(f *testing.F) {
 	command := regexp.MustCompile(`^(?:USER|PASS|FEAT|OPTS|PWD|CWD|MLST|SIZE|MDTM|EPSV|PASV|REST|RETR)\b[^\r\x00]*\r\n$`)
 	f.Fuzz(func(t *testing.T, replies string) {
 		control := testservers.NewCanned(replies)
-		dialData := func(int) (net.Conn, error) { return cannedConn{canned: testservers.NewCanned("data")}, nil }
+		dialData := func(int, bool) (net.Conn, error) { return cannedConn{canned: testservers.NewCanned("data")}, nil }
 		if c, err := Login(cannedConn{canned: control}, Config{User: "me", DialData: dialData}); err == nil {
 			_, _ = c.EnterUnlessLoop([]string{"a", "b"})
 			_ = c.Enter(nil)

@@ -7,6 +7,7 @@ import (
 	"net"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/wend/wend/internal/wire"
@@ -91,16 +92,46 @@ func (c *Conn) Names(pattern string) (*Transfer, error) {
 	return c.start("NLST "+pattern, 0, -1)
 }
 
+// start prefers EPSV. Firewalls that open ports only for PASV make its port
+// useless, so then it goes on with PASV, as curl does.
 func (c *Conn) start(command string, offset, size int64) (*Transfer, error) {
-	port, err := c.passivePort()
-	if err != nil {
+	var extendedErr error
+	if !c.noEPSV {
+		r, err := c.send("EPSV")
+		if err != nil {
+			return nil, err
+		}
+		if r.code == 229 {
+			t, err := c.startAt(r, command, offset, size)
+			if !isDataPortFailure(err) {
+				return t, err
+			}
+			extendedErr = err
+		}
+		c.noEPSV = true
+	}
+	r, err := c.send("PASV")
+	if err == nil && r.code/100 != 2 && extendedErr != nil { // Over IPv6 there is only EPSV.
+		c.noEPSV = false
+		return nil, extendedErr
+	}
+	if err := expect(2, r, err); err != nil {
 		return nil, err
 	}
-	data, err := c.config.DialData(port)
+	return c.startAt(r, command, offset, size)
+}
+
+// startAt starts a transfer on the port that a reply to EPSV or PASV names.
+func (c *Conn) startAt(passive reply, command string, offset, size int64) (*Transfer, error) {
+	port, err := portIn(passive)
 	if err != nil {
-		return nil, err
+		return nil, dataPortError{err}
 	}
-	t := &Transfer{control: c, data: data, r: data, size: size}
+	data, err := c.config.DialData(port, !c.noEPSV)
+	if err != nil {
+		return nil, dataPortError{err}
+	}
+	t := &Transfer{control: c, data: data, r: data, size: size, listing: !strings.HasPrefix(command, "RETR ")}
 	if err := t.begin(command, offset); err != nil {
 		data.Close()
 		return nil, err
@@ -108,28 +139,21 @@ func (c *Conn) start(command string, offset, size int64) (*Transfer, error) {
 	return t, nil
 }
 
+// A dataPortError is a failure to connect to a data port.
+type dataPortError struct{ error }
+
+func (e dataPortError) Unwrap() error { return e.error }
+
+func isDataPortFailure(err error) bool {
+	_, unreachable := errors.AsType[dataPortError](err)
+	r := wire.Refused(err)
+	return unreachable || r != nil && r.Code == 425
+}
+
 var (
 	extendedPassive = regexp.MustCompile(`\([^\d\s]{3}(\d{1,5})[^\d\s]\)`)
 	classicPassive  = regexp.MustCompile(`(?:\d+, ?){4}(\d{1,3}), ?(\d{1,3})`)
 )
-
-func (c *Conn) passivePort() (int, error) {
-	if !c.noEPSV {
-		r, err := c.send("EPSV")
-		if err != nil {
-			return 0, err
-		}
-		if r.code == 229 {
-			return portIn(r)
-		}
-		c.noEPSV = true
-	}
-	r, err := c.send("PASV")
-	if err := expect(2, r, err); err != nil {
-		return 0, err
-	}
-	return portIn(r)
-}
 
 func portIn(r reply) (int, error) {
 	port := 0
@@ -155,6 +179,7 @@ type Transfer struct {
 	data     net.Conn
 	r        io.Reader // data, or TLS over it
 	size     int64
+	listing  bool
 	received int64
 	err      error
 }
@@ -224,11 +249,24 @@ func (t *Transfer) finish() error {
 	if end < t.size {
 		return &BrokenOff{fmt.Sprintf("%d of %d bytes arrived", end, t.size)}
 	}
+	// Pure-FTPd admits to its limit on a listing only in the words of a success.
+	for _, line := range r.lines {
+		if t.listing && strings.Contains(strings.ToLower(line), "truncated") {
+			return PartialListing(strings.TrimSpace(line))
+		}
+	}
 	return io.EOF
 }
 
 // Close ends the transfer at once. It may be called during a Read.
 func (t *Transfer) Close() error { return t.data.Close() }
+
+// A PartialListing ends a listing that the server has shortened, and holds its words.
+type PartialListing string
+
+func (p PartialListing) Error() string {
+	return fmt.Sprintf("the server cut the listing short: %.100q", string(p))
+}
 
 // BrokenOff is an io.ErrUnexpectedEOF with a reason.
 type BrokenOff struct{ reason string }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/wend/wend/internal/wire"
 )
@@ -19,6 +20,7 @@ const (
 	finished state = iota
 	counted
 	untilClose
+	perhapsChunked // HTTP/1.0 has no chunks, so the header may be all that says so
 	beforeChunk
 	inChunk
 	afterChunk
@@ -35,6 +37,11 @@ func (r *Reader) Read(p []byte) (n int, err error) {
 }
 
 func (r *Reader) read(p []byte) (int, error) {
+	if r.state == perhapsChunked {
+		if err := r.detectChunks(); err != nil {
+			return 0, err
+		}
+	}
 	if r.state == beforeChunk || r.state == afterChunk {
 		if err := r.nextChunk(); err != nil {
 			return 0, err
@@ -72,6 +79,25 @@ func (r *Reader) take(p []byte) (int, error) {
 	n := copy(p, r.buf[r.start:r.end])
 	r.start += n
 	return n, nil
+}
+
+// detectChunks takes a body for chunked if it starts with a chunk's size.
+func (r *Reader) detectChunks() error {
+	const longestSize = 16
+	for {
+		data := r.buf[r.start:min(r.end, r.start+longestSize)]
+		rest := bytes.TrimLeft(data, "0123456789abcdefABCDEF")
+		r.state = untilClose
+		if len(rest) > 0 && len(rest) < len(data) && strings.ContainsRune("\r\n;", rune(rest[0])) {
+			r.state = beforeChunk
+		}
+		if len(rest) > 0 || len(data) == longestSize {
+			return nil
+		}
+		if err := r.fill(); err != nil {
+			return wire.Required(err)
+		}
+	}
 }
 
 // nextChunk reads up to the next chunk's data, or to the end of the trailer.

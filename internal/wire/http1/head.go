@@ -5,6 +5,8 @@ package http1
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"io"
 	"net/http"
 	"net/textproto"
@@ -21,6 +23,9 @@ const (
 	// interim responses before it. Chromium has the same limit.
 	MaxHead = 256 << 10
 
+	// maxJunk is how many stray bytes may come before a status line, as in Chromium.
+	maxJunk = 4
+
 	// bufferSize lets most pages arrive in one system call.
 	bufferSize = 64 << 10
 )
@@ -32,11 +37,10 @@ func (e Error) Error() string { return string(e) }
 
 // The ways in which a reply can be unreadable.
 const (
-	ErrNotHTTP          Error = "the reply is not HTTP"
-	ErrHeadTooLarge     Error = "response header is larger than 256 KiB"
-	ErrContentLength    Error = "invalid Content-Length"
-	ErrTransferEncoding Error = "unsupported Transfer-Encoding"
-	ErrChunk            Error = "invalid chunked encoding"
+	ErrNotHTTP       Error = "the reply is not HTTP"
+	ErrHeadTooLarge  Error = "response header is larger than 256 KiB"
+	ErrContentLength Error = "invalid Content-Length"
+	ErrChunk         Error = "invalid chunked encoding"
 )
 
 // A Head is a response without its body.
@@ -51,6 +55,10 @@ type Head struct {
 // A Reader reads one response: ReadHead, then Read. Reset prepares it for the
 // next, and for the first.
 type Reader struct {
+	// AllowHTTP09 takes a reply without a status line for the body of a success.
+	// Reset clears it.
+	AllowHTTP09 bool
+
 	src        io.Reader
 	buf        []byte
 	start, end int // buf[start:end] has been received and not consumed
@@ -72,64 +80,109 @@ func (r *Reader) Reset(src io.Reader) {
 
 // ReadHead reads up to the body of the final response to a request made with
 // method. It returns io.EOF if the connection ends before the first byte, and
-// io.ErrUnexpectedEOF if it ends later.
+// io.ErrUnexpectedEOF if it ends later, unless enough has come: see endAtHangUp.
 func (r *Reader) ReadHead(method string) (Head, error) {
 	for budget := MaxHead; ; {
-		size, err := r.receiveHead(budget)
-		if err != nil {
+		skip, size, err := r.receiveHead(budget)
+		if errors.Is(err, ErrNotHTTP) && r.AllowHTTP09 && budget == MaxHead {
+			head := Head{Proto: "HTTP/0.9", Code: http.StatusOK, Header: http.Header{}}
+			return head, r.frame(&head, method)
+		}
+		hungUp := errors.Is(err, io.ErrUnexpectedEOF) && size > skip
+		if err != nil && !hungUp {
 			return Head{}, err
 		}
-		text := string(r.buf[r.start : r.start+size])
+		statusLine, fields := cutLine(string(r.buf[r.start+skip : r.start+size]))
 		r.start += size
 		budget -= size
 
-		statusLine, fields := cutLine(strings.TrimLeft(text, "\r\n"))
 		head, ok := parseStatusLine(statusLine)
 		if !ok {
 			return Head{}, ErrNotHTTP
 		}
-		if head.Code < 200 && head.Code != http.StatusSwitchingProtocols {
+		if head.Code/100 == 1 && head.Code != http.StatusSwitchingProtocols {
+			if hungUp {
+				return Head{}, err
+			}
 			continue
 		}
 		head.Header = parseFields(fields)
-		return head, r.frame(&head, method)
+		if err := r.frame(&head, method); err != nil || !hungUp {
+			return head, err
+		}
+		return head, r.endAtHangUp(head)
 	}
 }
 
-// receiveHead reads until the buffer starts with a whole head, and returns its size.
-func (r *Reader) receiveHead(limit int) (int, error) {
-	const magic = "HTTP/"
-	blank, scanned := 0, 0
-	for {
+// endAtHangUp judges a head that lacks its blank line. Browsers act on such a
+// head, but a success must not pass for an empty page, so its body is an error.
+func (r *Reader) endAtHangUp(head Head) error {
+	r.keepAlive = false
+	r.start = r.end // Half a line is worse than none.
+	switch {
+	case head.Code/100 == 3 && head.Code != http.StatusNotModified && head.Header["Location"] == nil:
+		return io.ErrUnexpectedEOF
+	case head.Code/100 != 2:
+		r.state = finished
+	case r.state != finished:
+		r.err = io.ErrUnexpectedEOF
+	}
+	return nil
+}
+
+// receiveHead reads until the buffer starts with a whole head, and returns where
+// its status line starts and where it ends. If the connection ends first, that is
+// at the end of its last whole line.
+func (r *Reader) receiveHead(limit int) (skip, size int, err error) {
+	for blank, scanned := 0, 0; ; {
 		data := r.buf[r.start:min(r.end, r.start+limit)]
-		for blank < len(data) && (data[blank] == '\r' || data[blank] == '\n') {
-			blank++
-		}
+		blank = len(data) - len(bytes.TrimLeft(data[blank:], " \t\r\n"))
+		junk, found := findStatusLine(data[blank:])
 		// Another protocol's greeting is noticed at once, not at the deadline.
-		if n := min(len(data)-blank, len(magic)); string(data[blank:blank+n]) != magic[:n] {
-			return 0, ErrNotHTTP
+		if !found && len(data)-blank >= maxJunk+len("http") {
+			return 0, 0, ErrNotHTTP
 		}
-		for scanned = max(scanned, blank); ; {
+		for skip = blank + junk; found; {
+			scanned = max(scanned, skip)
 			i := bytes.IndexByte(data[scanned:], '\n')
 			if i < 0 {
 				scanned = len(data)
 				break
 			}
 			scanned += i + 1
-			if before := data[scanned-3 : scanned-1]; before[1] == '\n' || string(before) == "\n\r" {
-				return scanned, nil
+			size = scanned
+			if before := data[size-3 : size-1]; before[1] == '\n' || string(before) == "\n\r" {
+				return skip, size, nil
 			}
 		}
 		if len(data) == limit {
-			return 0, ErrHeadTooLarge
+			return 0, 0, ErrHeadTooLarge
 		}
-		if err := r.fill(); err != nil {
-			if len(data) > 0 {
-				err = wire.Required(err)
-			}
-			return 0, err
+		unfinished := found || hasPrefixFold([]byte("http"), string(data[blank:]))
+		switch err := r.fill(); {
+		case err == nil:
+		case len(data) == 0:
+			return 0, 0, err
+		case !unfinished && errors.Is(err, io.EOF):
+			return 0, 0, ErrNotHTTP
+		default:
+			return skip, size, wire.Required(err)
 		}
 	}
+}
+
+// findStatusLine returns how many bytes of data come before a status line.
+func findStatusLine(data []byte) (junk int, found bool) {
+	for junk := range min(len(data), maxJunk+1) {
+		if hasPrefixFold(data[junk:], "http") {
+			return junk, true
+		}
+	}
+	return 0, hasPrefixFold(data, "icy ") // SHOUTcast's name for HTTP/1.0
+}
+
+func hasPrefixFold(data []byte, prefix string) bool {
+	return len(data) >= len(prefix) && strings.EqualFold(string(data[:len(prefix)]), prefix)
 }
 
 // fill receives at least one more byte. The buffer grows only when it is full
@@ -152,20 +205,25 @@ func cutLine(s string) (line, rest string) {
 	return strings.TrimSuffix(line, "\r"), rest
 }
 
+// parseStatusLine takes the digits after the version for the code, whatever follows
+// them. Where there are none, browsers assume a success.
 func parseStatusLine(line string) (Head, bool) {
-	version, rest, _ := strings.Cut(line, " ")
-	digits, reason, _ := strings.Cut(strings.TrimLeft(rest, " "), " ")
-	code, err := strconv.Atoi(digits)
-	if err != nil || len(digits) != 3 || code < 100 {
-		return Head{}, false
+	version, rest := line, ""
+	if i := strings.IndexAny(line, " \t"); i >= 0 {
+		version, rest = line[:i], textproto.TrimString(line[i:])
 	}
-	return Head{Proto: version, Code: code, Reason: textproto.TrimString(reason)}, true
+	reason := strings.TrimLeft(rest, "0123456789")
+	code, err := strconv.Atoi(cmp.Or(rest[:len(rest)-len(reason)], "200"))
+	if strings.HasPrefix(reason, ".") { // a substatus of IIS, as in "404.3"
+		reason = strings.TrimLeft(reason, ".0123456789")
+	}
+	return Head{Proto: strings.ToUpper(version), Code: code, Reason: textproto.TrimString(reason)}, err == nil
 }
 
 // parseFields skips lines that are not fields, as browsers do. Names and
 // values are parts of text, so a header costs few allocations.
 func parseFields(text string) http.Header {
-	lines := min(strings.Count(text, "\n")-1, 64)
+	lines := min(strings.Count(text, "\n"), 64)
 	header := make(http.Header, lines)
 	values := make([]string, 0, lines)
 	for text != "" {
@@ -209,7 +267,8 @@ func (r *Reader) frame(head *Head, method string) error {
 	r.keepAlive = (head.Proto == "HTTP/1.1" || httpguts.HeaderValuesContainsToken(connection, "keep-alive")) &&
 		!httpguts.HeaderValuesContainsToken(connection, "close") && head.Code != http.StatusSwitchingProtocols
 
-	chunked, codingErr := isChunked(head.Header["Transfer-Encoding"])
+	// Browsers pass over any other transfer coding.
+	chunked := httpguts.HeaderValuesContainsToken(head.Header["Transfer-Encoding"], "chunked")
 	length, lengthErr := contentLength(head.Header["Content-Length"])
 	if chunked {
 		length, lengthErr = -1, nil
@@ -218,12 +277,13 @@ func (r *Reader) frame(head *Head, method string) error {
 
 	switch {
 	case method == http.MethodHead, method == http.MethodConnect && head.Code/100 == 2,
-		head.Code < 200, head.Code == http.StatusNoContent, head.Code == http.StatusNotModified:
+		head.Code/100 == 1, head.Code == http.StatusNoContent, head.Code == http.StatusNotModified:
 		r.state = finished
-	case codingErr != nil:
-		return codingErr
 	case lengthErr != nil:
 		return lengthErr
+	case chunked && head.Proto == "HTTP/1.0":
+		r.state = perhapsChunked
+		r.keepAlive = false
 	case chunked:
 		r.state = beforeChunk
 	case length == 0:
@@ -231,6 +291,9 @@ func (r *Reader) frame(head *Head, method string) error {
 	case length > 0:
 		r.state = counted
 		r.remaining = length
+	case head.Code == http.StatusResetContent:
+		r.state = finished
+		r.keepAlive = false
 	default:
 		r.state = untilClose
 		r.keepAlive = false
@@ -238,28 +301,17 @@ func (r *Reader) frame(head *Head, method string) error {
 	return nil
 }
 
-func isChunked(fields []string) (chunked bool, err error) {
-	for _, field := range fields {
-		for coding := range strings.SplitSeq(field, ",") {
-			switch strings.ToLower(textproto.TrimString(coding)) {
-			case "chunked":
-				chunked = true
-			case "identity", "":
-			default:
-				return false, ErrTransferEncoding
-			}
-		}
-	}
-	return chunked, nil
-}
-
-// contentLength accepts a length that is repeated, but not two that differ.
+// contentLength accepts a length that is repeated, but not two that differ. Like
+// browsers, it passes over one that is no number.
 func contentLength(fields []string) (int64, error) {
 	length := int64(-1)
 	for _, field := range fields {
 		for digits := range strings.SplitSeq(field, ",") {
 			n, err := strconv.ParseUint(textproto.TrimString(digits), 10, 63)
-			if err != nil || length >= 0 && int64(n) != length {
+			if err != nil {
+				continue
+			}
+			if length >= 0 && int64(n) != length {
 				return -1, ErrContentLength
 			}
 			length = int64(n)

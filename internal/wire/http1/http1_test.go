@@ -57,14 +57,27 @@ var replies = []struct {
 	{chunked + "1;ext=\"x\"\r\na\r\nA \nbcdefghijk\n000\r\nTrailer: x\r\n\r\n", "abcdefghijk", nil, true},
 	{ok + "Content-Length: 1\r\nTransfer-Encoding: Chunked\r\n\r\n2\r\nab\r\n0\r\n\r\n", "ab", nil, true},
 	{chunked + "2\r\nab\r\n0\r\n", "ab", nil, false},
+	{ok + "Content-Length: -1\r\n\r\nab", "ab", nil, false},
+	{ok + "Content-Length: 1;\r\n\r\nab", "ab", nil, false},
+	{ok + "Content-Length:\r\n\r\nab", "ab", nil, false},
+	{ok + "Content-Length: 99999999999999999999\r\n\r\nab", "ab", nil, false},
+	{ok + "Transfer-Encoding: binary\r\nContent-Length: 2\r\n\r\nab", "ab", nil, true},
+	{ok + "Transfer-Encoding: gzip, chunked\r\n\r\n2\r\nab\r\n0\r\n\r\n", "ab", nil, true},
+	{"HTTP/1.0 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n0\r\n\r\n", "ab", nil, false},
+	{"HTTP/1.0 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n<p>", "<p>", nil, false},
+	{"HTTP/1.1 302 Found\r\nLocation: /a\r\n", "", nil, false},
+	{"HTTP/1.1 404 Not Found\r\nContent-Length: 9\r\nX: hal", "", nil, false},
+	{ok + "Content-Length: 0\r\n", "", nil, false},
 
 	{"", "", io.EOF, false},
 	{"HTT", "", io.ErrUnexpectedEOF, false},
 	{"<html>", "", ErrNotHTTP, false},
-	{"HTTP/1.1 2000 OK\r\n\r\n", "", ErrNotHTTP, false},
-	{ok + "Content-Length: -1\r\n\r\n", "", ErrContentLength, false},
-	{ok + "Content-Length: 99999999999999999999\r\n\r\n", "", ErrContentLength, false},
-	{ok + "Transfer-Encoding: gzip, chunked\r\n\r\n", "", ErrTransferEncoding, false},
+	{"12345HTTP/1.1 200 OK\r\n\r\n", "", ErrNotHTTP, false},
+	{"HTTP/1.1 20", "", io.ErrUnexpectedEOF, false},
+	{"HTTP/1.1 100 Continue\r\n", "", io.ErrUnexpectedEOF, false},
+	{"HTTP/1.1 302 Found\r\nLocation: /hal", "", io.ErrUnexpectedEOF, false},
+	{ok + "Content-Type: text/html\r\n", "", io.ErrUnexpectedEOF, false},
+	{ok + "Content-Length: 1, 2\r\n\r\nab", "", ErrContentLength, false},
 	{ok + "Content-Length: 3\r\n\r\nab", "ab", io.ErrUnexpectedEOF, false},
 	{chunked + "3\r\nab", "ab", io.ErrUnexpectedEOF, false},
 	{chunked + "1\r\nab\r\n", "a", ErrChunk, false},
@@ -77,6 +90,27 @@ func TestReplies(t *testing.T) {
 		got := read(strings.NewReader(tt.reply), http.MethodGet)
 		if got.body != tt.body || !errors.Is(got.err, tt.err) || got.reusable != tt.reusable {
 			t.Errorf("%.80q: body %q, error %v, reusable %v", tt.reply, got.body, got.err, got.reusable)
+		}
+	}
+}
+
+func TestSloppyStatusLines(t *testing.T) {
+	for line, want := range map[string]string{
+		"http/1.1 200 OK":          "HTTP/1.1|200|OK",
+		"HTTP/1.1 404.3 Not Found": "HTTP/1.1|404|Not Found",
+		"HTTP/1.1\t404\tNo":        "HTTP/1.1|404|No",
+		"HTTP/1.1 200OK":           "HTTP/1.1|200|OK",
+		" \tHTTP/1.1 200 OK":       "HTTP/1.1|200|OK",
+		"\ufeffHTTP/1.1 200 OK":    "HTTP/1.1|200|OK",
+		"HTTP/1.1 OK":              "HTTP/1.1|200|OK",
+		"HTTP/1.1":                 "HTTP/1.1|200|",
+		"HTTP 410 Gone":            "HTTP|410|Gone",
+		"HTTP/1.1 2000 Odd":        "HTTP/1.1|2000|Odd",
+		"ICY 200 OK":               "ICY|200|OK",
+	} {
+		got := read(iotest.OneByteReader(strings.NewReader(line+"\r\n\r\nab")), http.MethodGet)
+		if parts := fmt.Sprintf("%s|%d|%s", got.head.Proto, got.head.Code, got.head.Reason); parts != want || got.body != "ab" {
+			t.Errorf("%q: %s, body %q, error %v; want %s", line, parts, got.body, got.err, want)
 		}
 	}
 }
@@ -133,13 +167,13 @@ func FuzzReader(f *testing.F) {
 }
 
 // readsLikeABrowser reports the replies on which the two differ on purpose:
-// net/http keeps spaces in a field's name, and ignores Transfer-Encoding
-// before HTTP/1.1.
+// net/http keeps spaces in a field's name, reads a body after a 205, and ignores
+// Transfer-Encoding before HTTP/1.1.
 func readsLikeABrowser(peer *http.Response, reply string) bool {
 	for name := range peer.Header {
 		if strings.Contains(name, " ") {
 			return true
 		}
 	}
-	return !peer.ProtoAtLeast(1, 1) && strings.Contains(strings.ToLower(reply), "transfer-encoding")
+	return peer.StatusCode == http.StatusResetContent || !peer.ProtoAtLeast(1, 1) && strings.Contains(strings.ToLower(reply), "transfer-encoding")
 }
