@@ -115,9 +115,10 @@ func TestRepeatsRedirectsOfRobotsTxtAndProbesKeepTheDelay(t *testing.T) {
 	const delay = 150 * time.Millisecond
 	var dropped atomic.Bool
 	dead := strings.Split(closedURL(), ":")[2]
+	alias := newSite(t, routes{"/": "page"})
 	inner := &site{routes: routes{
 		"/robots.txt": redirect("/rules.txt"), "/rules.txt": "",
-		"/": linksTo("/a", "/never", "http://127.0.0.1:"+dead+"/1", "http://localhost:"+dead+"/2"), "/never": raw(func(net.Conn) {}),
+		"/": linksTo("/a", "/never", alias.URL, "http://127.0.0.1:"+dead+"/1", "http://localhost:"+dead+"/2"), "/never": raw(func(net.Conn) {}),
 		"/a": func(w http.ResponseWriter, r *http.Request) {
 			if !dropped.Swap(true) {
 				raw(func(net.Conn) {})(w, r)
@@ -133,9 +134,10 @@ func TestRepeatsRedirectsOfRobotsTxtAndProbesKeepTheDelay(t *testing.T) {
 		inner.ServeHTTP(w, r)
 	}))
 	defer server.Close()
+	alias.set("/robots.txt", redirect(server.URL+"/rules.txt"))
 	s := newSession(t, server.URL)
 	s.run(crawl.Config{CheckExternal: true, Delay: delay, PerHost: 1, Retries: new(0), FetchAll: true}, "/")
-	s.expectSome("/a ok", "/never broken", "http://127.0.0.1:"+dead+"/1 broken")
+	s.expectSome("/a ok", alias.URL+"/ ok", "/never broken", "http://127.0.0.1:"+dead+"/1 broken")
 	requests := inner.drain()
 	same(t, "requests for /a", len(slices.DeleteFunc(slices.Clone(requests), func(r string) bool { return r != "/a" })), 2)
 	mu.Lock()

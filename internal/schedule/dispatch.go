@@ -20,6 +20,7 @@ type task struct {
 	job    *frontier.Job
 	host   *host
 	origin *origin // nil if the protocol has no robots.txt
+	lender *host   // another whose turn it has taken
 }
 
 // A delayed job waits to be tried again.
@@ -107,6 +108,12 @@ func (s *Scheduler) prepare(job *frontier.Job, now time.Time) *task {
 		s.settle(t)
 		return nil
 	}
+	if wait := s.borrowTurn(t, now); wait > 0 {
+		t.host.Rest(now, wait)
+		s.frontier.Finish(job)
+		s.putBack(job)
+		return nil
+	}
 	s.budget.charge(job)
 	if t.Purpose != visit.ForPage {
 		s.frontier.HoldBack(job.Host, true)
@@ -155,6 +162,10 @@ func (s *Scheduler) complete(t *task, now time.Time) {
 	job.Job = t.Job
 	s.visiting--
 	s.noteAnswer(t, now)
+	if t.lender != nil {
+		t.lender.Ended(now, t.Took)
+		s.frontier.GiveBack(t.lender.Host)
+	}
 	if t.Robots != nil {
 		s.noteRobots(t, now)
 	}

@@ -57,7 +57,7 @@ func (s *Scheduler) consultRobots(t *task, now time.Time) store.Verdict {
 	case o == nil, s.rules.IgnoreRobots && !seeksSitemaps:
 		return store.Verdict{}
 	case o.file == nil || now.After(o.file.Expires):
-		t.Purpose, t.Instead = visit.ForRobots, o.robotsURL
+		t.Purpose, t.Instead = visit.ForRobots, t.Job.NextRobotsURL(o.robotsURL)
 		return store.Verdict{}
 	case seeksSitemaps && o.file.Failure == nil:
 		s.seekSitemaps(t)
@@ -71,6 +71,21 @@ func (s *Scheduler) consultRobots(t *task, now time.Time) store.Verdict {
 		t.host.obey(o.file.Rules.Delay)
 	}
 	return verdict
+}
+
+// borrowTurn takes a turn for a task whose robots.txt has redirected to another of
+// this worker's hosts. If it cannot, it returns how long to wait.
+func (s *Scheduler) borrowTurn(t *task, now time.Time) (wait time.Duration) {
+	other := s.hosts[t.Instead.Host()]
+	if t.Purpose != visit.ForRobots || other == nil || other == t.host {
+		return 0
+	}
+	if other.Pause(now) > 0 || !s.frontier.Borrow(other.Host) {
+		return max(other.Pause(now), probePoll)
+	}
+	other.Started(now)
+	t.lender = other
+	return 0
 }
 
 // seekSitemaps seeds the sitemaps that robots.txt names. If it names none, the

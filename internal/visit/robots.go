@@ -59,13 +59,18 @@ func (f *RobotsFile) Verdict(u weburl.URL) store.Verdict {
 	return store.Verdict{}
 }
 
+// NextRobotsURL returns where the job is to ask for the robots.txt that is at first.
+func (j *Job) NextRobotsURL(first weburl.URL) weburl.URL {
+	if len(j.robotsHops) == 0 {
+		return first
+	}
+	return j.robotsHops[len(j.robotsHops)-1]
+}
+
 // readRobots makes one request. A redirect is followed by the job's next visit,
 // which waits for its turn.
 func (w *visitor) readRobots(ctx context.Context, v *Visit) error {
 	hops := v.Job.robotsHops
-	if len(hops) > 0 {
-		v.Instead = hops[len(hops)-1]
-	}
 	resp, err := w.send(ctx, v, fetch.Request{URL: v.Instead})
 	if err != nil {
 		return err

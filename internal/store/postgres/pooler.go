@@ -25,7 +25,8 @@ func (db *DB) checkPooling(ctx context.Context) error {
 	second, secondErr := connect(brief, db.config)
 	if secondErr == nil {
 		defer func() {
-			_ = second.Close(ctx) // only the closing message can fail
+			_ = second.Close(ctx)              // only the closing message can fail
+			_ = second.PgConn().Conn().Close() // or a query that timed out is waited for
 			<-second.PgConn().CleanupDone()
 		}()
 	}
