@@ -31,6 +31,7 @@ func (b *builder) scanCSS(s []byte) {
 		setDepth    int  // the depth of the open image-set(), whose strings are URLs, or 0
 		wantsString bool // the next token, if it is a string, is a URL
 		inPrelude   bool // in the prelude of a rule such as @namespace, whose URL is not loaded
+		variables   cssVariables
 	)
 	for i := 0; i < len(s); {
 		c := s[i]
@@ -44,12 +45,16 @@ func (b *builder) scanCSS(s []byte) {
 		case c == '"' || c == '\'':
 			end, ok := cssStringEnd(s, i)
 			if ok && !inPrelude && (wantsString || setDepth > 0 && depth == setDepth) {
-				b.addCSS(s[:end], i+1)
+				b.addCSS(s[:end], i+1, &variables)
 			}
 			i = end + 1
 		case c == '@' || c == '#' || isCSSNameByte(c):
 			var name []byte
+			start := i
 			name, i = cssName(buf[:0], s, i)
+			if c == '-' && hasPrefix(name, "--") {
+				variables.note(s, start, i, depth)
+			}
 			wantsString = equalFold(name, "@import")
 			inPrelude = inPrelude || c == '@' && hasToken(name, "@namespace", "@supports", "@document", "@-moz-document")
 			if i == len(s) || s[i] != '(' {
@@ -64,7 +69,7 @@ func (b *builder) scanCSS(s []byte) {
 			if equalFold(name, "url") && i < len(s) && s[i] != '"' && s[i] != '\'' {
 				end, ok := cssURLEnd(s, i)
 				if ok && !inPrelude {
-					b.addCSS(s[:end], i)
+					b.addCSS(s[:end], i, &variables)
 				}
 				i = end
 			}
@@ -81,16 +86,18 @@ func (b *builder) scanCSS(s []byte) {
 			case ';', '{', '}':
 				inPrelude = false
 				setDepth = 0
+				variables.open = nil
 			}
 			i++
 		}
 		wantsString = false
 	}
+	variables.settle(b, s)
 }
 
 // addCSS adds the URL at s[start:]. One that is only a fragment names an
 // element of whichever page uses the sheet, and is not a link.
-func (b *builder) addCSS(s []byte, start int) {
+func (b *builder) addCSS(s []byte, start int, variables *cssVariables) {
 	start = skipSpace(s, start)
 	if start == len(s) || s[start] == '#' {
 		return
@@ -105,7 +112,10 @@ func (b *builder) addCSS(s []byte, start int) {
 		}
 	}
 	b.arena = b.arena[:ref+len(trimSpaceRight(b.arena[ref:]))]
-	b.addTail(ref, start, Embed)
+	inVariable := variables.open != nil && isPathRelative(b.arena[ref:])
+	if l := b.addTail(ref, start, Embed); inVariable && l != &b.discard {
+		variables.links = append(variables.links, variableLink{len(b.links) - 1, variables.open})
+	}
 }
 
 func isCSSNameByte(c byte) bool {

@@ -22,6 +22,8 @@ func Detect(name string, head []byte) string {
 			return format.Gzip
 		}
 		return ""
+	case byName == format.Text && strings.Contains(name, "sitemap") && hasPrefixFold(trimSpace(textenc.Decode(head)), "http"):
+		return format.URIList
 	case format.Is(byName, format.Readable):
 		return byName
 	case byName == format.JSON, strings.HasSuffix(name, ".bak"):

@@ -51,7 +51,7 @@ func sitemapReader(head []byte) formatReader {
 	case hasPrefix(head, "<"):
 		return readXML
 	case hasPrefixFold(head, "http://"), hasPrefixFold(head, "https://"):
-		return readText
+		return readURIList
 	}
 	return nil
 }

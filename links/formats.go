@@ -31,6 +31,10 @@ func readerFor(mediaType string) formatReader {
 		return readTSV
 	case format.Bookmarks:
 		return readBookmarks
+	case format.Manifest:
+		return readManifest
+	case format.URIList:
+		return readURIList
 	case format.Gemtext:
 		return readGemtext
 	case format.GopherMenu:

@@ -18,9 +18,10 @@ var syntaxes = map[string][]string{
 	"text/html": slices.Concat(markupPieces, []string{
 		"<svg>", "<desc>", "<g fill=url(a)>", "</svg>", "<template>", "</template>", "<base href=b/>", "<meta charset=sjis>", "\x83", "?",
 		"<img alt=a srcset='", ",", "(", "<p style='", "url(", "<iframe srcdoc='", "&lt;", "<meta http-equiv=refresh content='0;", "\r",
+		"<meta property=og:image content=a.b", "<use href=a>",
 	}),
 	"application/xhtml+xml": slices.Concat(markupPieces, []string{"<svg>", "<s:image href='a'", "<?xml-stylesheet ", "?>", "url(a)", "</svg>"}),
-	"text/css":              {`@charset "sjis";`, "@import", " ", `"`, "a", "'", ";", "url(", `\`, "41", "\n", ")", "/*", "*/", "image-set(", "\xff"},
+	"text/css":              {`@charset "sjis";`, "@import", " ", `"`, "a", "'", ";", "url(", `\`, "41", "\n", ")", "/*", "*/", "image-set(", "--a:", "var(--a", "\xff"},
 	"text/markdown": {
 		"---\n", "title: a\n", "# ", "a", "\n", "\r", "![", "[", "](", ")", "]", "[a]: ", "<", ">", "> ", "- ", "\t", " ", "|", "|-|\n", `\`, "`", "*", "_",
 		"http://", "www.", "a@b.c", "&amp;", "<a href=x>", "</a>", "<h1>", "</h1>", "[^a]: ", "<script>", "</script>", "é", "\x00", `"`, "{#a}",
@@ -33,6 +34,8 @@ var syntaxes = map[string][]string{
 		"Content-Transfer-Encoding: base64\n", "Content-Transfer-Encoding: quoted-printable\n", "http://a/", "=", "E9", "\xe9", "<a href=x>", "--a--\n",
 	},
 	format.Bookmarks: {"[", "{", `"url"`, ":", `"a"`, ",", `"name":"é"`, "}", "]", "1"},
+	format.Manifest:  {"{", `"icons":`, "[", `{"src":`, `"a"`, "}", ",", "]", `"start_url":`, "1", "\n"},
+	format.URIList:   {"http://a/", ".", "\n", "#", " ", "\r", "\xff"},
 	"application/xml": {
 		"<rss>", "<urlset>", "<item xml:base='a/'>", "<title>", "a", "</title>", "<link>", "&amp;", "</link>", "<link href='b'/>", "<description>",
 		"<![CDATA[", "<a href=c>", "]]>", "</description>", "<content type='xhtml'>", "</content>", "</item>", "<outline text='", "</", ">", "<!--",
@@ -118,6 +121,8 @@ func FuzzText(f *testing.F)       { fuzzFormat(f, "text/plain") }
 func FuzzCSV(f *testing.F)        { fuzzFormat(f, "text/csv") }
 func FuzzMail(f *testing.F)       { fuzzFormat(f, "application/mbox") }
 func FuzzBookmarks(f *testing.F)  { fuzzFormat(f, format.Bookmarks) }
+func FuzzManifest(f *testing.F)   { fuzzFormat(f, format.Manifest) }
+func FuzzURIList(f *testing.F)    { fuzzFormat(f, format.URIList) }
 func FuzzFeed(f *testing.F)       { fuzzFormat(f, "application/xml") }
 func FuzzGzip(f *testing.F)       { fuzzFormat(f, "application/gzip") }
 func FuzzGemtext(f *testing.F)    { fuzzFormat(f, "text/gemini") }

@@ -25,7 +25,7 @@ func (r *htmlReader) attributes(foreign bool) {
 	case t.element == elemA:
 		r.anchorElement(href, foreign)
 	case foreign:
-		r.link(href, Embed)
+		r.foreignLink(href)
 	case t.element > elemA:
 		r.elementLinks()
 	}
@@ -141,6 +141,7 @@ func (r *htmlReader) elementLinks() {
 		r.baseElement()
 	case elemMeta:
 		r.metaElement()
+		r.cardLink()
 	}
 }
 

@@ -1,8 +1,8 @@
 // Package links finds the links, anchors and title in a document's bytes.
 //
 // It reads HTML, XHTML, SVG and CSS as a browser does, and also Markdown, plain
-// text, mail, CSV, bookmark exports, gopher menus, gemtext, sitemaps, feeds and
-// directory listings. Start with [Parse]; [Detect] names a file's media type.
+// text, mail, CSV, bookmark exports, gopher menus, gemtext, sitemaps, feeds, web app
+// manifests and directory listings. Start with [Parse]; [Detect] names a file's media type.
 // The package does no I/O, and its time is linear in the size of the document.
 package links
 
@@ -67,14 +67,15 @@ type Link struct {
 	Kind         Kind
 	// NoFollow is set by rel="nofollow" and by a robots meta element.
 	NoFollow bool
-	// NoFetch marks what a crawler must not request: form actions, pings and
-	// connection hints.
+	// NoFetch marks what a crawler must not request: form actions, pings,
+	// connection hints, and the relative URLs of CSS variables for other sheets.
 	NoFetch bool
 	// Template reports that the link stands outside the main text of an HTML or
 	// XHTML page: in its head, navigation, header, footer or sidebar.
 	Template bool
 	// Rel is the rel attribute of an a, area or link element, in lower case, with
-	// white space collapsed, cut at about 100 bytes.
+	// white space collapsed, cut at about 100 bytes. For a meta element it is the
+	// property, such as "og:image", and for SVG's use element it is "use".
 	Rel string
 }
 

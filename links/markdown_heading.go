@@ -44,11 +44,11 @@ func (r *markdownReader) addHeading(plain []byte) {
 		switch {
 		case c == ' ' || c == '-':
 			return '-'
-		case unicode.In(c, unicode.L, unicode.M, unicode.Nd, unicode.Nl, unicode.Pc):
-			return unicode.ToLower(c)
+		case unicode.In(c, unicode.L, unicode.M, unicode.Nd, unicode.Nl, unicode.Pc, unicode.Other_Alphabetic):
+			return c
 		}
 		return -1
-	}, string(plain))
+	}, lowerCase(string(plain)))
 	slug := original
 	for _, taken := r.slugs[slug]; taken; _, taken = r.slugs[slug] {
 		r.slugs[original]++
@@ -57,3 +57,7 @@ func (r *markdownReader) addHeading(plain []byte) {
 	r.slugs[slug] = 0
 	r.addAnchor(r.store([]byte(slug)))
 }
+
+// lowerCase applies Unicode's full mapping, which differs from the simple one in
+// this letter alone where context is ignored.
+func lowerCase(s string) string { return strings.ToLower(strings.ReplaceAll(s, "İ", "i\u0307")) }

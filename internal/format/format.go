@@ -27,6 +27,8 @@ const (
 	JSON       = "application/json"
 	Binary     = "application/octet-stream"
 	Bookmarks  = "application/x-bookmarks+json"
+	Manifest   = "application/manifest+json"
+	URIList    = "text/uri-list" // a URL on each line, as in a text sitemap
 	GopherMenu = "application/gopher-menu"
 	Listing    = "text/x-wend-listing" // lines of a URL, a tab and a label
 	FTPListing = "text/x-ftp-listing"
@@ -82,6 +84,8 @@ var table = []row{
 	{RSS, ".rss", Readable, nil},
 	{Atom, ".atom", Readable, nil},
 	{Gzip, ".gz .tgz", Readable | Supporting | Download, []string{"application/x-gzip"}}, // read only if it is a sitemap
+	{Manifest, ".webmanifest", Readable | Built | Supporting, nil},
+	{URIList, "", Readable | PlainData, nil},
 	{Bookmarks, "", Readable, nil},
 	{Listing, "", Readable, nil},
 	{FTPListing, "", Readable, nil},
