@@ -35,6 +35,9 @@ type Config struct {
 	// CheckExternal tries each link that leaves the scope once, without
 	// following it. CheckOwnHost does so on the hosts of the starts only.
 	CheckExternal, CheckOwnHost bool
+	// SkipExamples leaves links to the names that RFC 2606 reserves for examples
+	// Skipped, unless a start or a Remap names the host, or AllowPrivate is set.
+	SkipExamples bool
 	// NoFollow obeys rel="nofollow", which is otherwise only recorded.
 	NoFollow bool
 	// Sitemap adds the sitemaps of the starts' sites as starts.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
@@ -16,13 +17,14 @@ import (
 // Ignore holds the patterns of .wendignore files. A nil *Ignore matches nothing.
 type Ignore struct {
 	// Dir is the working directory.
-	Dir      string
-	patterns []ignorePattern
+	Dir   string
+	files []ignoreFile
 }
 
-type ignorePattern struct {
-	*regexp.Regexp
-	dir string // where its file is
+type ignoreFile struct {
+	dir  string
+	list []*regexp.Regexp
+	set  patterns.Set // of that list
 }
 
 var (
@@ -35,6 +37,7 @@ var (
 // Add reads the .wendignore file of a folder. Each line is text to be found in a
 // URL or path, in which * stands for anything, or else a regular expression.
 func (ig *Ignore) Add(content []byte, dir string) error {
+	var list []*regexp.Regexp
 	for i, line := range splitLines(string(textenc.Decode(content))) {
 		line = strings.TrimSpace(lineComment.ReplaceAllString(line, ""))
 		if line == "" {
@@ -51,8 +54,9 @@ func (ig *Ignore) Add(content []byte, dir string) error {
 		if err != nil {
 			return fmt.Errorf("line %d: %w", i+1, err)
 		}
-		ig.patterns = append(ig.patterns, ignorePattern{re, dir})
+		list = append(list, re)
 	}
+	ig.files = append(ig.files, ignoreFile{dir, list, patterns.NewSet(list)})
 	return nil
 }
 
@@ -74,7 +78,7 @@ func wildcardExpression(text string) string {
 // from the pattern's folder or the working directory, so that where the project
 // is kept makes no difference.
 func (ig *Ignore) Matches(url string) bool {
-	if ig == nil || len(ig.patterns) == 0 {
+	if ig == nil || len(ig.files) == 0 {
 		return false
 	}
 	path, local := LocalPath(url)
@@ -84,38 +88,42 @@ func (ig *Ignore) Matches(url string) bool {
 	if local {
 		return ig.MatchesFile(path, strings.HasSuffix(url, "/"))
 	}
-	return slices.ContainsFunc(ig.patterns, func(p ignorePattern) bool { return p.MatchString(url) })
+	return slices.ContainsFunc(ig.files, func(f ignoreFile) bool { return f.set.Matches(url) })
 }
 
 // Exclusions returns patterns that keep a crawl from requesting what is ignored.
 // They pass over file URLs, whose first folders are no part of the project.
-func (ig *Ignore) Exclusions() (patterns []*regexp.Regexp) {
-	for _, p := range ig.patterns {
+func (ig *Ignore) Exclusions() (exclusions []*regexp.Regexp) {
+	var all []*regexp.Regexp
+	for _, f := range ig.files {
+		all = append(all, f.list...)
+	}
+	for _, p := range all {
 		e := "(?:" + leadingWildcard.ReplaceAllString(p.String(), "") + ")"
 		expression := "^(?:[^f]|f[^i]|fi[^l]).*" + e
 		if prefix, _ := p.LiteralPrefix(); prefix == "" || !strings.HasPrefix("file", prefix) { // as in "file*.md"
 			expression += "|^" + e
 		}
 		if re, err := regexp.Compile(expression); err == nil {
-			patterns = append(patterns, re)
+			exclusions = append(exclusions, re)
 		}
 	}
-	return patterns
+	return exclusions
 }
 
 // MatchesFile is Matches for the absolute path of a file or folder.
 func (ig *Ignore) MatchesFile(path string, isDir bool) bool {
-	for _, p := range ig.patterns {
-		for _, dir := range []string{p.dir, ig.Dir} {
+	for _, f := range ig.files {
+		for _, dir := range slices.Compact([]string{f.dir, ig.Dir}) {
 			name, err := filepath.Rel(dir, path)
-			if err != nil || name == "." || dir != p.dir && !filepath.IsLocal(name) {
+			if err != nil || name == "." || dir != f.dir && !filepath.IsLocal(name) {
 				continue
 			}
 			name = filepath.ToSlash(name)
 			if isDir {
 				name += "/"
 			}
-			if p.MatchString(name) || p.MatchString("/"+name) {
+			if f.set.Matches(name) || f.set.Matches("/"+name) {
 				return true
 			}
 		}

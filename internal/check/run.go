@@ -38,6 +38,15 @@ type Job struct {
 	OwnFiles []string
 }
 
+// A ScratchError means that the temporary database could not be made or written.
+type ScratchError struct{ Err error }
+
+func (e *ScratchError) Error() string {
+	return "cannot keep the crawl in the temporary folder: " + e.Err.Error()
+}
+
+func (e *ScratchError) Unwrap() error { return e.Err }
+
 // Run crawls the inputs and judges their links. A temporary database is gone by
 // the time it returns.
 func (job Job) Run(ctx context.Context) (result *Result, stats crawl.Stats, err error) {
@@ -46,7 +55,7 @@ func (job Job) Run(ctx context.Context) (result *Result, stats crawl.Stats, err 
 		return nil, stats, err
 	}
 	cfg := job.Config
-	cfg.CheckOwnHost = true
+	cfg.CheckOwnHost, cfg.SkipExamples = true, true
 	cfg.Exclude = slices.Concat(cfg.Exclude, ignore.Exclusions())
 	cfg.SkipFile = job.fileFilter(ignore)
 	if job.Cache != nil {
@@ -55,6 +64,9 @@ func (job Job) Run(ctx context.Context) (result *Result, stats crawl.Stats, err 
 	var db *crawl.DB
 	if job.Database == "" {
 		db, err = crawl.OpenTemporary(ctx)
+		if err != nil {
+			err = &ScratchError{err}
+		}
 	} else {
 		cfg.Refresh = !wasCutShort(ctx, job.Database)
 		db, err = crawl.Open(ctx, job.Database)
@@ -64,6 +76,9 @@ func (job Job) Run(ctx context.Context) (result *Result, stats crawl.Stats, err 
 	}
 	defer func() { err = cmp.Or(err, db.Close()) }()
 	if stats, err = db.Run(ctx, cfg, job.Inputs...); err != nil {
+		if job.Database == "" && errors.Is(err, store.ErrNoRoom) {
+			err = &ScratchError{err}
+		}
 		return nil, stats, err
 	}
 	options := Options{
@@ -105,7 +120,7 @@ func (job Job) folders() (paths []string) {
 // readIgnoreFiles reads .wendignore in the working directory and in each input folder.
 func (job Job) readIgnoreFiles() (*Ignore, error) {
 	ignore := &Ignore{Dir: job.Dir}
-	for _, dir := range append([]string{job.Dir}, job.folders()...) {
+	for _, dir := range slices.Compact(append([]string{job.Dir}, job.folders()...)) {
 		name := filepath.Join(dir, ".wendignore")
 		content, err := os.ReadFile(name)
 		if err == nil {

@@ -14,6 +14,9 @@ import (
 type Base struct {
 	url  weburl.URL
 	root weburl.URL // zero unless the document and its base are local
+	// depth is 1 at the top of a source document's repository, and more below. It
+	// is 0 for any other document.
+	depth int
 }
 
 // Base returns the base for a document, whose own base URL is declared. Built
@@ -24,10 +27,13 @@ func (s *Sites) Base(document, declared weburl.URL, built bool) Base {
 		return b
 	}
 	b.root = s.rootFor(document, built)
+	if !built {
+		b.depth = s.depthInRepository(b.url)
+	}
 	// A base element's "/docs/" has been resolved against the disk's root.
 	inside := strings.HasPrefix(b.url.String(), b.root.String())
 	above := strings.HasPrefix(b.root.String(), b.url.String())
-	if b.url != document && !inside && (!above || b.url.Path() == "/") {
+	if b.url != document && !inside && (!above || b.url.Path() == "/") && (built || b.url != s.Original(document)) {
 		b.url, _ = b.root.Resolve("." + b.url.Path())
 	}
 	return b
@@ -48,7 +54,7 @@ func (b *Base) Resolve(ref string) (weburl.URL, error) {
 			if err != nil {
 				return top, err
 			}
-			return b.root.Resolve("." + top.Path())
+			return b.root.Resolve("." + top.RequestTarget())
 		}
 	}
 	return b.url.Resolve(ref)
@@ -65,10 +71,53 @@ func (s *Sites) rootFor(document weburl.URL, built bool) weburl.URL {
 		return f.URL
 	}
 	// In Markdown, as code hosts show it, "/" is the top of the repository.
-	for top := dir; !built && top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, err := os.Stat(filepath.Join(top, ".git")); err == nil {
-			return AsFolder(FileURL(top))
-		}
+	if top := s.repositoryOf(dir); top != "" && !built {
+		dir = top
 	}
 	return AsFolder(FileURL(dir))
+}
+
+// repositoryOf returns the top of the git repository that holds a folder, or "".
+func (s *Sites) repositoryOf(dir string) string {
+	if dir == filepath.Dir(dir) {
+		return ""
+	}
+	return s.repositories.get(dir, func() string {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		return s.repositoryOf(filepath.Dir(dir))
+	})
+}
+
+func (s *Sites) depthInRepository(document weburl.URL) int {
+	path, _ := document.FilePath()
+	top := s.repositoryOf(filepath.Dir(path))
+	if top == "" {
+		return 0
+	}
+	return strings.Count(path[len(top):], string(filepath.Separator))
+}
+
+// LeavesRepository reports whether a source document's reference climbs above the
+// top of its repository, even to come back. It works only on its author's disk.
+func (b *Base) LeavesRepository(ref string) bool { return b.depth > 0 && climbs(ref, b.depth) }
+
+// climbs reports whether a relative reference goes up by some levels on its way.
+func climbs(ref string, levels int) bool {
+	path := ref[:strings.IndexAny(ref+"#", "?#")]
+	if !strings.Contains(path, "..") || path[0] == '/' || strings.Contains(path, ":") {
+		return false
+	}
+	for segment := range strings.SplitSeq(path, "/") {
+		if segment == ".." {
+			levels--
+		} else if segment != "." {
+			levels++
+		}
+		if levels == 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -2,6 +2,7 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,11 @@ import (
 var (
 	builtIndexes  = []string{"index.html", "index.htm"}
 	sourceIndexes = []string{"README.md", "readme.md", "index.md", "index.gmi"}
+	// hostIndexes are what some hosts answer a folder with that has none of builtIndexes.
+	hostIndexes = []string{
+		"index.xhtml", "index.shtml", "index.php", "index.xml", "index.json", "index.md", "index.cgi", "index.jsp",
+		"default.html", "default.htm", "Default.htm", "default.aspx", "Default.aspx",
+	}
 )
 
 // Sites are the folders of one crawl. They are safe for concurrent use.
@@ -27,9 +33,13 @@ type Sites struct {
 	Folders  []Folder   // the innermost first
 	root     weburl.URL // for "/" links, if the user named one
 	skipFile func(path string, dir bool) bool
+	hosted   []hostedSite // the innermost first
 
 	fromBuilt, fromSource memo[weburl.URL] // by URL, the file that answers a link from such a page
-	loops                 memo[string]     // by a folder's path, that path without loops
+	routes                memo[route]      // by a folder's path
+	rewrites              memo[weburl.URL] // by URL
+	firstRoutes           memo[string]     // by the real path of a folder outside those crawled
+	repositories          memo[string]     // by a folder's path, the top of its repository or ""
 	ignored               memo[bool]       // by URL, whether skipFile leaves it out
 }
 
@@ -54,6 +64,7 @@ func New(starts []weburl.URL, root string, skipFile func(string, bool) bool) *Si
 	}
 	// Of nested folders, the innermost is a file's own.
 	slices.SortFunc(s.Folders, func(a, b Folder) int { return len(b.Path) - len(a.Path) })
+	s.findHosted()
 	return s
 }
 
@@ -155,29 +166,36 @@ func (s *Sites) isIgnored(f *Folder, path string, dir bool) bool {
 
 // File returns the file that answers a link, as a static host would choose it.
 // From a built page a directory means its index.html, whether that exists or not.
+// A link that the host's rules answer is left as it is, for [Sites.Answer].
 func (s *Sites) File(u weburl.URL, built bool) weburl.URL {
 	files := &s.fromSource
 	if built {
 		files = &s.fromBuilt
 	}
 	return files.get(u.String(), func() weburl.URL {
-		if path, err := u.FilePath(); err == nil {
+		bare := u.WithoutQuery()
+		if action := s.actionFor(u); action.Answers() && action.ByQuery {
+			return u
+		} else if action.Answers() {
+			return bare
+		}
+		if path, err := bare.FilePath(); err == nil {
 			return FileURL(s.choose(path, built))
 		}
-		return u
+		return bare
 	})
 }
 
 func (s *Sites) choose(path string, built bool) string {
 	dir, name := filepath.Split(path)
-	path = filepath.Join(s.withoutLoops(filepath.Clean(dir)), name)
+	path = filepath.Join(s.routeTo(filepath.Clean(dir)).path, name)
 	info, err := os.Stat(path)
 	isDir := err == nil && info.IsDir()
 	if err == nil && !isDir && name != "" {
 		return path
 	}
 	if isDir {
-		path = s.withoutLoops(path)
+		path = s.routeTo(path).path
 		if index := firstFile(path, builtIndexes); index != "" {
 			return index
 		}
@@ -187,7 +205,7 @@ func (s *Sites) choose(path string, built bool) string {
 	}
 	switch {
 	case isDir && built:
-		return filepath.Join(path, builtIndexes[0])
+		return cmp.Or(firstFile(path, hostIndexes), filepath.Join(path, builtIndexes[0]))
 	case isDir && firstFile(path, sourceIndexes) != "":
 		return firstFile(path, sourceIndexes)
 	case isDir || name == "":
@@ -196,54 +214,45 @@ func (s *Sites) choose(path string, built bool) string {
 	return path
 }
 
-// withoutLoops replaces each symbolic link that leads back to a folder above it
-// with that folder.
-func (s *Sites) withoutLoops(dir string) string {
-	if dir == filepath.Dir(dir) {
-		return dir
-	}
-	return s.loops.get(dir, func() string {
-		plain := filepath.Join(s.withoutLoops(filepath.Dir(dir)), filepath.Base(dir))
-		here, err := os.Stat(plain)
-		for above := plain; err == nil && above != filepath.Dir(above); {
-			above = filepath.Dir(above)
-			if there, err := os.Stat(above); err == nil && os.SameFile(here, there) {
-				return above
-			}
-		}
-		return plain
-	})
-}
-
-// Documents lists the files of a folder that can hold links, in name order.
+// Documents lists the files of a folder that can hold links, in name order. Each
+// directory is listed once, under a symbolic link only if it has no other way in.
 // A subfolder that cannot be read is listed itself, so that it is reported.
 func (s *Sites) Documents(ctx context.Context, f *Folder) ([]weburl.URL, error) {
 	var found []weburl.URL
-	var walk func(dir string)
-	walk = func(dir string) {
+	var linked []string
+	walked := map[string]bool{} // by real path
+	var walk func(dir, realDir string)
+	walk = func(dir, realDir string) {
+		if walked[realDir] {
+			return
+		}
+		walked[realDir] = true
 		entries, err := os.ReadDir(dir)
 		if err != nil {
 			found = append(found, AsFolder(FileURL(dir)))
 		}
 		for _, entry := range entries {
 			path := filepath.Join(dir, entry.Name())
-			isDir := entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 && IsFolder(path)
+			isLink := entry.Type()&fs.ModeSymlink != 0
+			isDir := entry.IsDir() || isLink && IsFolder(path)
 			switch {
 			case ctx.Err() != nil, entry.Name() == ".git", s.skipFile != nil && s.skipFile(path, isDir):
-			case isDir && (entry.IsDir() || s.isWayDown(path)):
-				walk(path)
-			case !isDir && isListed(links.Detect(path, nil), f.Built):
+			case isDir && isLink:
+				linked = append(linked, path)
+			case isDir:
+				walk(path, filepath.Join(realDir, entry.Name()))
+			case isListed(links.Detect(path, nil), f.Built) && (!isLink || !s.isAlias(path)):
 				found = append(found, FileURL(path))
 			}
 		}
 	}
-	walk(f.Path)
+	walk(f.Path, realPath(f.Path))
+	for i := 0; i < len(linked); i++ {
+		if to := s.routeTo(linked[i]); !to.loops {
+			walk(to.path, realPath(to.path))
+		}
+	}
 	return found, ctx.Err()
-}
-
-// isWayDown reports whether a symbolic link to a folder makes no loop.
-func (s *Sites) isWayDown(link string) bool {
-	return s.withoutLoops(link) == filepath.Join(s.withoutLoops(filepath.Dir(link)), filepath.Base(link))
 }
 
 // isListed reports whether files of a type are read even if nothing links to them.

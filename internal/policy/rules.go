@@ -14,6 +14,7 @@ import (
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
@@ -47,7 +48,7 @@ type Rules struct {
 	Passwords Passwords
 
 	options          Options
-	include, exclude []*regexp.Regexp
+	include, exclude patterns.Set
 	remaps           []remap
 	scope            atomic.Pointer[scope]
 	traps            traps
@@ -64,15 +65,17 @@ func New(s settings.Settings, o Options) (*Rules, error) {
 		errs = append(errs, err)
 		return u
 	}
-	compile := func(texts []string) (patterns []*regexp.Regexp) {
+	compile := func(texts []string) (compiled []*regexp.Regexp) {
 		for _, text := range texts {
-			p, err := regexp.Compile(text)
-			patterns = append(patterns, p)
-			errs = append(errs, err)
+			if p, err := regexp.Compile(text); err != nil {
+				errs = append(errs, err)
+			} else {
+				compiled = append(compiled, p)
+			}
 		}
-		return patterns
+		return compiled
 	}
-	r.include, r.exclude = compile(s.Include), compile(s.Exclude)
+	r.include, r.exclude = patterns.NewSet(compile(s.Include)), patterns.NewSet(compile(s.Exclude))
 	for _, start := range s.Starts {
 		r.StartURLs = append(r.StartURLs, parse(start))
 	}
@@ -140,22 +143,23 @@ func (r *Rules) MayRequest(u weburl.URL) bool { return r.actionOf(u).Cause == st
 
 // applyScope is the place for a rule that needs only the URL.
 func (r *Rules) applyScope(u weburl.URL, role store.Role) (Treatment, store.Verdict) {
-	matches := func(p *regexp.Regexp) bool { return p.MatchString(u.String()) }
 	switch {
 	case role&store.Start != 0:
 		return Follow, store.Verdict{}
-	case slices.ContainsFunc(r.exclude, matches):
+	case r.exclude.Matches(u.String()):
 		return skipped(store.Excluded, "excluded")
 	case r.Schemes != nil && !slices.Contains(r.Schemes, u.Scheme()):
 		return skipped(store.SchemeNotChosen, "scheme not chosen")
 	case role&(store.Moved|store.Sitemap) != 0:
 		return Follow, store.Verdict{}
-	case r.include != nil && !slices.ContainsFunc(r.include, matches):
+	case len(r.Include) > 0 && !r.include.Matches(u.String()):
 		return skipped(store.NotIncluded, "not included")
 	case r.Query == settings.QuerySkip && u.HasQuery():
 		return skipped(store.HasQuery, "has a query")
 	}
 	switch inScope := r.inScope(u); {
+	case (inScope && r.Scope == settings.ScopeAll || !inScope && r.CheckExternal) && r.isExample(u):
+		return skipped(store.ExampleName, "a name reserved for examples")
 	case inScope && r.options.Follow != nil && !r.options.Follow(u):
 		return skipped(store.NotFollowed, "not followed")
 	case inScope:
@@ -198,7 +202,7 @@ func (r *Rules) IsDocument(u weburl.URL, role store.Role, how Treatment, mediaTy
 	case !links.Supported(mediaType):
 		return false
 	case how == Confirm:
-		return format.Is(mediaType, format.Anchored)
+		return format.Is(mediaType, format.Anchored) || mediaType == format.SVG && r.IsOwn(u) // it may be a sprite
 	case role&(store.Start|store.Sitemap) != 0:
 		return true
 	case format.Canonical(mediaType) == format.Gzip:

@@ -86,6 +86,9 @@ type Source struct {
 // Target judges a resolved link that has no fragment.
 func (r *Rules) Target(from *Source, link weburl.URL) store.Target {
 	spelled, remapped := r.Remapped(r.Passwords.take(link))
+	if from.Built && graph.IsLocal(spelled) && (remapped || graph.IsLocal(from.URL)) {
+		spelled = r.Passwords.take(r.Local.Rewritten(spelled))
+	}
 	if !isFetched(spelled) {
 		return unfetchedTarget(spelled)
 	}
@@ -95,12 +98,16 @@ func (r *Rules) Target(from *Source, link weburl.URL) store.Target {
 	u := scheme.Normalize(spelled)
 	sent := u
 	switch {
+	case graph.IsWeb(u) && strings.HasPrefix(u.Path(), "/cdn-cgi/l/email-protection"): // Cloudflare's script makes it a mailto: link
+		return hostsTarget(u)
 	case graph.IsWeb(u):
 		u, spelled = r.withoutSession(r.withoutDropped(u), spelled)
 	case graph.IsLocal(u) && !graph.IsLocal(from.URL) && !remapped && r.options.Documents[from.URL] == nil:
 		return forbiddenTarget(u, "remote content cannot lead to a local file")
+	case graph.IsLocal(u) && r.Local.IsServedByHost(u):
+		return hostsTarget(u)
 	case graph.IsLocal(u):
-		u = r.Local.File(u.WithoutQuery(), from.Built)
+		u = r.Local.File(u, from.Built)
 		spelled = u
 	case guard.ForeignPort(from.URL, u):
 		return forbiddenTarget(u, fmt.Sprintf("port %d belongs to another service", scheme.Port(u)))
@@ -116,6 +123,10 @@ func (r *Rules) Target(from *Source, link weburl.URL) store.Target {
 
 func forbiddenTarget(u weburl.URL, reason string) store.Target {
 	return store.Target{URL: u.String(), State: store.Blocked, Cause: store.ForbiddenLink, Reason: reason}
+}
+
+func hostsTarget(u weburl.URL) store.Target {
+	return store.Target{URL: u.String(), State: store.Skipped, Cause: store.NothingToRetrieve, Reason: "a service of the site's host"}
 }
 
 func unfetchedTarget(u weburl.URL) store.Target {

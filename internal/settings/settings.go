@@ -24,6 +24,7 @@ type Settings struct {
 	Schemes          []string
 
 	CheckExternal, CheckOwnHost              bool
+	SkipExamples                             bool
 	Sitemap                                  bool
 	IgnoreRobots, AllowPrivate, AllowActions bool
 
@@ -48,6 +49,9 @@ const (
 	ScopePrefix, ScopeHost, ScopeDomain, ScopeAll = "prefix", "host", "domain", "all"
 	QueryKeep, QuerySkip, QueryStrip              = "keep", "skip", "strip"
 )
+
+// DefaultMaxBody is the default of MaxBody.
+const DefaultMaxBody int64 = 32 << 20
 
 // A Change says when a setting may differ from the stored one.
 type Change uint8
@@ -97,6 +101,7 @@ func Table() []Row {
 		{Key: "prunable", Field: "Prunable", Change: Always},
 		{Key: "external", Field: "CheckExternal", Change: Rejudging},
 		{Key: "own-host", Field: "CheckOwnHost", Change: Rejudging},
+		{Key: "skip-examples", Field: "SkipExamples", Change: Rejudging},
 		{Key: "nofollow", Field: "NoFollow", Usage: `do not follow links marked rel="nofollow"`},
 		{Key: "sitemap", Field: "Sitemap", Change: Rejudging, Usage: "start from the site's sitemaps too"},
 		{Key: "order", Field: "Order", Default: BreadthFirst, Choices: []string{BreadthFirst, DepthFirst},
@@ -115,7 +120,7 @@ func Table() []Row {
 		{Key: "retries", Field: "Retries", Change: Always, Default: new(2), Usage: "try a failed request `N` more times"},
 		{Key: "fixed-pace", Field: "FixedPace", Change: Always},
 
-		{Key: "max-body", Field: "MaxBody", Change: Rejudging, Default: int64(32 << 20), Usage: "read at most this `SIZE` of a document"},
+		{Key: "max-body", Field: "MaxBody", Change: Rejudging, Default: DefaultMaxBody, Usage: "read at most this `SIZE` of a document"},
 		{Key: "max-url-length", Field: "MaxURLLength", Change: Rejudging, Default: 4096, Usage: "cut off URLs longer than `N` bytes"},
 		{Key: "max-repeats", Field: "MaxRepeats", Change: Rejudging, Default: 4, Usage: "cut off paths in which a segment stands more than `N` times"},
 		{Key: "max-variants", Field: "MaxVariants", Change: Rejudging, Default: 20_000, Usage: "cut off a path's queries after `N` of them"},

@@ -61,10 +61,14 @@ const (
 	NeedsLogin // the crawl has a login, and the page asks for one all the same
 	StandIn    // its site gives one answer for all its pages
 	OwnTrouble // this machine or its proxy failed
+
+	ExampleName // the URL is skipped, for its host is reserved for examples
 )
 
 // DependsOnScope reports whether a wider scope, or other settings, would fetch the page.
-func (c Cause) DependsOnScope() bool { return OutOfScope <= c && c <= NotFollowed || c == Action }
+func (c Cause) DependsOnScope() bool {
+	return OutOfScope <= c && c <= NotFollowed || c == Action || c == ExampleName
+}
 
 // IsLimit reports whether a higher limit would fetch the page, or read all of it.
 func (c Cause) IsLimit() bool { return OverMaxBody <= c && c <= OverMaxChain }

@@ -30,10 +30,11 @@ type Role uint8
 
 // The roles.
 const (
-	Start   Role = 1 << iota // given by the user, or found by --sitemap
-	Moved                    // where a start redirects to
-	Listed                   // a document in a crawled folder
-	Sitemap                  // a sitemap or sitemap index
+	Start    Role = 1 << iota // given by the user, or found by --sitemap
+	Moved                     // where a start redirects to
+	Listed                    // a document in a crawled folder
+	Sitemap                   // a sitemap or sitemap index
+	Manifest                  // a page names it as its web app manifest
 )
 
 // Traits are facts about a fetched page. The bits are stored.
@@ -146,7 +147,7 @@ type Link struct {
 	Text         string
 	Fragment     string // escaped as in the URL; empty if there is none
 	// Written is the reference as the document has it, kept only where it looks
-	// like a host name or a mail address without its scheme.
+	// like a host name or a mail address without its scheme, or climbs out of its repository.
 	Written string
 	Rel     string
 }

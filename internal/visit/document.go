@@ -3,9 +3,7 @@ package visit
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
-	"io"
 	"math"
 	"net/http"
 	"path/filepath"
@@ -40,6 +38,9 @@ func (w *visitor) read(ctx context.Context, v *Visit, resp *fetch.Response) erro
 	}
 	if !w.wants(v.URL, resp.MediaType) {
 		v.confirm(resp)
+		if resp.Header["Refresh"] != nil && v.How == policy.Follow {
+			w.record(v, resp, &policy.Source{URL: v.URL, Built: true}, &links.Document{Base: v.URL})
+		}
 		return nil
 	}
 	d, err := w.stream(resp, resp.Body)
@@ -57,17 +58,18 @@ func (v *Visit) confirm(resp *fetch.Response) *store.Page {
 	page := v.conclude(store.Verdict{State: store.OK})
 	page.Code, page.MediaType, page.Size = resp.Code, policy.ShortText(resp.MediaType), resp.Size
 	page.ETag, page.LastModified = store.Text(resp.ETag), store.Text(resp.LastModified)
-	if saysNoIndex(resp.Header) {
+	if tellsRobots(resp.Header, "noindex") {
 		page.Traits |= store.NoIndex
 	}
 	return page
 }
 
 func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Response, readAs string) error {
-	if err := w.body.fill(ctx, w.budget, resp.Body, resp.Size, min(w.rules.MaxBody, math.MaxInt64-1)+1); err != nil {
+	maxBody := w.maxBody(v, readAs)
+	if err := w.body.fill(ctx, w.budget, resp.Body, resp.Size, min(maxBody, math.MaxInt64-1)+1); err != nil {
 		return err
 	}
-	whole := int64(len(w.body.bytes)) <= w.rules.MaxBody
+	whole := int64(len(w.body.bytes)) <= maxBody
 	if w.hooks.OnBody != nil {
 		rest := resp.Body
 		if whole {
@@ -85,20 +87,27 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 	} else {
 		// An endless page is not worth all the memory that its links would take.
 		// And a link that is cut in two would be another link.
-		content = content[:bytes.LastIndexAny(content[:min(w.rules.MaxBody, mediumBody)], ">\n")+1]
+		content = content[:bytes.LastIndexAny(content[:min(maxBody, mediumBody)], ">\n")+1]
 	}
 	from := policy.Source{URL: v.URL, Built: format.Is(readAs, format.Built)}
-	err := w.document.Parse(content, w.baseOf(v, resp), contentType(readAs, resp.Charset))
+	err := w.document.Parse(content, w.baseOf(v, resp, from.Built), contentType(readAs, resp.Charset))
 	if v.Job.Role&store.Sitemap != 0 && isSitemapIndex(content) {
 		from.Role = store.Sitemap
+	}
+
+	swollen := !bytes.HasPrefix(content, gzipMagic) && dropSwollenLinks(&w.document, len(content))
+	if readAs == format.SVG {
+		page.Traits |= store.HasAnchors // for the use elements that name its parts
 	}
 
 	var doubt store.Verdict
 	switch {
 	case !whole:
-		doubt = policy.CutOff(store.OverMaxBody, "larger than %s", byteCount(w.rules.MaxBody))
+		doubt = policy.CutOff(store.OverMaxBody, "larger than %s", byteCount(maxBody))
 	case w.document.Truncated:
 		doubt = store.Verdict{State: store.Unverified, Cause: store.TooManyLinks, Reason: "too many links to record them all"}
+	case swollen:
+		doubt = store.Verdict{State: store.Unverified, Cause: store.TooManyLinks, Reason: "its base URL is too long to record all its links"}
 	case err != nil && v.Job.Role&store.Start != 0:
 		doubt = store.Verdict{State: store.Unverified, Cause: store.Unreadable, Reason: "cannot be read: " + policy.ShortText(err.Error())}
 	case v.How == policy.Follow && graph.IsWeb(v.URL) && leadsDown(&w.document):
@@ -118,6 +127,9 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 
 func (w *visitor) record(v *Visit, resp *fetch.Response, from *policy.Source, doc *links.Document) {
 	result, page := &v.Result, &v.Result.Page
+	if resp.Header != nil {
+		w.applyHeaders(v, resp, doc)
+	}
 	page.Title, result.Anchors = strings.Clone(store.Text(doc.Title)), w.extractor.anchors(doc.Anchors)
 	if doc.HasAnchors {
 		page.Traits |= store.HasAnchors
@@ -149,9 +161,12 @@ func contentType(mediaType, charset string) string {
 
 // baseOf returns the URL that a page's links are relative to. Where its identity
 // lacks a part of its path, such as a session id, that is the URL as requested.
-func (w *visitor) baseOf(v *Visit, resp *fetch.Response) weburl.URL {
+func (w *visitor) baseOf(v *Visit, resp *fetch.Response, built bool) weburl.URL {
 	if v.Job.Spelling != "" && graph.IsWeb(v.URL) && graph.Identity(resp.URL).Path() != v.URL.Path() {
 		return resp.URL.WithoutPassword()
+	}
+	if !built && graph.IsLocal(v.URL) {
+		return w.rules.DeployedAt(w.rules.Local.Original(v.URL))
 	}
 	return w.rules.DeployedAt(v.URL)
 }
@@ -177,7 +192,7 @@ func (w *visitor) readFolder(ctx context.Context, v *Visit, f *folder.Folder) er
 // What the user named, and a sitemap, are read however they are served.
 func isVague(v *Visit, declared string) bool {
 	named := v.Job.Role&(store.Start|store.Sitemap) != 0
-	return declared == "" || named && (format.Is(declared, format.Vague) || !format.Is(declared, format.Readable))
+	return declared == "" || v.Job.Role&store.Sitemap != 0 || named && (format.Is(declared, format.Vague) || !format.Is(declared, format.Readable))
 }
 
 // FormatOfInput returns the format in which to read a document that the user
@@ -195,9 +210,11 @@ func FormatOfInput(u weburl.URL, declared string, head []byte) string {
 func (w *visitor) readsAs(v *Visit, declared string, head []byte) string {
 	readAs := declared
 	switch role := v.Job.Role; {
+	case role&store.Manifest != 0 && !format.Is(declared, format.WebPage):
+		readAs = format.Manifest
 	case !isVague(v, declared):
-	case role&store.Sitemap != 0 && bytes.HasPrefix(head, gzipMagic):
-		readAs = format.Gzip
+	case role&store.Sitemap != 0 && sitemapFormat(head) != "":
+		readAs = sitemapFormat(head)
 	case role&(store.Start|store.Sitemap) != 0:
 		readAs = cmp.Or(FormatOfInput(v.URL, declared, head), declared)
 	default:
@@ -210,16 +227,6 @@ func (w *visitor) readsAs(v *Visit, declared string, head []byte) string {
 		return ""
 	}
 	return readAs
-}
-
-var gzipMagic = []byte{0x1f, 0x8b}
-
-func isSitemapIndex(content []byte) bool {
-	const searched = 4 * sniffSize
-	if unpacked, err := gzip.NewReader(bytes.NewReader(content)); err == nil {
-		content, _ = io.ReadAll(io.LimitReader(unpacked, searched)) // the parser reports a damaged file
-	}
-	return bytes.Contains(content[:min(len(content), searched)], []byte("sitemapindex"))
 }
 
 func byteCount(n int64) string {

@@ -57,6 +57,9 @@ func (x *extractor) targets(doc *links.Document, holder *policy.Holder) []store.
 			x.next[g.last], g.last = int32(i), int32(i)
 		}
 		x.distinct[at].Kinds |= 1 << l.Kind
+		if l.Rel == "manifest" && x.distinct[at].State == store.Pending {
+			x.distinct[at].Role |= store.Manifest
+		}
 		if !l.Template && doc.Links[g.chief].Template {
 			g.chief = int32(i)
 		}
@@ -176,7 +179,7 @@ func (x *extractor) pack(found []links.Link) []store.Target {
 				Kind: store.Kind(l.Kind), NoFollow: l.NoFollow, Template: l.Template, Rel: l.Rel, Line: int(l.Line), Column: int(l.Column),
 				Text: policy.MaskPassword(l.Text), Fragment: escapeFragment(fragment),
 			}
-			if suspect && mayLackScheme(l.Ref) {
+			if suspect && mayLackScheme(l.Ref) || x.base.LeavesRepository(l.Ref) {
 				link.Written = l.Ref
 			}
 			x.packed = store.AppendOccurrence(append(x.packed, opener), &link)

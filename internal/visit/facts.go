@@ -1,7 +1,6 @@
 package visit
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 
@@ -54,25 +53,6 @@ func (w *visitor) recordFacts(v *Visit, resp *fetch.Response, doc *links.Documen
 func (w *visitor) sketch(doc *links.Document) []uint32 {
 	w.words = maintext.AppendWordsAndPhrases(maintext.AppendWords(w.words[:0], []byte(doc.Title)), doc.Text)
 	return slices.Clone(maintext.Sketch(w.words, store.MaxWords))
-}
-
-// saysNoIndex reads X-Robots-Tag, whose rules may be for one robot only, as in
-// "otherbot: noindex".
-func saysNoIndex(header http.Header) bool {
-	for _, line := range header["X-Robots-Tag"] {
-		forUs := true
-		for rule := range strings.SplitSeq(strings.ToLower(line), ",") {
-			name, rest, hasColon := strings.Cut(rule, ":")
-			name = strings.TrimSpace(name)
-			if hasColon && name != "unavailable_after" && !strings.HasPrefix(name, "max-") && !strings.Contains(name, " ") {
-				forUs, name = name == "wend", strings.TrimSpace(rest)
-			}
-			if forUs && (name == "noindex" || name == "none") {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 var queryAsWords = strings.NewReplacer("?", " ", "&", " ", ";", " ", "=", " ")

@@ -26,6 +26,9 @@ func (w *visitor) fetchPage(ctx context.Context, v *Visit) error {
 	if content, given := w.rules.Document(v.URL); given {
 		return w.read(ctx, v, &fetch.Response{URL: v.URL, Status: fetch.OK, Size: int64(len(content)), Body: io.NopCloser(bytes.NewReader(content))})
 	}
+	if resp := w.rules.Local.Answer(v.URL); resp != nil && v.Job.Role&store.Start == 0 {
+		return w.judge(ctx, v, resp, false)
+	}
 	job := &v.Job
 	req := fetch.Request{URL: v.URL, Head: !job.HeadTried && headMayDo(v.URL, job.Role)}
 	if req.Head && !guard.IsTerminal(v.URL) && w.mayWant(v.URL) {
