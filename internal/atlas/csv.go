@@ -26,11 +26,14 @@ func (m *Map) WriteCSV(w io.Writer) error {
 	number := func(v float32) string { return strconv.FormatFloat(float64(v), 'f', 2, 32) }
 	for page, p := range m.Points {
 		region := int(m.RegionOf[page])
-		_ = out.Write([]string{safetext.Cell(m.Pages[page].URL), number(p.X), number(p.Y), strconv.Itoa(region + 1), safetext.Cell(m.Regions[region].Name.String())})
+		_ = out.Write([]string{cell(m.Pages[page].URL), number(p.X), number(p.Y), strconv.Itoa(region + 1), cell(m.Regions[region].Name.String())})
 	}
 	out.Flush()
 	return out.Error()
 }
+
+// cell makes a stranger's text safe for a terminal and a spreadsheet.
+func cell(text string) string { return safetext.Cell(safetext.Line(text)) }
 
 // Positions is an earlier layout: a place for each URL.
 type Positions map[string]plane.Point
@@ -113,7 +116,7 @@ func (p Positions) Match(g *graph.Graph) map[int32]plane.Point {
 	match := func(oldRoot, newRoot string) map[int32]plane.Point {
 		found := map[int32]plane.Point{}
 		for i, page := range g.Pages {
-			if at, ok := p[oldRoot+strings.TrimPrefix(page.URL, newRoot)]; ok {
+			if at, ok := p[cell(oldRoot+strings.TrimPrefix(page.URL, newRoot))]; ok {
 				found[int32(i)] = at
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"io"
 	"iter"
 	"net/http"
+	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -58,7 +60,7 @@ func (s Sitemap) Write(ctx context.Context, w io.Writer, db store.Reader) (tooLo
 	var entries iter.Seq[string] = func(yield func(string) bool) {
 		var p store.Page
 		for p, err = range db.Pages(ctx, store.OK) {
-			url := s.address(&p, folder)
+			url := strictURI(s.address(&p, folder))
 			switch {
 			case err != nil:
 				return
@@ -83,7 +85,7 @@ func (s Sitemap) Write(ctx context.Context, w io.Writer, db store.Reader) (tooLo
 			return ErrSitemapTooBig
 		}
 		name, err := s.Part(len(index)+1, func(w io.Writer) error { return writeSitemapFile(w, "urlset", part) })
-		index = append(index, "<sitemap><loc>"+escape(base+name)+"</loc></sitemap>\n")
+		index = append(index, "<sitemap><loc>"+escape(strictURI(base+name))+"</loc></sitemap>\n")
 		part, size = part[:0], 0
 		return err
 	}
@@ -162,6 +164,25 @@ func (s Sitemap) address(p *store.Page, folder string) string {
 		return p.URL
 	}
 	return ""
+}
+
+// notInURI matches what browsers allow in a path or query, and RFC 3986 does not.
+// A sound escape is matched too, so as to be passed over.
+var notInURI = regexp.MustCompile(`%[0-9A-Fa-f]{2}|[^\w.~!$&'()*+,;=:@/?-]`)
+
+// strictURI escapes a URL as sitemaps.org asks. The brackets of an IPv6 host stay.
+func strictURI(address string) string {
+	parts := strings.SplitN(address, "/", 4)
+	if len(parts) < 4 {
+		return address
+	}
+	parts[3] = notInURI.ReplaceAllStringFunc(parts[3], func(found string) string {
+		if len(found) == len("%00") && found[0] == '%' {
+			return found
+		}
+		return url.PathEscape(found)
+	})
+	return strings.Join(parts, "/")
 }
 
 func lastModified(p *store.Page) string {
