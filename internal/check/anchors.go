@@ -48,6 +48,10 @@ func (s *site) finds(p *page, name string) bool {
 	if has(name) || has(decoded) || strings.EqualFold(decoded, "top") {
 		return true
 	}
+	// rustdoc's script takes two line numbers for a range of its source view.
+	if first, last, isRange := strings.Cut(name, "-"); isRange && strings.HasSuffix(p.url, ".rs.html") {
+		return has(first) && has(last)
+	}
 	// GitHub and its like give every anchor of a document this prefix, and take
 	// a fragment with or without it.
 	const prefix = "user-content-"

@@ -93,6 +93,9 @@ type Summary struct {
 	Pruned  int `json:"pruned,omitempty"`
 	Actions int `json:"actions,omitempty"`
 
+	// CutShort counts the inputs, and the documents of input folders, that were not read whole.
+	CutShort int `json:"cut_short,omitempty"`
+
 	Broken     int `json:"broken"`
 	Unverified int `json:"unverified"`
 	Warnings   int `json:"warnings"`
@@ -100,7 +103,8 @@ type Summary struct {
 }
 
 // Failed reports whether the answer is no: a link is broken, an input could not
-// be retrieved, or none held a link. If strict, what was not judged fails too.
+// be retrieved or read whole, or none held a link. If strict, what was not judged
+// fails too.
 func (r *Result) Failed(strict bool) bool {
 	s := &r.Summary
 	return s.Broken > 0 || r.inputFailed || strict && s.Unverified+s.Pending > 0

@@ -71,7 +71,7 @@ func Judge(ctx context.Context, db store.Reader, o Options) (*Result, error) {
 		return nil, err
 	}
 	r := &Result{Summary: j.summarize(), Problems: []Problem{}}
-	r.inputFailed = j.judgeInputs()
+	r.inputFailed = j.judgeInputs() || r.Summary.CutShort > 0
 	if err := j.suggestAnchors(ctx, db); err != nil {
 		return nil, err
 	}
@@ -121,10 +121,16 @@ func (j *judge) judgeTargets(content *store.Content) error {
 		switch {
 		case lacksScheme(l) && (at.page.state != store.OK || !target.local()):
 			j.add(j.missingScheme(target, l.Written), source, l)
+			if at.page.failed() && at.page.state != store.Broken { // a warning must not hide it from --strict
+				j.add(j.failure(target, at.page), source, l)
+			}
 		case deadEnd != nil:
 			j.add(j.noteDeadEnd(target, deadEnd), source, l)
 		case at.page.failed():
 			j.add(j.failure(target, at.page), source, l)
+		case l.Written != "" && source.local() && slices.Contains(strings.Split(l.Written, "/"), ".."):
+			outside := Problem{URL: target.spelling, Verdict: Warning, Reason: "the link leaves the repository, so it works only on this disk"}
+			j.add(j.note(problemKey{target, KindTarget, ".."}, outside), source, l)
 		case at.home != "":
 			moved := j.note(problemKey{target, KindRedirect, ""}, Problem{
 				URL: target.spelling, Verdict: Warning, Reason: "moved permanently", Code: target.code, Suggestion: at.home,
@@ -158,6 +164,9 @@ func (j *judge) judgeAnchors(content *store.Content) {
 		at := land(target, l.Fragment)
 		if j.deadEnd(target) != nil || at.page.class == store.LoginPage {
 			continue // it is not the page that the link was meant for
+		}
+		if at.page.picture && l.Rel != "use" {
+			continue // it is shown whatever the fragment is
 		}
 		if lacks := j.lacking(at.page, at.fragment); lacks != nil {
 			j.add(j.missingAnchor(target, l.Fragment, at, lacks), j.byID[content.Source], l)
@@ -298,6 +307,9 @@ func (j *judge) summarize() Summary {
 		s.Links += p.links
 		if p.traits&store.Followed != 0 && p.isDocument() && j.isRead(p) {
 			s.Pages++
+		}
+		if p.isInput() && p.isCutShort() && !j.Ignore.Matches(p.url) {
+			s.CutShort++
 		}
 		switch p.cause {
 		case store.Pruned:

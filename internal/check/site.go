@@ -6,6 +6,7 @@ import (
 	"errors"
 	"hash/maphash"
 	"net/http"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -35,6 +36,7 @@ type page struct {
 	fetched  bool
 	empty    bool
 	markdown bool
+	picture  bool // SVG
 	download bool // its name or type is of a format without links, whatever it was read as
 	redirect bool // the server redirects
 	brokeOff bool // its links are those that arrived before the answer broke off
@@ -72,6 +74,16 @@ func (p *page) failed() bool {
 	return p.state == store.Broken || p.state == store.Unverified || p.state == store.Blocked
 }
 
+// isInput reports whether the user named the page, or a folder that holds it.
+func (p *page) isInput() bool {
+	return p.role&(store.Start|store.Moved|store.Listed) != 0 || p.local() && p.traits&store.Followed != 0
+}
+
+// isCutShort reports whether only a part of the page's links were read.
+func (p *page) isCutShort() bool {
+	return p.state == store.Unverified && slices.Contains([]store.Cause{store.OverMaxBody, store.TooManyLinks, store.Unreadable, store.NoMemory}, p.cause)
+}
+
 // A site is a crawl's pages, and the anchors on them.
 type site struct {
 	pages []*page // by URL
@@ -99,8 +111,8 @@ func readSite(ctx context.Context, db store.Reader, accept Codes) (*site, error)
 			id: stored.ID, url: stored.URL, spelling: shownURL(&stored), reason: stored.Reason, class: stored.Class,
 			code: stored.Code, state: stored.State, cause: stored.Cause, role: stored.Role, traits: stored.Traits,
 			fetched: stored.Seq != 0, empty: stored.Size == 0, download: format.Is(stored.MediaType, format.Download) && !format.Is(stored.MediaType, format.Readable|format.Vague),
-			markdown: format.Canonical(stored.MediaType) == format.Markdown, redirect: stored.Redirect != "",
 			brokeOff: stored.Cause == store.NoAnswer && stored.Traits&store.Followed != 0 && stored.Hash == 0,
+			markdown: format.Canonical(stored.MediaType) == format.Markdown, picture: stored.MediaType == format.SVG, redirect: stored.Redirect != "",
 		}
 		switch {
 		case !accept.has(p.code):

@@ -21,13 +21,14 @@ import (
 )
 
 type checkFlags struct {
-	crawl                         crawlFlags
-	writer                        write.Writer
-	output, root, baseline, cache string
-	streamType                    string
-	cacheAge                      time.Duration
-	accept, remaps                []string
-	offline, noGitignore          bool
+	crawl                   crawlFlags
+	writer                  write.Writer
+	root, baseline, cache   string
+	streamType              string
+	cacheAge                time.Duration
+	outputs, accept, remaps []string
+	offline, noGitignore    bool
+	formatTyped             bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -41,7 +42,7 @@ Links to other hosts are tried once and not followed.
 
 It passes over what a .wendignore file matches, and in a folder what git ignores.
 
-It exits 1 if a link is broken, an INPUT cannot be retrieved, or none holds a link.
+It exits 1 if a link is broken, an INPUT cannot be read whole, or none holds a link.
 What cannot be judged is unverified, and fails only with --strict. Warnings never fail.`,
 		Example: `  wend check https://example.org/docs/
   wend check --offline .
@@ -64,7 +65,7 @@ What cannot be judged is unverified, and fails only with --strict. Warnings neve
 	}
 	flags := cmd.Flags()
 	addChoice(cmd, &f.writer.Format, "format", "the report's format", write.Formats()...)
-	flags.StringVarP(&f.output, "output", "o", "", "write the report to `FILE`, and its last line to standard error")
+	flags.StringArrayVarP(&f.outputs, "output", "o", nil, "write the report to `FILE`, and its last line to standard error; may be repeated")
 	flags.BoolVar(&f.writer.All, "all", false, "list every place, even in a long text or markdown report")
 	flags.BoolVar(&f.writer.Strict, "strict", false, "fail on unverified links too")
 	flags.BoolVar(&f.offline, "offline", false, "request nothing, except from the hosts of the inputs")
@@ -94,19 +95,42 @@ func (f *checkFlags) reconcile(cmd *cobra.Command) error {
 		return errors.New("--cache-age must not be negative")
 	case f.streamType != "" && links.Detect("."+f.streamType, nil) == "":
 		return unknownType(f.streamType)
-	case sameName(f.output, f.crawl.database), sameName(f.output, f.cache), sameName(f.cache, f.crawl.database):
-		return errors.New("-o, --db and --cache each need a file of their own")
 	case f.offline:
 		f.crawl.external = "skip"
 	}
-	if !given("format") {
-		byExtension := map[string]string{".json": "json", ".csv": "csv", ".md": "markdown", ".xml": "junit", ".sarif": "sarif"}
-		f.writer.Format = cmp.Or(byExtension[strings.ToLower(filepath.Ext(f.output))], f.writer.Format)
+	f.formatTyped = given("format")
+	return f.checkOutputs()
+}
+
+func isStdout(output string) bool { return output == "" || output == "-" }
+
+// checkOutputs finds, before the crawl, a report that has no place of its own.
+func (f *checkFlags) checkOutputs() error {
+	if len(f.outputs) == 0 {
+		f.outputs = []string{"-"}
 	}
-	if f.output == "" || f.output == "-" {
-		return nil
+	files := append([]string{f.crawl.database, f.cache}, f.outputs...)
+	for i, file := range files {
+		if slices.ContainsFunc(files[:i], func(other string) bool { return sameName(file, other) }) {
+			return errors.New("-o, --db and --cache each need a file of their own")
+		}
 	}
-	return checkOutput(f.output)
+	for _, output := range slices.DeleteFunc(slices.Clone(f.outputs), isStdout) {
+		if err := checkOutput(output); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// formatOf returns the format of one output. A --format that was typed wins over
+// the name of a single one; of several, it serves those whose names imply none.
+func (f *checkFlags) formatOf(output string) string {
+	if f.formatTyped && len(f.outputs) == 1 {
+		return f.writer.Format
+	}
+	byExtension := map[string]string{".json": "json", ".csv": "csv", ".md": "markdown", ".xml": "junit", ".sarif": "sarif"}
+	return cmp.Or(byExtension[strings.ToLower(filepath.Ext(output))], f.writer.Format)
 }
 
 func (a *app) runCheck(ctx context.Context, f *checkFlags, job *check.Job) error {
@@ -118,6 +142,9 @@ func (a *app) runCheck(ctx context.Context, f *checkFlags, job *check.Job) error
 			a.warnf("interrupted, with no report; run the same command to resume")
 		} else if ctx.Err() != nil {
 			a.warnf("interrupted, with no report; --db FILE lets a check resume")
+		}
+		if _, ok := errors.AsType[*check.ScratchError](err); ok {
+			return fmt.Errorf("%w; set TMPDIR to a folder with room, or name a file with --db", err)
 		}
 		return withAdvice(err)
 	}
@@ -134,15 +161,19 @@ func (a *app) runCheck(ctx context.Context, f *checkFlags, job *check.Job) error
 }
 
 func (a *app) writeCheck(f *checkFlags, job *check.Job, result *check.Result) error {
-	w, toFile := f.writer, f.output != "" && f.output != "-"
-	w.Dir, w.Colour = job.Dir, !toFile && useColour(a.stdout)
-	if top := os.Getenv("GITHUB_WORKSPACE"); top != "" && slices.Contains([]string{"github", "sarif"}, w.Format) {
-		w.Dir = top // GitHub names files from there, wherever the step runs
+	var errs []error // one report that cannot be written does not cost the others
+	for _, output := range f.outputs {
+		w := f.writer
+		w.Format, w.Dir, w.Colour = f.formatOf(output), job.Dir, isStdout(output) && useColour(a.stdout)
+		if top := os.Getenv("GITHUB_WORKSPACE"); top != "" && slices.Contains([]string{"github", "sarif"}, w.Format) {
+			w.Dir = top // GitHub names files from there, wherever the step runs
+		}
+		errs = append(errs, a.writeResult(output, func(out io.Writer) error { return w.Write(out, result) }))
 	}
-	if err := a.writeResult(f.output, func(out io.Writer) error { return w.Write(out, result) }); err != nil {
+	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	if toFile {
+	if !slices.ContainsFunc(f.outputs, isStdout) {
 		fmt.Fprintln(a.stderr, write.Sentence(&result.Summary))
 	}
 	if job.Cache != nil {

@@ -23,7 +23,7 @@ func (a *app) newCheckJob(ctx context.Context, f *checkFlags, args []string) (*c
 	if err != nil {
 		return nil, err
 	}
-	job := &check.Job{Dir: dir, Database: f.crawl.database, NoGitignore: f.noGitignore, OwnFiles: []string{f.output, f.cache}}
+	job := &check.Job{Dir: dir, Database: f.crawl.database, NoGitignore: f.noGitignore, OwnFiles: append([]string{f.cache}, f.outputs...)}
 	if job.Accept, err = check.ParseCodes(strings.Join(f.accept, ",")); err != nil {
 		return nil, fmt.Errorf("--accept: %w", err)
 	}
@@ -61,8 +61,8 @@ func (a *app) readCheckInputs(ctx context.Context, f *checkFlags, job *check.Job
 			streams = append(streams, arg)
 		case isDatabase(arg):
 			return fmt.Errorf("%s is a database: see 'wend report DB broken', or check its site again with --db", weburl.Redact(arg))
-		case sameFile(arg, f.output):
-			return fmt.Errorf("-o %s would replace an input", f.output)
+		case slices.ContainsFunc(f.outputs, func(output string) bool { return sameFile(arg, output) }):
+			return fmt.Errorf("-o %s would replace an input", arg)
 		default:
 			named = append(named, arg)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"github.com/wend/wend/internal/store/engine"
 	"github.com/wend/wend/internal/text/prose"
 	"github.com/wend/wend/internal/text/safetext"
+	"github.com/wend/wend/links"
 )
 
 // A mapJob is one run of the map command.
@@ -124,6 +126,9 @@ func (j *mapJob) findCrawl(cmd *cobra.Command, args []string) (database string, 
 	case len(args) == 0 && j.crawl.database == "":
 		return "", errors.New("name a database, or a URL or folder to crawl (see 'wend map --help')")
 	case len(args) > 0 && !slices.ContainsFunc(args, isDatabase):
+		if i := slices.IndexFunc(args, isUnknownFile); i >= 0 {
+			return "", fmt.Errorf("cannot map %s: it is neither a crawl nor in a format that wend reads links from", args[i])
+		}
 		return j.crawlInto(cmd, &j.crawl, args)
 	case len(args) > 1 || len(args) == 1 && j.crawl.database != "":
 		return "", errors.New("name either one database, or what to crawl")
@@ -136,6 +141,20 @@ func (j *mapJob) findCrawl(cmd *cobra.Command, args []string) (database string, 
 		}
 	})
 	return append(args, j.crawl.database)[0], err
+}
+
+// isUnknownFile reports whether neither a file's name nor its start shows a format with links.
+func isUnknownFile(arg string) bool {
+	if info, err := os.Stat(arg); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(arg)
+	if err != nil {
+		return false // the crawl says why
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 1024))
+	return links.Detect(arg, head) == ""
 }
 
 func (j *mapJob) makeMap(ctx context.Context, database string, began time.Time, earlier atlas.Positions) (*atlas.Map, error) {

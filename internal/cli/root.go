@@ -39,6 +39,13 @@ func Main(args []string) int {
 	defer stop()
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
+	// A closing terminal may hang up twice, so that signal stays caught. Under
+	// nohup it stays ignored.
+	if !signal.Ignored(syscall.SIGHUP) {
+		var stopHangups context.CancelFunc
+		ctx, stopHangups = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stopHangups()
+	}
 
 	tuneGC()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}

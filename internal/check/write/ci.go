@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"encoding/xml"
 	"fmt"
-	"net/url"
 	"path/filepath"
 	"strings"
 
@@ -108,48 +107,4 @@ func (w Writer) junit(out *bufio.Writer, r *check.Result) error {
 	}{Suite: suite})
 	fmt.Fprintln(out)
 	return err
-}
-
-// sarif writes SARIF 2.1.0, with a result for each place.
-func (w Writer) sarif(out *bufio.Writer, r *check.Result) error {
-	type object = map[string]any
-	rule := func(kind check.Kind, text string) object {
-		return object{"id": kind, "shortDescription": object{"text": text}}
-	}
-	results := []object{}
-	for _, p := range r.Problems {
-		for _, s := range p.Places() {
-			uri := s.URL
-			if file, ok := w.fileInDir(s); ok {
-				uri = (&url.URL{Path: file}).String()
-			}
-			location := object{"artifactLocation": object{"uri": uri}}
-			if s.Line > 0 {
-				location["region"] = object{"startLine": s.Line, "startColumn": s.Column}
-			}
-			results = append(results, object{
-				"ruleId": p.Kind, "level": w.level(&p), "message": object{"text": w.message(&p)},
-				"locations": []object{{"physicalLocation": location}},
-			})
-		}
-	}
-	return writeJSON(out, object{
-		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-		"version": "2.1.0",
-		"runs": []object{{
-			"tool": object{"driver": object{
-				"name":           "wend",
-				"informationUri": "https://github.com/wend/wend",
-				"rules": []object{
-					rule(check.KindTarget, "A link's target does not work"),
-					rule(check.KindAnchor, "A link's anchor is missing"),
-					rule(check.KindRedirect, "A link's target has moved permanently"),
-					rule(check.KindSlip, "A link lacks its scheme"),
-					rule(check.KindInput, "An input yields no links"),
-				},
-			}},
-			"columnKind": "unicodeCodePoints",
-			"results":    results,
-		}},
-	})
 }

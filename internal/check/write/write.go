@@ -160,6 +160,9 @@ func Sentence(s *check.Summary) string {
 	if len(left) > 0 {
 		text += " Left " + strings.Join(left, ", and ") + "."
 	}
+	if s.CutShort > 0 {
+		text += fmt.Sprintf(" The check is incomplete: it could not read all of %s.", prose.Count(s.CutShort, "file"))
+	}
 	if s.Pending > 0 {
 		text += fmt.Sprintf(" The check is incomplete: it stopped with %s untried.", prose.Count(s.Pending, "URL"))
 	}
