@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,10 +67,18 @@ const (
 	highBits = 0x8080808080808080
 )
 
-// isPlainWord reports whether none of eight bytes needs care.
-func isPlainWord(s string) bool {
-	w := binary.LittleEndian.Uint64([]byte(s[:8]))
-	return (w|(w-lowBits*' ')|((w^lowBits*'"')-lowBits)|((w^lowBits*'\\')-lowBits))&highBits == 0
+// plainWords counts the bytes before the first that needs care, eight at a time. It
+// leaves out the last bytes of s if they are fewer.
+func plainWords(s string) (n int) {
+	for ; n+8 <= len(s); n += 8 {
+		w := binary.LittleEndian.Uint64([]byte(s[n : n+8]))
+		// A borrow can set wrong bits, but only above a right one.
+		care := (w | (w - lowBits*' ') | ((w ^ lowBits*'"') - lowBits) | ((w ^ lowBits*'\\') - lowBits)) & highBits
+		if care != 0 {
+			return n + bits.TrailingZeros64(care)/8
+		}
+	}
+	return n
 }
 
 var needsCare = func() (table [256]bool) {
@@ -83,11 +92,8 @@ var needsCare = func() (table [256]bool) {
 // bytes that are not UTF-8 become U+FFFD.
 func AppendString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
-	plain := 0
-	for plain+8 <= len(s) && isPlainWord(s[plain:]) {
-		plain += 8
-	}
-	if len(s) >= 8 && plain+8 > len(s) && isPlainWord(s[len(s)-8:]) {
+	plain := plainWords(s)
+	if last := len(s) - 8; last >= 0 && plain > last && plainWords(s[last:]) == 8 {
 		plain = len(s)
 	}
 	for plain < len(s) && !needsCare[s[plain]] {
@@ -127,7 +133,10 @@ func Unpack(source ID, links, anchors string) (Content, error) {
 			target, err := strconv.ParseInt(r.text(), 10, 64)
 			r.failed = r.failed || err != nil
 			r.expect(':')
-			r.list('[', ']', func() { c.Links = append(c.Links, r.link(ID(target))) })
+			r.list('[', ']', func() {
+				c.Links = append(c.Links, Link{Target: ID(target)})
+				r.link(&c.Links[len(c.Links)-1])
+			})
 		})
 		sortByPosition(c.Links)
 	}
@@ -141,31 +150,42 @@ func Unpack(source ID, links, anchors string) (Content, error) {
 	return c, nil
 }
 
-// sortByPosition is a stable sort by line and column. It sorts small keys and
-// moves each link once, as links are large and full of pointers.
+// sortByPosition is a stable sort by line and column. It sorts numbers that hold a
+// link's position and index, and moves each link once, as links are large and full
+// of pointers.
 func sortByPosition(links []Link) {
-	type key struct {
-		position uint64
-		from     int
-	}
-	keys := make([]key, len(links))
+	var lines, columns uint
 	for i := range links {
-		keys[i] = key{uint64(links[i].Line)<<32 | uint64(links[i].Column), i}
+		lines, columns = lines|uint(links[i].Line), columns|uint(links[i].Column)
 	}
-	slices.SortFunc(keys, func(a, b key) int {
-		if a.position != b.position {
-			return cmp.Compare(a.position, b.position)
+	columnBits, indexBits := bits.Len(columns), bits.Len(uint(len(links)))
+	if bits.Len(lines)+columnBits+indexBits > 64 {
+		slices.SortStableFunc(links, comparePositions)
+		return
+	}
+	from := make([]uint64, len(links))
+	for i := range links {
+		from[i] = (uint64(links[i].Line)<<columnBits|uint64(links[i].Column))<<indexBits | uint64(i)
+	}
+	slices.Sort(from)
+	for i := range from {
+		from[i] &= 1<<indexBits - 1
+	}
+	for start := range uint64(len(from)) {
+		if from[start] == start {
+			continue
 		}
-		return a.from - b.from
-	})
-	for start := range keys {
 		first, at := links[start], start
-		for keys[at].from != start {
-			next := keys[at].from
-			links[at], keys[at].from, at = links[next], at, next
+		for from[at] != start {
+			next := from[at]
+			links[at], from[at], at = links[next], at, next
 		}
-		links[at], keys[at].from = first, at
+		links[at], from[at] = first, at
 	}
+}
+
+func comparePositions(a, b Link) int {
+	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 }
 
 // An unpacker reads the JSON that this file writes, and no other. It is here
@@ -197,10 +217,10 @@ func (r *unpacker) list(opener, closer byte, item func()) {
 	r.expect(closer)
 }
 
-func (r *unpacker) link(target ID) Link {
+func (r *unpacker) link(l *Link) {
 	r.expect('[')
 	kind := r.number()
-	l := Link{Target: target, Kind: Kind(kind & 3), NoFollow: kind&noFollowBit != 0, Template: kind&templateBit != 0}
+	l.Kind, l.NoFollow, l.Template = Kind(kind&3), kind&noFollowBit != 0, kind&templateBit != 0
 	l.Line, l.Column, l.Text = r.number(), r.number(), r.text()
 	if r.take(',') {
 		l.Fragment = r.text()
@@ -212,15 +232,15 @@ func (r *unpacker) link(target ID) Link {
 		l.Rel = r.text()
 	}
 	r.expect(']')
-	return l
 }
 
 // number reads a number and the comma after it.
 func (r *unpacker) number() (n int) {
-	for r.rest != "" && r.rest[0]-'0' < 10 {
-		n = n*10 + int(r.rest[0]-'0')
-		r.rest = r.rest[1:]
+	rest, i := r.rest, 0
+	for ; i < len(rest) && rest[i]-'0' < 10; i++ {
+		n = n*10 + int(rest[i]-'0')
 	}
+	r.rest = rest[i:]
 	r.expect(',')
 	return n
 }
@@ -232,7 +252,7 @@ func (r *unpacker) text() string {
 		return ""
 	}
 	escaped := false
-	for i := 1; i < len(quoted); i++ {
+	for i := 1 + plainWords(quoted[1:]); i < len(quoted); i++ {
 		switch quoted[i] {
 		case '\\':
 			escaped = true

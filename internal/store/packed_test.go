@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -46,6 +47,22 @@ func TestWordsNeedCareAsTheirBytesDo(t *testing.T) {
 			}
 		}
 	}
+}
+
+func FuzzSortByPosition(f *testing.F) {
+	f.Add([]byte("the same, the same again"), uint8(0))
+	f.Add([]byte("positions too large for one word"), uint8(27))
+	f.Fuzz(func(t *testing.T, positions []byte, shift uint8) {
+		var links []Link
+		for i, p := range positions {
+			links = append(links, Link{Target: ID(i), Line: int(p>>4) << (shift % 28), Column: int(p&15) << (shift % 28)})
+		}
+		want := slices.SortedStableFunc(slices.Values(links), comparePositions)
+		sortByPosition(links)
+		if !slices.Equal(links, want) {
+			t.Errorf("got %v, want %v", links, want)
+		}
+	})
 }
 
 func FuzzEvidence(f *testing.F) {
