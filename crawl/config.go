@@ -91,6 +91,9 @@ type Config struct {
 	// Root is the folder against which local documents' "/" links resolve. The
 	// default is the folder that is crawled.
 	Root string
+	// Generator names the site generator whose conventions local documents follow,
+	// such as "mkdocs", or is "none". By default it is recognized by its files.
+	Generator string
 	// Remap rewrites links, by the first entry that matches.
 	Remap []Remap
 	// SkipFile keeps a file or folder inside a crawled folder from being read.

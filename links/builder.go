@@ -45,8 +45,9 @@ type pendingLink struct {
 // A builder collects what the readers find. Every string goes into one arena,
 // which finish copies once; so a reused builder allocates once per document.
 type builder struct {
-	source []byte // the decoded document
-	base   weburl.URL
+	source  []byte // the decoded document
+	base    weburl.URL
+	dialect Dialect
 	// queryEncoding is a legacy page's encoding, or nil for UTF-8.
 	queryEncoding encoding.Encoding
 
@@ -74,9 +75,9 @@ func (b *builder) reset(from weburl.URL) {
 
 // restart forgets what was found, to read the same body again.
 func (b *builder) restart(from weburl.URL) {
-	nesting := b.nesting
+	nesting, dialect := b.nesting, b.dialect
 	b.reset(from)
-	b.nesting = nesting
+	b.nesting, b.dialect = nesting, dialect
 }
 
 // add records a link. The result is valid until the next link is added.
@@ -202,6 +203,7 @@ func (b *builder) finish(d *Document) {
 	arena := string(b.arena)
 	get := func(s span) string { return arena[s.start:s.end] }
 	*d = Document{
+		Dialect:    b.dialect,
 		Base:       b.base,
 		Title:      get(b.title),
 		Anchors:    resize(d.Anchors, len(b.anchors)),

@@ -19,6 +19,14 @@ func readerFor(mediaType string) formatReader {
 		return readCSS
 	case format.Markdown:
 		return readMarkdown
+	case format.MDX:
+		return readMDX
+	case format.Notebook:
+		return readNotebook
+	case format.RST:
+		return readRST
+	case format.AsciiDoc:
+		return readAsciiDoc
 	case format.Text:
 		return readText
 	case format.Mail:

@@ -75,7 +75,8 @@ type Link struct {
 	Template bool
 	// Rel is the rel attribute of an a, area or link element, in lower case, with
 	// white space collapsed, cut at about 100 bytes. For a meta element it is the
-	// property, such as "og:image", and for SVG's use element it is "use".
+	// property, such as "og:image", and for SVG's use element it is "use". For a
+	// source document it may be [RelInclude] or one of its kin.
 	Rel string
 }
 
@@ -85,6 +86,9 @@ type Link struct {
 // All the strings of one parse share one allocation. Clone a string that is to
 // be kept for long, so that it does not keep the others alive.
 type Document struct {
+	// Dialect is given by the caller, for a source document. Parse keeps it.
+	Dialect Dialect
+
 	// Base is the URL that references are resolved against.
 	Base  weburl.URL
 	Title string
@@ -141,6 +145,7 @@ func (d *Document) Parse(body []byte, from weburl.URL, contentType string) error
 		b = new(builder)
 	}
 	b.reset(from)
+	b.dialect = d.Dialect
 	mediaType, charset := format.Split(contentType)
 	var err error
 	switch read := readerFor(mediaType); {

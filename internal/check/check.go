@@ -93,6 +93,11 @@ type Summary struct {
 	Pruned  int `json:"pruned,omitempty"`
 	Actions int `json:"actions,omitempty"`
 
+	// Generators name those whose conventions local documents were read by.
+	Generators []string `json:"generators,omitempty"`
+	// NotChecked counts those of the Links that only a build of the site can tell.
+	NotChecked int `json:"not_checked,omitempty"`
+
 	// CutShort counts the inputs, and the documents of input folders, that were not read whole.
 	CutShort int `json:"cut_short,omitempty"`
 

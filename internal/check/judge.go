@@ -10,11 +10,13 @@ import (
 
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
 
 // Options say what was checked, and what is not to count.
 type Options struct {
+	Generator string // as in crawl.Config
 	// Directory is the file URL of the working directory, ending in "/".
 	Directory string
 	// Inputs are what the user named. A folder's URL ends in "/".
@@ -27,6 +29,7 @@ type Options struct {
 }
 
 type judge struct {
+	computed int // links that only a build can check
 	*site
 	Options
 	problems map[problemKey]*finding
@@ -117,6 +120,12 @@ func (j *judge) judgeTargets(content *store.Content) error {
 		if !isRead {
 			continue
 		}
+		if l.Rel == links.RelComputed {
+			j.computed++
+		}
+		if isExempt(l) {
+			continue
+		}
 		at, deadEnd := land(target, l.Fragment), j.deadEnd(target)
 		switch {
 		case lacksScheme(l) && (at.page.state != store.OK || !target.local()):
@@ -146,6 +155,9 @@ func (j *judge) judgeTargets(content *store.Content) error {
 	return nil
 }
 
+// isExempt reports whether a link is not judged, even if another leads to the same URL.
+func isExempt(l *store.Link) bool { return l.Rel == links.RelComputed || l.Rel == links.RelIgnored }
+
 // pagesToReread returns the pages that may link to a missing anchor, once all
 // anchors are known. Most pages do not, and so are read only once.
 func (j *judge) pagesToReread() (ids []store.ID) {
@@ -162,7 +174,7 @@ func (j *judge) judgeAnchors(content *store.Content) {
 		l := &content.Links[i]
 		target := j.byID[l.Target]
 		at := land(target, l.Fragment)
-		if j.deadEnd(target) != nil || at.page.class == store.LoginPage {
+		if isExempt(l) || j.deadEnd(target) != nil || at.page.class == store.LoginPage {
 			continue // it is not the page that the link was meant for
 		}
 		if at.page.picture && l.Rel != "use" {
@@ -299,7 +311,7 @@ func (s *site) under(prefix string) []*page {
 }
 
 func (j *judge) summarize() Summary {
-	s := Summary{Directory: j.Directory, Inputs: []string{}}
+	s := Summary{Directory: j.Directory, Inputs: []string{}, NotChecked: j.computed, Generators: j.generators()}
 	for _, input := range j.Inputs {
 		s.Inputs = append(s.Inputs, input.WithoutPassword().String())
 	}

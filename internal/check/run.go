@@ -83,7 +83,7 @@ func (job Job) Run(ctx context.Context) (result *Result, stats crawl.Stats, err 
 	}
 	options := Options{
 		Directory: folder.AsFolder(folder.FileURL(job.Dir)).String(), Inputs: job.Inputs,
-		Accept: job.Accept, Ignore: ignore, Cache: job.Cache,
+		Generator: cfg.Generator, Accept: job.Accept, Ignore: ignore, Cache: job.Cache,
 	}
 	err = engine.Read(ctx, cmp.Or(job.Database, db.Name()), func(r store.Reader) (err error) {
 		result, err = Judge(ctx, r, options)

@@ -112,7 +112,7 @@ func readSite(ctx context.Context, db store.Reader, accept Codes) (*site, error)
 			code: stored.Code, state: stored.State, cause: stored.Cause, role: stored.Role, traits: stored.Traits,
 			fetched: stored.Seq != 0, empty: stored.Size == 0, download: format.Is(stored.MediaType, format.Download) && !format.Is(stored.MediaType, format.Readable|format.Vague),
 			brokeOff: stored.Cause == store.NoAnswer && stored.Traits&store.Followed != 0 && stored.Hash == 0,
-			markdown: format.Canonical(stored.MediaType) == format.Markdown, picture: stored.MediaType == format.SVG, redirect: stored.Redirect != "",
+			markdown: format.Is(stored.MediaType, format.Anchored) && !format.Is(stored.MediaType, format.Built), picture: stored.MediaType == format.SVG, redirect: stored.Redirect != "",
 		}
 		switch {
 		case !accept.has(p.code):

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wend/wend/internal/folder/generator"
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/scheme"
@@ -30,10 +31,11 @@ var (
 
 // Sites are the folders of one crawl. They are safe for concurrent use.
 type Sites struct {
-	Folders  []Folder   // the innermost first
-	root     weburl.URL // for "/" links, if the user named one
-	skipFile func(path string, dir bool) bool
-	hosted   []hostedSite // the innermost first
+	Folders    []Folder   // the innermost first
+	root       weburl.URL // for "/" links, if the user named one
+	skipFile   func(path string, dir bool) bool
+	generators *generator.Finder
+	hosted     []hostedSite // the innermost first
 
 	fromBuilt, fromSource memo[weburl.URL] // by URL, the file that answers a link from such a page
 	routes                memo[route]      // by a folder's path
@@ -51,8 +53,8 @@ type Folder struct {
 }
 
 // New returns the sites of those starts that are folders. Root is the path that
-// "/" means, or "", and skipFile is as in crawl.Config.
-func New(starts []weburl.URL, root string, skipFile func(string, bool) bool) *Sites {
+// "/" means, or "", and the others are as in crawl.Config.
+func New(starts []weburl.URL, root, generatorName string, skipFile func(string, bool) bool) *Sites {
 	s := &Sites{skipFile: skipFile}
 	if root != "" {
 		s.root = AsFolder(FileURL(root))
@@ -64,6 +66,11 @@ func New(starts []weburl.URL, root string, skipFile func(string, bool) bool) *Si
 	}
 	// Of nested folders, the innermost is a file's own.
 	slices.SortFunc(s.Folders, func(a, b Folder) int { return len(b.Path) - len(a.Path) })
+	var tops []string
+	for _, f := range s.Folders {
+		tops = append(tops, f.Path)
+	}
+	s.generators = generator.NewFinder(generatorName, tops)
 	s.findHosted()
 	return s
 }
@@ -252,7 +259,7 @@ func (s *Sites) Documents(ctx context.Context, f *Folder) ([]weburl.URL, error) 
 			walk(to.path, realPath(to.path))
 		}
 	}
-	return found, ctx.Err()
+	return append(found, s.navigationOf(found)...), ctx.Err()
 }
 
 // isListed reports whether files of a type are read even if nothing links to them.

@@ -14,6 +14,10 @@ const (
 	SVG        = "image/svg+xml"
 	CSS        = "text/css"
 	Markdown   = "text/markdown"
+	MDX        = "text/mdx"
+	Notebook   = "application/x-ipynb+json"
+	RST        = "text/x-rst"
+	AsciiDoc   = "text/asciidoc"
 	Text       = "text/plain"
 	CSV        = "text/csv"
 	TSV        = "text/tab-separated-values"
@@ -72,10 +76,14 @@ var table = []row{
 	{XHTML, ".xhtml .xht", Readable | Anchored | Built | Page | WebPage, nil},
 	{SVG, ".svg", Readable | Built | Supporting, nil},
 	{CSS, ".css", Readable | Built | Supporting, nil},
-	{Markdown, ".md .markdown .mdown .mkd .mkdn .mdx", Readable | Anchored | Page, []string{"text/x-markdown"}},
+	{Markdown, ".md .markdown .mdown .mkd .mkdn", Readable | Anchored | Page, []string{"text/x-markdown"}},
+	{MDX, ".mdx", Readable | Anchored | Page, nil},
+	{Notebook, ".ipynb", Readable | Anchored | Page | PlainData, nil},
+	{RST, ".rst", Readable | Anchored | Page | PlainData, []string{"text/prs.fallenstein.rst"}},
+	{AsciiDoc, ".adoc .asciidoc", Readable | Anchored | Page | PlainData, []string{"text/x-asciidoc"}},
 	{Gemtext, ".gmi .gemini", Readable | Page, nil},
 	{GopherMenu, ".gophermap", Readable | Page, nil},
-	{Text, ".txt .text .rst .adoc .asciidoc .org .url .urls", Readable | PlainData | Vague, nil},
+	{Text, ".txt .text .org .url .urls", Readable | PlainData | Vague, nil},
 	{CSV, ".csv", Readable | PlainData, nil},
 	{TSV, ".tsv .tab", Readable | PlainData, nil},
 	{Mail, ".eml .mht .mhtml", Readable | PlainData, nil},

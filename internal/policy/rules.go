@@ -89,7 +89,7 @@ func New(s settings.Settings, o Options) (*Rules, error) {
 	for u, body := range o.Documents {
 		r.options.Documents[graph.Identity(u)] = body
 	}
-	r.Local = folder.New(r.StartURLs, s.Root, o.SkipFile)
+	r.Local = folder.New(r.StartURLs, s.Root, s.Generator, o.SkipFile)
 	r.traps = traps{limits: &r.Settings, counts: map[uint64]int32{}}
 	r.MoveScope(nil)
 	return r, nil
@@ -202,7 +202,8 @@ func (r *Rules) IsDocument(u weburl.URL, role store.Role, how Treatment, mediaTy
 	case !links.Supported(mediaType):
 		return false
 	case how == Confirm:
-		return format.Is(mediaType, format.Anchored) || mediaType == format.SVG && r.IsOwn(u) // it may be a sprite
+		hasAnchors := format.Is(mediaType, format.Anchored) && (graph.IsLocal(u) || !format.Is(mediaType, format.PlainData))
+		return hasAnchors || mediaType == format.SVG && r.IsOwn(u) // it may be a sprite
 	case role&(store.Start|store.Sitemap) != 0:
 		return true
 	case format.Canonical(mediaType) == format.Gzip:

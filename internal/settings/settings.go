@@ -3,7 +3,11 @@
 // crawl.Config and the stored JSON are all made from it.
 package settings
 
-import "time"
+import (
+	"time"
+
+	"github.com/wend/wend/internal/folder/generator"
+)
 
 // Settings are the values that one crawl runs with. Each has a row in [Table],
 // and means what the field of that name in crawl.Config does.
@@ -13,6 +17,7 @@ type Settings struct {
 	Query      string
 	NoFollow   bool
 	Root       string
+	Generator  string
 	Remap      [][2]string
 	DropParams []string
 
@@ -45,9 +50,15 @@ type Settings struct {
 
 // The values of Order, Scope and Query.
 const (
-	BreadthFirst, DepthFirst                      = "bfs", "dfs"
-	ScopePrefix, ScopeHost, ScopeDomain, ScopeAll = "prefix", "host", "domain", "all"
-	QueryKeep, QuerySkip, QueryStrip              = "keep", "skip", "strip"
+	BreadthFirst = "bfs"
+	DepthFirst   = "dfs"
+	ScopePrefix  = "prefix"
+	ScopeHost    = "host"
+	ScopeDomain  = "domain"
+	ScopeAll     = "all"
+	QueryKeep    = "keep"
+	QuerySkip    = "skip"
+	QueryStrip   = "strip"
 )
 
 // DefaultMaxBody is the default of MaxBody.
@@ -107,6 +118,8 @@ func Table() []Row {
 		{Key: "order", Field: "Order", Default: BreadthFirst, Choices: []string{BreadthFirst, DepthFirst},
 			Usage: "breadth or depth first; exact with --concurrency 1"},
 		{Key: "root", Field: "Root"},
+		{Key: "generator", Field: "Generator", Change: OnRefresh, Default: generator.Auto, Choices: generator.Choices(),
+			Usage: "whose conventions a source folder follows"},
 		{Key: "remap", Field: "Remap"},
 
 		{Key: "max-pages", Field: "MaxPages", Change: Alone, Usage: "stop after fetching `N` URLs"},

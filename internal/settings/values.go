@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wend/wend/internal/folder/generator"
 	"github.com/wend/wend/internal/store"
 )
 
@@ -103,7 +104,7 @@ func (s Settings) Plan() store.Plan {
 
 // Parse reads the settings of a stored plan.
 func Parse(text string) (Settings, error) {
-	var s Settings
+	s := Settings{Generator: generator.Auto} // format 1 has no such setting
 	var values map[string]json.RawMessage
 	err := json.Unmarshal([]byte(text), &values)
 	for _, row := range Table() {

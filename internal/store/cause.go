@@ -63,6 +63,8 @@ const (
 	OwnTrouble // this machine or its proxy failed
 
 	ExampleName // the URL is skipped, for its host is reserved for examples
+	Computed    // the URL is skipped, for only a build of its site can tell it
+	Silenced    // the URL is skipped, by a comment beside its link
 )
 
 // DependsOnScope reports whether a wider scope, or other settings, would fetch the page.

@@ -90,7 +90,7 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 		content = content[:bytes.LastIndexAny(content[:min(maxBody, mediumBody)], ">\n")+1]
 	}
 	from := policy.Source{URL: v.URL, Built: format.Is(readAs, format.Built)}
-	err := w.document.Parse(content, w.baseOf(v, resp, from.Built), contentType(readAs, resp.Charset))
+	err := w.rules.Local.Read(&w.document, content, v.URL, w.baseOf(v, resp, from.Built), contentType(readAs, resp.Charset))
 	if v.Job.Role&store.Sitemap != 0 && isSitemapIndex(content) {
 		from.Role = store.Sitemap
 	}
@@ -212,6 +212,8 @@ func (w *visitor) readsAs(v *Visit, declared string, head []byte) string {
 	switch role := v.Job.Role; {
 	case role&store.Manifest != 0 && !format.Is(declared, format.WebPage):
 		readAs = format.Manifest
+	case graph.IsLocal(v.URL) && v.How == policy.Follow && w.rules.Local.IsNavigation(v.URL):
+		return format.Text
 	case !isVague(v, declared):
 	case role&store.Sitemap != 0 && sitemapFormat(head) != "":
 		readAs = sitemapFormat(head)

@@ -79,6 +79,10 @@ func (x *extractor) withhold(t *store.Target, g group, chief *links.Link, holder
 	switch {
 	case g.wanted:
 	case t.State == store.Skipped && !t.Cause.DependsOnScope(): // or a wider scope would fetch it
+	case chief.Rel == links.RelComputed:
+		t.Withhold(store.Verdict{State: store.Skipped, Cause: store.Computed, Reason: "known only once the site is built"})
+	case chief.Rel == links.RelIgnored:
+		t.Withhold(store.Verdict{State: store.Skipped, Cause: store.Silenced, Reason: "silenced by a comment"})
 	case g.noFollow:
 		t.Withhold(store.Verdict{State: store.Skipped, Cause: store.NoFollow, Reason: "nofollow"})
 	default:

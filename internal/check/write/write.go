@@ -150,6 +150,12 @@ func Sentence(s *check.Summary) string {
 		text += ", skipped " + prose.Number(s.Skipped)
 	}
 	text += ": " + findings(s) + "."
+	if len(s.Generators) > 0 {
+		text += " Followed the conventions of " + strings.Join(s.Generators, ", ") + "."
+	}
+	if s.NotChecked > 0 {
+		text += fmt.Sprintf(" Did not check %s that only a build can tell.", prose.Count(s.NotChecked, "link"))
+	}
 	var left []string
 	if s.Pruned > 0 {
 		left = append(left, prose.Count(s.Pruned, "URL")+" as pruned (--no-prune tries them)")

@@ -1,0 +1,3 @@
+package generator
+
+func findAntora(Dir, bool) Site { return nil }

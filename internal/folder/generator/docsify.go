@@ -1,0 +1,3 @@
+package generator
+
+func findDocsify(Dir, bool) Site { return nil }

@@ -1,0 +1,3 @@
+package generator
+
+func findDocusaurus(Dir, bool) Site { return nil }

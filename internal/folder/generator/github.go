@@ -1,0 +1,3 @@
+package generator
+
+func findGitHub(Dir, bool) Site { return nil }

@@ -1,0 +1,3 @@
+package generator
+
+func findHugo(Dir, bool) Site { return nil }

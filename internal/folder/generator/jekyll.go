@@ -1,0 +1,3 @@
+package generator
+
+func findJekyll(Dir, bool) Site { return nil }

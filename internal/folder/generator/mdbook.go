@@ -1,0 +1,3 @@
+package generator
+
+func findMDBook(Dir, bool) Site { return nil }

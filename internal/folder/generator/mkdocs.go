@@ -1,0 +1,3 @@
+package generator
+
+func findMkDocs(Dir, bool) Site { return nil }

@@ -1,0 +1,3 @@
+package generator
+
+func findObsidian(Dir, bool) Site { return nil }

@@ -1,0 +1,3 @@
+package generator
+
+func findSphinx(Dir, bool) Site { return nil }

@@ -1,0 +1,3 @@
+package generator
+
+func findVitePress(Dir, bool) Site { return nil }

@@ -1,0 +1,3 @@
+package generator
+
+func findGitHubWiki(Dir, bool) Site { return nil }

@@ -1,0 +1,3 @@
+package links
+
+func readMDX(b *builder, body []byte, charset string) error { return readMarkdown(b, body, charset) }

@@ -1,0 +1,3 @@
+package links
+
+func readNotebook(b *builder, body []byte, charset string) error { return readText(b, body, charset) }
