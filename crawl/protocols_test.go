@@ -65,6 +65,15 @@ func TestEndlessListings(t *testing.T) {
 		news+"/* unverified --max-body", news+"/local.test unverified --max-body", news+"/a@b ok")
 }
 
+func TestListingThatTheServerCutsShort(t *testing.T) {
+	ftp := "ftp://" + testservers.MockFTP(t, map[string]act{"SIZE": testservers.Send("213 1\r\n")}, map[string]testservers.FTPTransfer{
+		"LIST": {Data: testservers.Send("-rw-r--r-- 1 0 0 1 Jan 01 2020 a.zip\r\n"), Reply: "226 Output truncated to 1 matches"},
+	}).Address
+	s := newSession(t, "")
+	s.run(crawl.Config{}, ftp+"/")
+	s.expect(ftp+"/ unverified cut the listing short", ftp+"/a.zip ok")
+}
+
 func TestADeadLinkInNewsIsNoOutage(t *testing.T) {
 	dead := httptest.NewServer(nil)
 	dead.Close()

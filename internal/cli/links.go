@@ -171,6 +171,8 @@ func (l *lister) list(ctx context.Context, arg string, u weburl.URL) error {
 	switch {
 	case in.cut:
 		return fmt.Errorf("%s: only the first %v were read; raise --max-body", in.name, &l.flags.maxBody)
+	case in.partial != nil:
+		return in.partial
 	case err != nil:
 		return fmt.Errorf("%s: %w", in.name, err)
 	case doc.Truncated:

@@ -25,6 +25,7 @@ type linksInput struct {
 	body               []byte
 	mediaType, charset string // as a server declared them
 	cut                bool   // by --max-body
+	partial            error  // the server has left entries out of a listing
 }
 
 func (l *lister) load(ctx context.Context, arg string, u weburl.URL) (in linksInput, err error) {
@@ -69,7 +70,10 @@ func (l *lister) retrieve(ctx context.Context, in *linksInput) error {
 	}
 	in.url, in.mediaType, in.charset = resp.URL, resp.MediaType, resp.Charset
 	limit := int64(l.flags.maxBody)
-	if in.body, err = io.ReadAll(io.LimitReader(resp.Body, limit+1)); err != nil {
+	in.body, err = io.ReadAll(io.LimitReader(resp.Body, limit+1))
+	if errors.Is(err, fetch.ErrPartialListing) {
+		in.partial = err
+	} else if err != nil {
 		return answerNo(err)
 	}
 	in.cut = int64(len(in.body)) > limit

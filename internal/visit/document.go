@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"net/http"
 	"path/filepath"
@@ -66,8 +67,9 @@ func (v *Visit) confirm(resp *fetch.Response) *store.Page {
 
 func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Response, readAs string) error {
 	maxBody := w.maxBody(v, readAs)
-	if err := w.body.fill(ctx, w.budget, resp.Body, resp.Size, min(maxBody, math.MaxInt64-1)+1); err != nil {
-		return err
+	readErr := w.body.fill(ctx, w.budget, resp.Body, resp.Size, min(maxBody, math.MaxInt64-1)+1)
+	if readErr != nil && !errors.Is(readErr, fetch.ErrPartialListing) {
+		return readErr
 	}
 	whole := int64(len(w.body.bytes)) <= maxBody
 	if w.hooks.OnBody != nil {
@@ -104,6 +106,8 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 	switch {
 	case !whole:
 		doubt = policy.CutOff(store.OverMaxBody, "larger than %s", byteCount(maxBody))
+	case readErr != nil:
+		doubt = store.Verdict{State: store.Unverified, Cause: store.Unreadable, Reason: policy.ErrorReason(readErr)}
 	case w.document.Truncated:
 		doubt = store.Verdict{State: store.Unverified, Cause: store.TooManyLinks, Reason: "too many links to record them all"}
 	case swollen:
@@ -189,10 +193,16 @@ func (w *visitor) readFolder(ctx context.Context, v *Visit, f *folder.Folder) er
 }
 
 // isVague reports whether the body may tell more than the declared type does.
-// What the user named, and a sitemap, are read however they are served.
+// What the user named, and a sitemap, are read however they are served, unless
+// the former is served as a picture, a sound or a video.
 func isVague(v *Visit, declared string) bool {
-	named := v.Job.Role&(store.Start|store.Sitemap) != 0
+	named := v.Job.Role&store.Start != 0 && !isMedia(declared)
 	return declared == "" || v.Job.Role&store.Sitemap != 0 || named && (format.Is(declared, format.Vague) || !format.Is(declared, format.Readable))
+}
+
+func isMedia(mediaType string) bool {
+	major, _, _ := strings.Cut(mediaType, "/")
+	return major == "image" || major == "audio" || major == "video"
 }
 
 // FormatOfInput returns the format in which to read a document that the user

@@ -21,6 +21,8 @@ func errorVerdict(err error) store.Verdict {
 		v.Reason += " (--allow-private)"
 	case errors.Is(err, fetch.ErrProxy), errors.Is(err, fetch.ErrExhausted), errors.Is(err, fetch.ErrRepeat):
 		v.State, v.Cause = store.Unverified, store.OwnTrouble
+	case errors.Is(err, fetch.ErrIssuerUnavailable):
+		v.State = store.Unverified
 	case errors.Is(err, fetch.ErrUnsupported):
 		v.State, v.Cause = store.Unverified, store.Unsupported
 	case errors.Is(err, errNoMemory):
