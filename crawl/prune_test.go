@@ -1,6 +1,7 @@
 package crawl_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -337,4 +338,43 @@ func TestFacts(t *testing.T) {
 	same(t, "links", []any{found[1].Rel, found[1].Template, found[2].Template}, []any{"next", true, false})
 	s.run(crawl.Config{Refresh: true}, "/")
 	same(t, "the fingerprint an hour later", s.facts("/b").Fingerprint, before.Fingerprint)
+}
+
+func TestALargeSitesPlainPagesStillCountInItsReview(t *testing.T) {
+	const size = 21_000
+	last := fmt.Sprint("/z/", size-1) // these sort after those that a review keeps whole
+	article := func(name string) string { return page(name, "", "An article that is named "+name) }
+	site := newApp(t, func(r *http.Request) string {
+		n, isArticle := numberIn(r.URL.Path, "/z/", size)
+		switch {
+		case r.URL.Path == "/":
+			return page("Front", "", link("/zz/copied?ref=1", "a copy", "/zz/copied", "its original", "/zz/alias", "an alias", "/z/x", "gone", "/zz/author", "by an author")+
+				repeat(size, func(i int) string { return link(fmt.Sprint("/z/", i), i) }))
+		case r.URL.Path == "/zz/alias":
+			return `<link rel=canonical href="` + last + `">` + article(fmt.Sprint("number", size-1))
+		case r.URL.Path == "/zz/author":
+			return page("Author", "", link("/zz/draft", "my draft"))
+		case r.URL.Path == "/zz/draft":
+			return noindex + article("draft")
+		case r.URL.Path == "/zz/copied":
+			return article("copied")
+		case isArticle:
+			return article(fmt.Sprint("number", n))
+		}
+		return page("Not found", "", "Sorry")
+	})
+	s := newSession(t, site.URL)
+	s.run(crawl.Config{Prune: true}, "/")
+	db := s.snapshot()
+	defer db.Close()
+	for path, want := range map[string]string{
+		"/zz/copied?ref=1": "/zz/copied", "/zz/alias": last, "/z/x": "none", "/zz/draft": "itself", "/z/9999": "itself",
+	} {
+		facts, err := db.Facts(t.Context(), site.URL+path)
+		got := cmp.Or(strings.TrimPrefix(facts.RealURL, site.URL), "none")
+		if facts.Real {
+			got = "itself"
+		}
+		same(t, "the real page of "+path, []any{got, err}, []any{want, nil})
+	}
 }

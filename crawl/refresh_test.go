@@ -41,7 +41,7 @@ var troubles = map[string]any{
 var standIns = map[string]any{
 	"a notice":           "<title>Back soon</title>We are moving furniture.",
 	"an empty page":      "",
-	"a redirect":         handler(func(w http.ResponseWriter, r *http.Request) { redirect("/closed?from="+r.URL.Path)(w, r) }),
+	"a redirect":         func(w http.ResponseWriter, r *http.Request) { redirect("/closed?from="+r.URL.Path)(w, r) },
 	"404 for everything": answer(http.StatusNotFound),
 }
 

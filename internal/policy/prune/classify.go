@@ -119,11 +119,15 @@ func (s *site) findAuthorsLinks(ctx context.Context, db store.Reader) error {
 	var noindexed [][2]*node // a link from a page that says noindex counts only if the page does
 	lonely := map[*node]*node{}
 	noted := map[*node]store.Note{}
+	bystander := &node{doc: new(document)}
 	for edges, err := range db.Edges(ctx) {
 		if err != nil {
 			return err
 		}
 		from := s.byID[edges.Source]
+		if s.others.counted.has(edges.Source) {
+			from = bystander
+		}
 		if from == nil || from.doc == nil {
 			continue
 		}
@@ -172,7 +176,7 @@ func (s *site) spreadAuthorship(links [][2]*node) {
 	for _, n := range s.pages {
 		n.kind.indexable = n.kind.indexable || n.isReal() && !n.isNoIndex()
 		// A link on most pages is a template's, even where no main text could be told.
-		n.byAuthor = n.byAuthor && (n.inlinks < 4*templatePages || 2*int(n.inlinks) < len(s.pages))
+		n.byAuthor = n.byAuthor && (n.inlinks < 4*templatePages || 2*int(n.inlinks) < len(s.pages)+s.others.total)
 		if n.byAuthor && targets[n] != nil {
 			queue = append(queue, n)
 		}
@@ -201,7 +205,7 @@ func (s *site) applyNoIndex() {
 	var hosts []string
 	for _, n := range s.pages {
 		if counts[n.kind.host] == nil {
-			counts[n.kind.host] = &count{}
+			counts[n.kind.host] = &count{all: s.others.byHost[n.kind.host]}
 			hosts = append(hosts, n.kind.host)
 		}
 		if c := counts[n.kind.host]; n.isReal() && !n.doc.isFeed && (n.isStart || n.byAuthor || !n.isNoIndex()) {

@@ -92,8 +92,7 @@ func isIndex(u weburl.URL) bool {
 // differenceFrom counts the words that only one of the page and the made-up one
 // has, leaving out those of their URLs.
 func (n *node) differenceFrom(missing *policy.MissingPage) (count int) {
-	names := weburl.Unescape(n.doc.url.String() + " " + missing.URL)
-	if n.doc.fingerprint == missing.Fingerprint || missing.TitleSaysSo && sameWords(n.doc.title, missing.Title, words(names)) {
+	if n.doc.fingerprint == missing.Fingerprint || missing.TitleSaysSo && saysMissingToo(n.doc.url, n.doc.title, missing) {
 		return 0
 	}
 	a, b := n.doc.words, missing.Words
@@ -107,7 +106,7 @@ func (n *node) differenceFrom(missing *policy.MissingPage) (count int) {
 			highest = min(highest, sketch[len(sketch)-1])
 		}
 	}
-	masked := maintext.AppendWords(nil, []byte(names))
+	masked := maintext.AppendWords(nil, []byte(bothNames(n.doc.url, missing)))
 	for _, pair := range [][2][]uint32{{a, b}, {b, a}} {
 		for _, word := range pair[0] {
 			if _, shared := slices.BinarySearch(pair[1], word); !shared && !maintext.IsPhrase(word) && word <= highest && !slices.Contains(masked, word) {
@@ -118,9 +117,15 @@ func (n *node) differenceFrom(missing *policy.MissingPage) (count int) {
 	return count
 }
 
-func sameWords(a, b string, ignored []string) bool {
+func bothNames(u weburl.URL, missing *policy.MissingPage) string {
+	return weburl.Unescape(u.String() + " " + missing.URL)
+}
+
+// saysMissingToo reports whether a page has the made-up one's title, but for the words of their URLs.
+func saysMissingToo(u weburl.URL, title string, missing *policy.MissingPage) bool {
+	ignored := words(bothNames(u, missing))
 	rest := func(text string) []string {
 		return slices.DeleteFunc(words(text), func(word string) bool { return slices.Contains(ignored, word) })
 	}
-	return slices.Equal(rest(a), rest(b))
+	return slices.Equal(rest(title), rest(missing.Title))
 }

@@ -26,7 +26,8 @@ type site struct {
 	redirects []redirect
 	byID      map[store.ID]*node
 	byURL     map[uint64]*node // by hash
-	round     int              // the next one
+	others    bystanders
+	round     int // the next one
 	batch     store.Batch
 }
 
@@ -84,18 +85,31 @@ type link struct {
 
 func readSite(ctx context.Context, db store.Writer, rules *policy.Rules) (*site, error) {
 	s := &site{rules: rules, byID: map[store.ID]*node{}, byURL: map[uint64]*node{}, round: 1}
+	if err := s.others.survey(ctx, db); err != nil {
+		return nil, err
+	}
 	kinds := map[[2]string]*kind{}
 	for p, err := range db.Pages(ctx) {
 		if err != nil {
 			return nil, err
 		}
-		if u, err := weburl.Parse(p.URL); err == nil && graph.IsWeb(u) {
+		u, err := weburl.Parse(p.URL)
+		switch {
+		case err != nil || !graph.IsWeb(u):
+		case s.others.count(u, &p, rules):
+			if k := kinds[[2]string{u.Host(), shape.Pattern(u)}]; k != nil {
+				k.real, k.judged, k.indexable = k.real+1, k.judged+1, true
+			}
+		default:
 			s.add(u, &p, kinds)
 		}
 	}
 	for e, err := range db.Evidence(ctx) {
 		if err != nil {
 			return nil, err
+		}
+		if s.others.counted.has(e.Source) {
+			s.others.noteWords(e.Words)
 		}
 		if n := s.byID[e.Source]; n != nil && n.doc != nil {
 			n.doc.words = e.Words

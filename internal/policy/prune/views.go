@@ -31,6 +31,11 @@ func (s *site) findViews() {
 	}
 	boilerplate, titles := s.boilerplate(), s.viewTitles()
 	known := map[uint32]struct{}{}
+	for word, isKnown := range s.others.words {
+		if isKnown {
+			known[word] = struct{}{}
+		}
+	}
 	for _, n := range s.pages {
 		if n.mayBeView() && !hasNews(n.doc.words, known, boilerplate[n.kind]) {
 			n.Class = s.viewClass(n, titles, len(boilerplate[n.kind]) > 0)
