@@ -109,6 +109,10 @@ func (r *htmlReader) readPage() {
 	if r.page != nil {
 		r.finishOutline()
 	}
+	// A page on the web does not decide what is crawled, and is spared the search.
+	if scheme := r.base.Scheme(); scheme != "http" && scheme != "https" || r.dialect != "" {
+		r.silence()
+	}
 }
 
 func (r *htmlReader) readDocument() {

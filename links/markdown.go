@@ -6,6 +6,7 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
+	extensionast "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
@@ -14,11 +15,11 @@ import (
 // markdownParser reads GitHub Flavored Markdown. It is safe for concurrent use.
 // Footnotes matter only as blocks, which would otherwise pass for link definitions.
 var markdownParser = parser.NewParser(
-	parser.WithBlockParsers(limitBlocks(append(parser.DefaultBlockParsers(),
+	parser.WithBlockParsers(limitBlocks(append(withDialectHTML(parser.DefaultBlockParsers()),
 		util.Prioritized(extension.NewFootnoteBlockParser(), 999)))...),
 	parser.WithInlineParsers(limitInlines(append(parser.DefaultInlineParsers(),
 		util.Prioritized(extension.NewStrikethroughParser(), 500)))...),
-	parser.WithInlineParsers(util.Prioritized(bareURLParser{}, 999)),
+	parser.WithInlineParsers(util.Prioritized(wikiParser{}, 150), util.Prioritized(mathParser{}, 150), util.Prioritized(bareURLParser{}, 999)),
 	parser.WithParagraphTransformers(
 		util.Prioritized(batchedDefinitions{}, 100),
 		util.Prioritized(limitedTable{extension.NewTableParagraphTransformer()}, 200)),
@@ -38,23 +39,58 @@ type markdownReader struct {
 	slugs map[string]int
 	// inHTMLLink is set between inline <a href> and </a>, where a URL is only text.
 	inHTMLLink bool
+
+	mdx, notebook bool
+	// tags are the masked tags of templates, in order.
+	tags []templateTag
+	// code holds the parts of the source that are shown as code.
+	code []span
+	// tabs holds the offsets of the tabs that have no anchor yet, and section the anchor of the last heading.
+	tabs      []int
+	section   string
+	footnotes int
+	// unknownAnchors is set if only a build can tell some of the anchors.
+	unknownAnchors bool
 }
 
 func readMarkdown(b *builder, body []byte, charset string) error {
-	b.source = decodeText(body, charset)
-	b.hasAnchors = true
-	r := markdownReader{builder: b, src: b.source, definitions: map[int]bool{}, slugs: map[string]int{}}
+	r := markdownReader{builder: b, mdx: b.dialect == Docusaurus}
+	return r.read(decodeText(body, charset))
+}
+
+// prepare makes src, a copy of the source in which the dialect's extensions are
+// hidden or rewritten as CommonMark.
+func (r *markdownReader) prepare() {
+	r.src = bytes.Clone(r.source)
 	if end := frontMatterEnd(r.src); end > 0 || hasLoneCR(r.src) {
 		r.readFrontMatter(end)
-		r.src = bytes.Clone(r.src)
 		for i, c := range r.src {
 			if i < end || c == '\r' && !hasPrefix(r.src[i:], "\r\n") {
 				r.src[i] = '\n'
 			}
 		}
 	}
+	if r.mdx || r.dialect == MkDocs || r.dialect == VitePress || r.dialect == Sphinx {
+		r.rewriteBlocks()
+	}
+	if r.mdx {
+		r.rewriteMDX()
+	} else {
+		r.maskTemplates()
+	}
+}
+
+func (r *markdownReader) read(source []byte) error {
+	b, first := r.builder, len(r.links)
+	b.source = source
+	b.hasAnchors = true
+	r.definitions = map[int]bool{}
+	if r.slugs == nil {
+		r.slugs = map[string]int{}
+	}
+	r.prepare()
 	end := markdownEnd(r.src)
-	root, limited := parseMarkdown(r.src[:end])
+	root, limited := r.parse(r.src[:end])
 	if err := ast.Walk(root, r.visit); err != nil {
 		return err
 	}
@@ -66,7 +102,41 @@ func readMarkdown(b *builder, body []byte, charset string) error {
 		b.truncated = true
 		b.hasAnchors = end == len(r.src)
 	}
+	r.addTabs(len(r.src))
+	b.hasAnchors = b.hasAnchors && !r.unknownAnchors
+	r.resolveTemplates(first)
+	r.markListings(first)
+	if !r.notebook {
+		b.applySilence(r.silencers())
+	}
 	return nil
+}
+
+func (r *markdownReader) noteCode(start, end int) { r.code = append(r.code, spanOf(start, end)) }
+
+// markListings turns the includes that stand in code blocks into listings.
+func (r *markdownReader) markListings(first int) {
+	if r.dialect != MDBook && r.dialect != Jekyll {
+		return
+	}
+	code := newCoverage(r.code)
+	for i := first; i < len(r.links); i++ {
+		if l := &r.links[i]; string(r.arena[l.rel.start:l.rel.end]) == RelInclude && code.has(l.offset) {
+			r.setRel(l, RelListing)
+		}
+	}
+}
+
+// silencers returns those outside code, where they are only samples.
+func (r *markdownReader) silencers() []silencer {
+	if !maySilence(r.source) {
+		return nil
+	}
+	prose := bytes.Clone(r.source)
+	for _, s := range r.code {
+		blankOut(prose[s.start:s.end])
+	}
+	return findSilencers(prose)
 }
 
 var (
@@ -119,8 +189,18 @@ func (r *markdownReader) visit(node ast.Node, entering bool) (ast.WalkStatus, er
 	switch n := node.(type) {
 	case *ast.Heading:
 		r.heading(n)
+	case *ast.Paragraph, *ast.TextBlock, *extensionast.TableCell:
+		r.paragraphIDs(n)
+	case *extensionast.Footnote:
+		r.footnote(string(n.Ref))
+	case *ast.FencedCodeBlock, *ast.CodeBlock:
+		if lines := n.Lines(); lines.Len() > 0 {
+			r.noteCode(min(max(n.Pos(), 0), lines.At(0).Start), lines.At(lines.Len()-1).Stop)
+		}
+	case *ast.CodeSpan:
+		r.codeSpan(n)
 	case *ast.Link:
-		r.destination(n, n.Destination, Anchor)
+		r.docsifyOptions(r.destination(n, n.Destination, Anchor), string(n.Title))
 	case *ast.Image:
 		r.destination(n, n.Destination, Embed)
 		return ast.WalkSkipChildren, nil // only the plain text of its description is shown
@@ -136,6 +216,8 @@ func (r *markdownReader) visit(node ast.Node, entering bool) (ast.WalkStatus, er
 		case r.inHTMLLink || insideLink(n):
 		case n.email:
 			r.addString("mailto:"+string(url), n.start, Anchor)
+		case r.isPattern(url, n.rest.Stop):
+			r.setRel(r.addBare(url, n.start), RelComputed)
 		default:
 			r.addBare(url, n.start)
 		}
@@ -154,6 +236,24 @@ func (r *markdownReader) visit(node ast.Node, entering bool) (ast.WalkStatus, er
 		r.inHTMLLink = false
 	}
 	return ast.WalkContinue, nil
+}
+
+func (r *markdownReader) codeSpan(n *ast.CodeSpan) {
+	first, ok := n.FirstChild().(*ast.Text)
+	last, ok2 := n.LastChild().(*ast.Text)
+	if !ok || !ok2 {
+		return
+	}
+	r.noteCode(first.Segment.Start, last.Segment.Stop)
+	if r.dialect == Sphinx {
+		r.role(first.Segment.Start, last.Segment.Stop)
+	}
+}
+
+// isPattern reports whether a bare URL that ends at an offset holds a placeholder, or is cut short by one.
+func (r *markdownReader) isPattern(url []byte, end int) bool {
+	after := bytes.TrimLeft(r.src[end:min(end+3, len(r.src))], ":.")
+	return hasPrefix(after, "\x7f") || hasPrefix(after, "{") || bytes.ContainsAny(url, "${") && barePlaceholder.Match(url)
 }
 
 func insideLink(n ast.Node) bool {
@@ -182,16 +282,22 @@ func (r *markdownReader) offsetOf(part []byte, node ast.Node) int {
 
 // destination adds a link or an image. A reference link has the position of its
 // definition, where the URL is written, and is added once however often it is used.
-func (r *markdownReader) destination(n ast.Node, destination []byte, kind Kind) {
+func (r *markdownReader) destination(n ast.Node, destination []byte, kind Kind) *pendingLink {
 	offset := r.offsetOf(destination, n)
 	if len(destination) == 0 && kind == Embed || r.definitions[offset] {
-		return
+		return &r.discard
 	}
 	r.definitions[offset] = true
 	label := r.storeText(r.appendPlain(nil, n, true, 2*maxText), maxText)
 	start := len(r.arena)
 	r.arena = appendMarkdownText(r.arena, destination)
-	r.addTail(start, offset, kind).text = label
+	if written := r.arena[start:]; bytes.IndexByte(written, '\\') >= 0 {
+		// A renderer escapes it, so no browser takes it for a slash.
+		r.arena = append(r.arena[:start], bytes.ReplaceAll(written, []byte{'\\'}, []byte("%5C"))...)
+	}
+	l := r.addTail(start, offset, kind)
+	l.text = label
+	return l
 }
 
 // appendMarkdownText decodes backslash escapes, and references that end in ";".
@@ -218,7 +324,7 @@ func (r *markdownReader) appendPlain(dst []byte, n ast.Node, withImages bool, li
 	for child := n.FirstChild(); child != nil && len(dst) < limit; child = child.NextSibling() {
 		switch c := child.(type) {
 		case *ast.Text:
-			value := c.Segment.Value(r.src)
+			value := c.Segment.Value(r.source)
 			if c.IsRaw() {
 				dst = append(dst, value...)
 				break
@@ -229,7 +335,7 @@ func (r *markdownReader) appendPlain(dst []byte, n ast.Node, withImages bool, li
 				if !ok || next.Segment.Start != c.Segment.Stop {
 					break
 				}
-				value = r.src[c.Segment.Stop-len(value) : next.Segment.Stop]
+				value = r.source[max(c.Segment.Stop-len(value), 0):next.Segment.Stop]
 				child, c = next, next
 			}
 			dst = appendMarkdownText(dst, value)
@@ -237,7 +343,7 @@ func (r *markdownReader) appendPlain(dst []byte, n ast.Node, withImages bool, li
 				dst = append(dst, '\n')
 			}
 		case *bareURLNode:
-			dst = append(dst, c.rest.Value(r.src)...)
+			dst = append(dst, c.rest.Value(r.source)...)
 		case *ast.AutoLink:
 			dst = append(dst, c.Label(r.src)...)
 		default:

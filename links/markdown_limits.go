@@ -57,11 +57,12 @@ var limitsKey = parser.NewContextKey()
 
 func limitsOf(pc parser.Context) *markdownLimits { return pc.Get(limitsKey).(*markdownLimits) }
 
-// parseMarkdown returns the tree of src, and whether a limit was reached.
-func parseMarkdown(src []byte) (root ast.Node, limited bool) {
+// parse returns the tree of src, and whether a limit was reached.
+func (r *markdownReader) parse(src []byte) (root ast.Node, limited bool) {
 	limits := &markdownLimits{searchBudget: 256<<20 + 64*int64(len(src))}
 	pc := parser.NewContext()
 	pc.Set(limitsKey, limits)
+	pc.Set(readerKey, r)
 	root = markdownParser.Parse(text.NewReader(src), parser.WithContext(pc))
 	return root, limits.reached
 }
