@@ -101,7 +101,7 @@ func resolve(site generator.Site, from string, l *links.Link) (file string) {
 		l.Ref = to.URL
 	case to.Path == "":
 		return beside
-	case special || to.Path != beside || to.Fragment != link.Fragment: // or else it stays as it is written, for the messages
+	case special || strings.HasPrefix(link.Path, "/") || to.Path != beside || to.Fragment != link.Fragment: // or else it stays as it is written, for the messages
 		l.Ref = FileURL(to.Path).String()
 		if to.Fragment != "" {
 			l.Ref += "#" + to.Fragment
