@@ -1,7 +1,11 @@
 package check
 
 import (
+	"bytes"
+	"math"
+	"os"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/wend/wend/internal/graph"
@@ -9,8 +13,41 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
+// maxCountedFile is the size of the largest file whose lines are counted.
+const maxCountedFile = 32 << 20
+
 // codeHostFragment matches what code hosts resolve by script: lines, and a README.
 var codeHostFragment = regexp.MustCompile(`^(?:L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|readme)$`)
+
+// lineFragment matches a line or a range of lines, and gives the first.
+var lineFragment = regexp.MustCompile(`^L(\d+)(?:C\d+)?(?:-L?\d+(?:C\d+)?)?$`)
+
+// isPastEnd reports whether a fragment names a line that a local file does not have.
+func (j *judge) isPastEnd(p *page, fragment string) bool {
+	match := lineFragment.FindStringSubmatch(fragment)
+	if match == nil || p.state != store.OK || j.hasKey(j.anchorKey(p, fragment)) {
+		return false
+	}
+	if _, counted := j.lines[p]; !counted {
+		j.lines[p] = countLines(p.url)
+	}
+	line, _ := strconv.Atoi(match[1]) // one that is too large becomes the largest
+	return line > j.lines[p]
+}
+
+// countLines returns the largest int for what is no local file that can be read.
+func countLines(url string) (lines int) {
+	path, isLocal := LocalPath(url)
+	info, err := os.Stat(path)
+	if !isLocal || err != nil || !info.Mode().IsRegular() || info.Size() > maxCountedFile {
+		return math.MaxInt
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return math.MaxInt
+	}
+	return bytes.Count(bytes.TrimSuffix(content, []byte("\n")), []byte("\n")) + 1
+}
 
 // anchorName returns the part of a fragment that names an element, which is
 // what comes before a text directive.

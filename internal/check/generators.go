@@ -6,23 +6,37 @@ import (
 
 	"github.com/wend/wend/internal/folder/generator"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/links"
 )
 
-// generators returns the names of those that hold the local documents, sorted.
-func (j *judge) generators() (names []string) {
+func newFinder(o Options) *generator.Finder {
 	var tops []string
-	for _, input := range j.Inputs {
+	for _, input := range o.Inputs {
 		if path, ok := LocalPath(input.String()); ok && isLocalFolder(input.String()) {
 			tops = append(tops, filepath.Clean(path))
 		}
 	}
-	finder := generator.NewFinder(j.Generator, tops)
+	return generator.NewFinder(o.Generator, tops)
+}
+
+// isOnCodeHost reports whether a page is a local source that no site generator builds.
+func (j *judge) isOnCodeHost(p *page) bool {
+	path, isFile := LocalPath(p.url)
+	if !isFile || !p.markdown {
+		return false
+	}
+	site := j.finder.SiteOf(path)
+	return site == nil || site.Dialect() == links.GitHub || site.Dialect() == links.GitHubWiki
+}
+
+// generators returns the names of those that hold the local documents, sorted.
+func (j *judge) generators() (names []string) {
 	for _, p := range j.pages {
 		path, isFile := LocalPath(p.url)
 		if !isFile || !p.markdown || p.traits&store.Followed == 0 {
 			continue
 		}
-		if site := finder.SiteOf(path); site != nil && !slices.Contains(names, string(site.Dialect())) {
+		if site := j.finder.SiteOf(path); site != nil && !slices.Contains(names, string(site.Dialect())) {
 			names = append(names, string(site.Dialect()))
 		}
 	}

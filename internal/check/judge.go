@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/wend/wend/internal/folder/generator"
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/links"
@@ -34,6 +35,8 @@ type judge struct {
 	Options
 	problems map[problemKey]*finding
 	pending  []pendingAnchor
+	finder   *generator.Finder
+	lines    map[*page]int // of the files whose lines are linked to
 }
 
 // A pendingAnchor is a link to an anchor that a page yet to be read may have.
@@ -66,7 +69,7 @@ func Judge(ctx context.Context, db store.Reader, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &judge{site: s, Options: o, problems: map[problemKey]*finding{}}
+	j := &judge{site: s, Options: o, problems: map[problemKey]*finding{}, finder: newFinder(o), lines: map[*page]int{}}
 	if err := everyContent(ctx, db, j.judgeTargets); err != nil {
 		return nil, err
 	}
@@ -146,7 +149,7 @@ func (j *judge) judgeTargets(content *store.Content) error {
 			})
 			j.add(moved, source, l)
 		}
-		if at.fragment != "" && at.page.traits&store.HasAnchors != 0 {
+		if at.fragment != "" && (at.page.traits&store.HasAnchors != 0 || source.markdown && at.page.local()) {
 			if key := j.anchorKey(at.page, weburl.Unescape(at.fragment)); !j.hasKey(key) {
 				j.pending = append(j.pending, pendingAnchor{source.id, key})
 			}
@@ -182,6 +185,9 @@ func (j *judge) judgeAnchors(content *store.Content) {
 		}
 		if lacks := j.lacking(at.page, at.fragment); lacks != nil {
 			j.add(j.missingAnchor(target, l.Fragment, at, lacks), j.byID[content.Source], l)
+		} else if j.byID[content.Source].markdown && j.isPastEnd(at.page, at.fragment) {
+			past := Problem{URL: withFragment(target.spelling, l.Fragment), Verdict: Broken, Reason: "no such line"}
+			j.add(j.note(problemKey{target, KindAnchor, l.Fragment}, past), j.byID[content.Source], l)
 		}
 	}
 }
@@ -240,6 +246,9 @@ func (j *judge) missingAnchor(target *page, written string, at landing, lacks *p
 	}
 	if p.Verdict == Broken && (!lacks.own || lacks.traits&store.Shell != 0) {
 		p.Verdict, p.Reason = Warning, p.Reason+", unless a script adds it"
+	}
+	if p.Verdict == Broken && j.finds(lacks, strings.ToLower(weburl.Unescape(written))) && j.isOnCodeHost(lacks) {
+		p.Verdict, p.Reason = Warning, "the anchor differs in letter case, which not every host forgives"
 	}
 	f := j.note(problemKey{target, KindAnchor, written}, p)
 	if f.lacks == nil && !at.forced {

@@ -54,6 +54,16 @@ func (job Job) Run(ctx context.Context) (result *Result, stats crawl.Stats, err 
 	if err != nil {
 		return nil, stats, err
 	}
+	directory := folder.AsFolder(folder.FileURL(job.Dir)).String()
+	named := len(job.Inputs)
+	job.Inputs = slices.DeleteFunc(slices.Clone(job.Inputs), func(u weburl.URL) bool {
+		_, given := job.Config.Documents[u]
+		path, err := u.FilePath()
+		return err == nil && !given && !folder.IsFolder(path) && ignore.MatchesFile(path, false)
+	})
+	if len(job.Inputs) == 0 && named > 0 {
+		return &Result{Summary: Summary{Directory: directory, Inputs: []string{}}, Problems: []Problem{}}, stats, nil
+	}
 	cfg := job.Config
 	cfg.CheckOwnHost, cfg.SkipExamples = true, true
 	cfg.Exclude = slices.Concat(cfg.Exclude, ignore.Exclusions())
@@ -82,7 +92,7 @@ func (job Job) Run(ctx context.Context) (result *Result, stats crawl.Stats, err 
 		return nil, stats, err
 	}
 	options := Options{
-		Directory: folder.AsFolder(folder.FileURL(job.Dir)).String(), Inputs: job.Inputs,
+		Directory: directory, Inputs: job.Inputs,
 		Generator: cfg.Generator, Accept: job.Accept, Ignore: ignore, Cache: job.Cache,
 	}
 	err = engine.Read(ctx, cmp.Or(job.Database, db.Name()), func(r store.Reader) (err error) {

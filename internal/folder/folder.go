@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/wend/wend/internal/folder/generator"
 	"github.com/wend/wend/internal/format"
@@ -43,6 +44,7 @@ type Sites struct {
 	firstRoutes           memo[string]     // by the real path of a folder outside those crawled
 	repositories          memo[string]     // by a folder's path, the top of its repository or ""
 	ignored               memo[bool]       // by URL, whether skipFile leaves it out
+	navigation            sync.Map         // the URLs of the navigation files that have been listed
 }
 
 // A Folder is a start that is a directory.
@@ -152,11 +154,15 @@ func (s *Sites) FrontPage(start weburl.URL) weburl.URL {
 	return start
 }
 
-// Contains reports whether a file belongs to a crawled folder.
+// Contains reports whether a file belongs to a crawled folder, or is the navigation of one.
 func (s *Sites) Contains(u weburl.URL) bool {
 	f := s.Of(u)
-	if f == nil || s.skipFile == nil {
-		return f != nil
+	if f == nil {
+		_, listed := s.navigation.Load(u)
+		return listed
+	}
+	if s.skipFile == nil {
+		return true
 	}
 	return !s.ignored.get(u.String(), func() bool {
 		path, err := u.FilePath()

@@ -1,18 +1,24 @@
 package folder
 
 import (
+	"bytes"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/wend/wend/internal/folder/generator"
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
 
 // maxIncluded bounds the files that one page takes anchors from.
 const maxIncluded = 200
+
+// placeholders open the variables of the common template languages.
+var placeholders = []string{"{{", "{%", "${", "<%"}
 
 // Read parses a local document as the generator that holds it would. Links that
 // follow the generator's rules are given the URLs of the files that answer them,
@@ -25,19 +31,63 @@ func (s *Sites) Read(doc *links.Document, content []byte, u, base weburl.URL, co
 	site := s.generators.SiteOf(path)
 	if s.isNavigation(site, path) {
 		*doc = links.Document{Base: base}
-		doc.Links, err = site.(generator.Navigator).ReadNavigation(path, content)
+		doc.Links, err = site.(generator.Navigator).ReadNavigation(path, textenc.Decode(content))
 	} else {
 		err = parseAs(site, doc, content, base, contentType)
 	}
-	var included []string
+	mediaType, _, _ := strings.Cut(contentType, ";")
+	isSource := format.Is(mediaType, format.Anchored) && !format.Is(mediaType, format.Built)
+	if site == nil && !isSource {
+		if s.isTemplate(u, path, content) {
+			exemptTemplate(doc)
+		}
+		return err
+	}
+	if linker, ok := site.(generator.Linker); ok && isSource {
+		doc.Links = append(linker.MoreLinks(path, content), doc.Links...)
+	}
+	page := source{sites: s, site: site, path: path, url: u}
+	if site != nil && site.Dialect() == links.GitHub && base != u {
+		// It is a symbolic link, or is published somewhere else.
+		page.site = nil
+	}
+	if format.Canonical(mediaType) == format.Markdown {
+		page.markdown = textenc.Decode(content)
+	}
+	if composer, ok := site.(generator.Composer); ok {
+		page.includers = composer.Includers(path)
+	}
+	included := slices.Clone(page.includers)
 	for i := range doc.Links {
-		if target := resolve(site, path, &doc.Links[i]); target != "" && doc.Links[i].Rel == links.RelInclude {
+		if target := page.resolve(&doc.Links[i]); target != "" && doc.Links[i].Rel == links.RelInclude {
 			included = append(included, target)
 		}
 	}
 	addAnchors(site, doc, path, content)
-	includeAnchors(site, doc, included)
+	s.includeAnchors(site, doc, included)
 	return err
+}
+
+// isTemplate reports whether a file that no generator holds is a template in a project's sources.
+func (s *Sites) isTemplate(u weburl.URL, path string, content []byte) bool {
+	if f := s.Of(u); f != nil && f.Built || len(s.generators.SitesAround(filepath.Dir(path))) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(placeholders, func(mark string) bool { return bytes.Contains(content, []byte(mark)) })
+}
+
+// exemptTemplate marks the links with placeholders. If there are any, the file is
+// not served from where it is, and has anchors that others put in.
+func exemptTemplate(doc *links.Document) {
+	for i := range doc.Links {
+		if l := &doc.Links[i]; hasPlaceholder(l.Ref) {
+			l.Rel, l.NoFetch, doc.HasAnchors = links.RelComputed, true, false
+		}
+	}
+}
+
+func hasPlaceholder(ref string) bool {
+	return strings.ContainsAny(ref, "{<") && slices.ContainsFunc(placeholders, func(mark string) bool { return strings.Contains(ref, mark) })
 }
 
 func (s *Sites) isNavigation(site generator.Site, path string) bool {
@@ -61,7 +111,10 @@ func (s *Sites) navigationOf(documents []weburl.URL) (files []weburl.URL) {
 		if navigator, ok := site.(generator.Navigator); ok && !slices.Contains(sites, site) {
 			sites = append(sites, site)
 			for _, file := range navigator.Navigation() {
-				files = append(files, FileURL(file))
+				if s.skipFile == nil || !s.skipFile(file, false) {
+					files = append(files, FileURL(file))
+					s.navigation.Store(FileURL(file), true)
+				}
 			}
 		}
 	}
@@ -76,24 +129,44 @@ func parseAs(site generator.Site, doc *links.Document, content []byte, base webu
 	return doc.Parse(content, base, contentType)
 }
 
+// A source is a document whose links are being resolved.
+type source struct {
+	sites     *Sites
+	site      generator.Site // or nil
+	path      string
+	url       weburl.URL
+	includers []string
+	markdown  []byte   // its text, if it is Markdown
+	lines     [][]rune // of that, once they are needed
+}
+
 // resolve rewrites a link by its site's rules. It returns the file that a link
 // with one of the Rels of sources names, if that is known.
-func resolve(site generator.Site, from string, l *links.Link) (file string) {
+func (s *source) resolve(l *links.Link) (file string) {
 	special := strings.HasPrefix(l.Rel, "wend:")
-	if site == nil && !special || l.NoFetch || strings.HasPrefix(l.Ref, "//") || hasScheme(l.Ref) && (!special || strings.Contains(l.Ref, "://")) {
+	if !l.NoFetch && hasPlaceholder(l.Ref) {
+		l.Rel, l.NoFetch = links.RelComputed, true
+	}
+	if l.NoFetch || strings.HasPrefix(l.Ref, "//") || hasScheme(l.Ref) && (!special || strings.Contains(l.Ref, "://")) {
 		return ""
 	}
-	link := generator.Link{Ref: l.Ref, Rel: l.Rel, Kind: l.Kind}
+	link := generator.Link{Ref: l.Ref, Rel: l.Rel, Kind: l.Kind, InHTML: !special && s.isAttribute(l)}
+	if s.markdown != nil && !special && !link.InHTML {
+		l.Ref = strings.ReplaceAll(l.Ref, `\`, "%5C") // as CommonMark renders it
+	}
+	if s.site == nil && !special {
+		return ""
+	}
 	link.Path, link.Fragment, _ = strings.Cut(strings.TrimSpace(l.Ref), "#")
 	if !special || l.Rel == links.RelAddress {
 		link.Path, _, _ = strings.Cut(link.Path, "?")
 		link.Path = weburl.Unescape(link.Path)
 	}
-	var to generator.Target
-	if site != nil {
-		to = site.Resolve(from, link)
+	to := s.target(link)
+	beside := filepath.Join(filepath.Dir(s.path), filepath.FromSlash(link.Path))
+	if link.Path == "" {
+		beside = s.path
 	}
-	beside := filepath.Join(filepath.Dir(from), filepath.FromSlash(link.Path))
 	switch {
 	case to.Computed, to == generator.Target{} && needsGenerator(l.Rel):
 		l.Rel, l.NoFetch = links.RelComputed, true
@@ -101,13 +174,60 @@ func resolve(site generator.Site, from string, l *links.Link) (file string) {
 		l.Ref = to.URL
 	case to.Path == "":
 		return beside
-	case special || strings.HasPrefix(link.Path, "/") || to.Path != beside || to.Fragment != link.Fragment: // or else it stays as it is written, for the messages
+	case special || to.Path != beside || to.Fragment != link.Fragment || strings.HasPrefix(link.Path, "/") || strings.HasSuffix(link.Path, "/"):
+		// Any other stays as it is written, for the messages.
 		l.Ref = FileURL(to.Path).String()
 		if to.Fragment != "" {
 			l.Ref += "#" + to.Fragment
 		}
 	}
 	return to.Path
+}
+
+func (s *source) target(l generator.Link) generator.Target {
+	if s.site == nil {
+		return generator.Target{}
+	}
+	if s.site.Dialect() == links.GitHub && strings.HasPrefix(l.Path, "/") {
+		// The root that the user named or checks comes before the repository's top.
+		root, _ := s.sites.rootFor(s.url, false).FilePath()
+		file := filepath.Join(root, filepath.FromSlash(l.Path))
+		if !s.sites.root.IsZero() || !isMissing(file) && filepath.Clean(root) != s.sites.repositoryOf(filepath.Dir(s.path)) {
+			return generator.Target{}
+		}
+	}
+	to := s.site.Resolve(s.path, l)
+	for _, page := range s.includers {
+		if l.Path == "" || to.Path != "" && !isMissing(to.Path) {
+			break
+		}
+		if other := s.site.Resolve(page, l); other.Path == "" || !isMissing(other.Path) {
+			return other
+		}
+	}
+	return to
+}
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return err != nil
+}
+
+// isAttribute reports whether a link in Markdown is the value of an HTML attribute.
+func (s *source) isAttribute(l *links.Link) bool {
+	if s.lines == nil {
+		for line := range bytes.Lines(s.markdown) {
+			if !bytes.ContainsRune(line, '=') {
+				line = nil
+			}
+			s.lines = append(s.lines, bytes.Runes(line))
+		}
+	}
+	if l.Line < 1 || int(l.Line) > len(s.lines) {
+		return false
+	}
+	line, before := s.lines[l.Line-1], int(l.Column)-2
+	return before >= 0 && before < len(line) && strings.ContainsRune(`"'=`, line[before])
 }
 
 // needsGenerator reports whether a kind of link means nothing in a plain folder.
@@ -128,7 +248,7 @@ func addAnchors(site generator.Site, doc *links.Document, path string, content [
 }
 
 // includeAnchors adds the anchors of included files, and of those that they include.
-func includeAnchors(site generator.Site, doc *links.Document, files []string) {
+func (s *Sites) includeAnchors(site generator.Site, doc *links.Document, files []string) {
 	var part links.Document
 	for i := 0; i < len(files) && doc.HasAnchors; i++ {
 		mediaType := links.Detect(files[i], nil)
@@ -140,11 +260,12 @@ func includeAnchors(site generator.Site, doc *links.Document, files []string) {
 		addAnchors(site, &part, files[i], content)
 		doc.Anchors = append(doc.Anchors, part.Anchors...)
 		doc.HasAnchors = err == nil && part.HasAnchors && i < maxIncluded
+		page := source{sites: s, site: site, path: files[i], url: FileURL(files[i])}
 		for _, l := range part.Links {
 			if l.Rel != links.RelInclude {
 				continue
 			}
-			if file := resolve(site, files[i], &l); file != "" {
+			if file := page.resolve(&l); file != "" && !slices.Contains(files, file) {
 				files = append(files, file)
 			}
 		}

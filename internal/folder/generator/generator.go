@@ -34,6 +34,19 @@ type Anchorer interface {
 	Anchors(path string, content []byte) (more []string, complete bool)
 }
 
+// A Composer is a Site in which a file may be a part of pages. The links in a part
+// may be relative to any of those, and may lead to their anchors.
+type Composer interface {
+	// Includers returns the pages that include a file.
+	Includers(path string) []string
+}
+
+// A Linker is a Site whose pages have links outside their text, as in front matter.
+type Linker interface {
+	// MoreLinks returns those of a page, with their lines and columns.
+	MoreLinks(path string, content []byte) []links.Link
+}
+
 // A Link is a reference that is no absolute URL, or that has one of the Rels of sources.
 type Link struct {
 	Ref      string // as it is written
@@ -41,6 +54,7 @@ type Link struct {
 	Fragment string // as it is written, without the "#"
 	Rel      string
 	Kind     links.Kind
+	InHTML   bool // it is an attribute of raw HTML in Markdown
 }
 
 // A Target is where a link leads. The zero value leaves it to the rules of a plain folder.

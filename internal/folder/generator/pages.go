@@ -1,0 +1,135 @@
+package generator
+
+import (
+	"bytes"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/links"
+)
+
+func isMarkdownFile(name string) bool { return format.ByName(name) == format.Markdown }
+
+// isBuiltFile reports whether a file is one that a browser loads as it is.
+func isBuiltFile(name string) bool { return format.Is(format.ByName(name), format.Built) }
+
+// besideFile returns the path that a relative link names on disk.
+func besideFile(from, name string) string { return join(filepath.Dir(from), name) }
+
+// fileTarget returns a link's target in a file. The fragment of an include or
+// a listing selects a part of the file, and is no anchor.
+func fileTarget(file string, l Link) Target {
+	if l.Rel == links.RelInclude || l.Rel == links.RelListing {
+		return Target{Path: file}
+	}
+	return Target{Path: file, Fragment: l.Fragment}
+}
+
+// followAddress returns where a reference leads from a page. Both addresses are
+// from the top of the site, without a slash before them, and a folder's ends in one.
+func followAddress(page, ref string) (address string, inside bool) {
+	if strings.HasPrefix(ref, "/") {
+		address = path.Clean(ref)[1:]
+	} else {
+		address = path.Join(path.Dir(page), ref)
+	}
+	if address == "." || address == "" {
+		return "", true
+	}
+	if last := path.Base(ref); strings.HasSuffix(ref, "/") || last == "." || last == ".." {
+		address += "/"
+	}
+	return address, !strings.HasPrefix(address, "../")
+}
+
+// An includeIndex knows which of a site's pages include which files. It reads
+// the pages when it is first asked.
+type includeIndex struct {
+	once      sync.Once
+	includers map[string][]string
+}
+
+// of returns the pages in dir that include a part. The directive starts with a
+// literal, and its first group is the file's name.
+func (x *includeIndex) of(part string, site Site, dir string, directive *regexp.Regexp) []string {
+	x.once.Do(func() {
+		x.includers = map[string][]string{}
+		for _, page := range filesIn(dir) {
+			if !isMarkdownFile(page) {
+				continue
+			}
+			for _, match := range directive.FindAllSubmatch(ReadText(page), -1) {
+				name := string(match[1])
+				file := site.Resolve(page, Link{Ref: name, Path: name, Rel: links.RelInclude}).Path
+				if file != page && !slices.Contains(x.includers[file], page) {
+					x.includers[file] = append(x.includers[file], page)
+				}
+			}
+		}
+	})
+	return x.includers[part]
+}
+
+// yamlRoot parses YAML without giving its tags a meaning.
+func yamlRoot(text []byte) (*yaml.Node, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil || len(document.Content) == 0 {
+		return &yaml.Node{}, err
+	}
+	return document.Content[0], nil
+}
+
+// yamlChild returns the value of a key, which is an empty node if there is none.
+func yamlChild(n *yaml.Node, key string) *yaml.Node {
+	for i := 0; n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {
+		if n.Content[i].Value == key {
+			return n.Content[i+1]
+		}
+	}
+	return &yaml.Node{}
+}
+
+// yamlStrings calls visit with each plain string that is a value in a node, and with its key.
+func yamlStrings(n *yaml.Node, key string, visit func(key string, value *yaml.Node)) {
+	if n.Kind == yaml.ScalarNode && n.Tag == "!!str" && n.Value != "" {
+		visit(key, n)
+	}
+	for i, child := range n.Content {
+		if n.Kind == yaml.SequenceNode && n.Tag == "!!seq" {
+			yamlStrings(child, "", visit)
+		} else if n.Kind == yaml.MappingNode && i%2 == 1 {
+			yamlStrings(child, n.Content[i-1].Value, visit)
+		}
+	}
+}
+
+func yamlLink(n *yaml.Node, text string, kind links.Kind) links.Link {
+	l := links.Link{Ref: n.Value, Text: text, Line: int32(n.Line), Column: int32(n.Column), Kind: kind}
+	if n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+		l.Column++
+	}
+	return l
+}
+
+// A cursor turns rising offsets in a text into lines and columns.
+type cursor struct {
+	text                 []byte
+	offset, line, column int // the last two from 0
+}
+
+func (c *cursor) linkAt(offset int, ref string) links.Link {
+	passed := c.text[c.offset:offset]
+	if last := bytes.LastIndexByte(passed, '\n'); last >= 0 {
+		c.line += bytes.Count(passed, []byte("\n"))
+		c.column, passed = 0, passed[last+1:]
+	}
+	c.offset, c.column = offset, c.column+len(bytes.Runes(passed))
+	return links.Link{Ref: ref, Line: int32(c.line + 1), Column: int32(c.column + 1)}
+}
