@@ -1,7 +1,7 @@
 // Command bench measures wend beside its peers, on loopback, and prints Markdown
 // tables. It runs on Linux.
 //
-//	go -C bench run . [-runs N] [-sites LIST] [NAME...]
+//	go -C bench run . [-runs N] [-sites LIST] [-repos FOLDER] [NAME...]
 //
 // Every figure is the median of the runs, in which the programs take turns.
 package main
@@ -34,6 +34,7 @@ func benchmarks() []benchmark {
 		{"scale", "A made-up site of 20 hosts and 25 links a page", (*bench).scale},
 		{"faults", "Hostile servers", (*bench).faults},
 		{"check", "Checking the jdk folder, with anchors", (*bench).check},
+		{"sources", "Checking documentation repositories (needs -repos)", (*bench).sources},
 		{"download", "Downloading 1 GB", (*bench).download},
 		{"map", "Mapping the jdk site", (*bench).mapSite},
 		{"fleet", "Workers sharing a crawl in PostgreSQL", (*bench).fleet},
@@ -47,28 +48,34 @@ type bench struct {
 	dir  string // scratch space, in which every program runs
 	wend string
 
-	manuals []site // the sites that -sites chose
+	manuals []site   // the sites that -sites chose
+	repos   []string // the git repositories in the folder that -repos names
 }
 
 func main() {
 	runs := flag.Int("runs", 5, "how often each program is run")
 	sites := flag.String("sites", "", "limit sites and release to these, separated by commas: jdk, linux, python, postgres, sqlite")
+	repos := flag.String("repos", "", "a `folder` that holds clones of documentation repositories")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "Usage: go -C bench run . [-runs N] [-sites LIST] [NAME...]")
+		fmt.Fprintln(os.Stderr, "Usage: go -C bench run . [-runs N] [-sites LIST] [-repos FOLDER] [NAME...]")
 		for _, b := range benchmarks() {
 			fmt.Fprintf(os.Stderr, "  %-9s %s\n", b.name, b.title)
 		}
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if err := run(max(*runs, 1), *sites, flag.Args()); err != nil {
+	if err := run(max(*runs, 1), *sites, *repos, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(runs int, sites string, names []string) error {
+func run(runs int, sites, repoFolder string, names []string) error {
 	manuals, err := chooseManuals(sites)
+	if err != nil {
+		return err
+	}
+	repos, err := findRepos(repoFolder)
 	if err != nil {
 		return err
 	}
@@ -86,7 +93,7 @@ func run(runs int, sites string, names []string) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	b := &bench{ctx: ctx, runs: runs, dir: dir, wend: filepath.Join(dir, "wend"), manuals: manuals}
+	b := &bench{ctx: ctx, runs: runs, dir: dir, wend: filepath.Join(dir, "wend"), manuals: manuals, repos: repos}
 	// Servers that drop their privileges must still be able to read it.
 	if err := errors.Join(os.Chmod(dir, 0o755), b.build("..", "./cmd/wend", b.wend)); err != nil {
 		return err

@@ -30,8 +30,9 @@ var (
 	liquidInclude = regexp.MustCompile(`^\{%-?\s*include(?:_relative|_cached)?\s+([^\s{}"'%]+?)(?:\s|-?%\})`)
 	liquidURL     = regexp.MustCompile(`^\{\{-?\s*["']([^"']*)["']\s*\|\s*(?:relative_url|absolute_url|prepend:\s*site\.baseurl)\s*-?\}\}$`)
 	liquidBase    = regexp.MustCompile(`^(?:\{\{-?\s*site\.url\s*-?\}\})?\{\{-?\s*site\.baseurl\s*-?\}\}`)
-	tagName       = regexp.MustCompile(`^\{\{?[%<#]-?\s*([\w/.-]*\w)`)
+	tagName       = regexp.MustCompile(`^\{\{?[%<#]-?\s*(/?)\s*([\w/.-]*\w)`)
 	hugoRef       = regexp.MustCompile("^\\{\\{[<%]\\s*(?:rel)?ref\\s+(?:path=)?(?:[\"`]([^\"`]*)[\"`]|([^\\s\"`=]+))\\s*/?[>%]\\}\\}$")
+	selfClosing   = regexp.MustCompile(`/\s*[>%]\}\}$`)
 	hugoArgument  = regexp.MustCompile(`\s(href|src|link)="([^"{]+)"`)
 	bookInclude   = regexp.MustCompile(`^\{\{\s*#(include|rustdoc_include|playground)\s+([^\s:}]+)`)
 	placeholder   = regexp.MustCompile(`\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<%.*%>`)
@@ -112,7 +113,7 @@ func (r *markdownReader) maskTemplates() {
 		}
 		tag, name := src[i:end], ""
 		if m := tagName.FindSubmatch(tag); m != nil {
-			name = string(m[1])
+			name = string(m[1]) + string(m[2])
 		}
 		if hiddenUntil != "" {
 			if name != hiddenUntil {
@@ -196,7 +197,9 @@ func (r *markdownReader) readTag(t *templateTag, name string) (closer string) {
 		case "ref", "relref":
 			literal(hugoRef, RelPage, true)
 		case "highlight", "code-toggle", "mermaid", "katex", "comment":
-			return "/" + name
+			if !selfClosing.Match(tag) {
+				return "/" + name
+			}
 		default:
 			for _, m := range hugoArgument.FindAllSubmatchIndex(tag, -1) {
 				kind := Anchor

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"sort"
+	"strings"
 )
 
 // A silenceScope says which links a comment silences.
@@ -27,10 +28,10 @@ type silencer struct {
 // silenceComment matches from the opening of a comment in HTML, MDX, Obsidian,
 // reStructuredText, AsciiDoc or MyST.
 var silenceComment = regexp.MustCompile(`(?:<!--|\{/\*|%%|^\s*(?:\.\.|//|%))\s*` +
-	`(wend-ignore(?:-start|-end|-file)?|markdown-link-check-(?:disable(?:-next-line|-line)?|enable))(?:\s*(?:-->|\*/\}|%%|$)|[\s:][^>}]*[>}]?)`)
+	`(wend-ignore(?:-start|-end|-file)?|(?:markdown-link-check|mlc)-(?:disable(?:-next-line|-line)?|enable))(?:\s*(?:-->|\*/\}|%%|$)|[\s:][^>}]*[>}]?)`)
 
 func maySilence(text []byte) bool {
-	return bytes.Contains(text, []byte("-ignore")) || bytes.Contains(text, []byte("markdown-link-check-"))
+	return bytes.Contains(text, []byte("-ignore")) || bytes.Contains(text, []byte("markdown-link-check-")) || bytes.Contains(text, []byte("mlc-"))
 }
 
 // silence marks the links that the comments in the source silence.
@@ -51,7 +52,7 @@ func findSilencers(text []byte) (found []silencer) {
 		nextEnd, _ := lineEnd(text, nextStart)
 		for _, m := range silenceComment.FindAllSubmatchIndex(line, -1) {
 			s := silencer{silenceRange, start, end}
-			switch string(line[m[2]:m[3]]) {
+			switch strings.Replace(string(line[m[2]:m[3]]), "mlc-", "markdown-link-check-", 1) {
 			case "wend-ignore":
 				if standsAlone(line, m[0], m[1]) {
 					s.start, s.end = nextStart, nextEnd
