@@ -26,6 +26,14 @@ var syntaxes = map[string][]string{
 		"---\n", "title: a\n", "# ", "a", "\n", "\r", "![", "[", "](", ")", "]", "[a]: ", "<", ">", "> ", "- ", "\t", " ", "|", "|-|\n", `\`, "`", "*", "_",
 		"http://", "www.", "a@b.c", "&amp;", "<a href=x>", "</a>", "<h1>", "</h1>", "[^a]: ", "<script>", "</script>", "é", "\x00", `"`, "{#a}",
 	},
+	format.RST: {
+		"a", "\n", "===\n", ".. ", "_", "a: ", "`", " <", ">", ":ref:", ":doc:", "``", "::", "   ", "\t", "- ", "toctree::", "image:: ", ":target: ",
+		"raw:: html\n", "<a href=x>", "glossary::", "[a] ", "__ ", "http://a/", `\`, "|", "é", "\xff", "\r", "wend-ignore",
+	},
+	format.AsciiDoc: {
+		"== ", "a", "\n", ":a: ", "http://a/", "{a}", "{", "[", "]", "[[", "#", ",", "<<", ">>", "xref:", "link:", "image::", "link=", "include::",
+		"ifdef::a[", "endif::[]", "----\n", "++++\n", "<a href=x>", "+", " ", `\`, ":idseparator: ", ".", "é", "\xff", "\r", "// wend-ignore",
+	},
 	"text/plain": {"<", "URL:", "http://", "a", ".", "(", ")", "\n", "> ", ">", " ", "www.", "mailto:", "@", "news:", "*", "&gt", ";", "。", "\xff", "'"},
 	"text/csv":   {"sep=", ";", "\n", "url", ",", `"`, "http://a/", " ", "b.pdf", "\t", "\r", "www.a", "|", "\u00a0", "\x00"},
 	"application/mbox": {
@@ -117,6 +125,8 @@ func FuzzHTML(f *testing.F)       { fuzzFormat(f, "text/html") }
 func FuzzXHTML(f *testing.F)      { fuzzFormat(f, "application/xhtml+xml") }
 func FuzzCSS(f *testing.F)        { fuzzFormat(f, "text/css") }
 func FuzzMarkdown(f *testing.F)   { fuzzFormat(f, "text/markdown") }
+func FuzzRST(f *testing.F)        { fuzzFormat(f, format.RST) }
+func FuzzAsciiDoc(f *testing.F)   { fuzzFormat(f, format.AsciiDoc) }
 func FuzzText(f *testing.F)       { fuzzFormat(f, "text/plain") }
 func FuzzCSV(f *testing.F)        { fuzzFormat(f, "text/csv") }
 func FuzzMail(f *testing.F)       { fuzzFormat(f, "application/mbox") }
