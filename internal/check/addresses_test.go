@@ -112,39 +112,42 @@ id: heat
 
 func TestGeneratorsThatGivePagesAddresses(t *testing.T) {
 	for name, project := range addressedProjects {
-		t.Run(name, func(t *testing.T) {
-			dir, archive := t.TempDir(), txtar.Parse([]byte(project))
-			if err := txtar.Write(archive, dir); err != nil {
-				t.Fatal(err)
+		t.Run(name, func(t *testing.T) { checkProject(t, name, project) })
+	}
+}
+
+// checkProject wants a broken link on exactly the lines that end in BROKEN, and the generator's name in the summary.
+func checkProject(t *testing.T, name, project string) {
+	dir, archive := t.TempDir(), txtar.Parse([]byte(project))
+	if err := txtar.Write(archive, dir); err != nil {
+		t.Fatal(err)
+	}
+	var got, want []string
+	for _, file := range archive.Files {
+		for i, line := range strings.Split(string(file.Data), "\n") {
+			if strings.HasSuffix(line, "BROKEN") {
+				want = append(want, fmt.Sprint(filepath.Join(dir, file.Name), ":", i+1))
 			}
-			var got, want []string
-			for _, file := range archive.Files {
-				for i, line := range strings.Split(string(file.Data), "\n") {
-					if strings.HasSuffix(line, "BROKEN") {
-						want = append(want, fmt.Sprint(filepath.Join(dir, file.Name), ":", i+1))
-					}
-				}
+		}
+	}
+	result, _, err := Job{Inputs: []weburl.URL{folder.AsFolder(folder.FileURL(dir))}, Dir: dir, Config: crawl.Config{}}.Run(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, p := range result.Problems {
+		for _, source := range p.Sources {
+			path, _ := LocalPath(source.URL)
+			if got = append(got, fmt.Sprint(path, ":", source.Line)); !slices.Contains(want, got[len(got)-1]) {
+				t.Errorf("%s: %s is %s: %s", got[len(got)-1], p.URL, p.Verdict, p.Reason)
 			}
-			result, _, err := Job{Inputs: []weburl.URL{folder.AsFolder(folder.FileURL(dir))}, Dir: dir, Config: crawl.Config{}}.Run(t.Context())
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, p := range result.Problems {
-				for _, source := range p.Sources {
-					path, _ := LocalPath(source.URL)
-					if got = append(got, fmt.Sprint(path, ":", source.Line)); !slices.Contains(want, got[len(got)-1]) {
-						t.Errorf("%s: %s is %s: %s", got[len(got)-1], p.URL, p.Verdict, p.Reason)
-					}
-				}
-			}
-			for _, place := range want {
-				if !slices.Contains(got, place) {
-					t.Errorf("%s is not reported", place)
-				}
-			}
-			if !slices.Contains(result.Summary.Generators, name) {
-				t.Errorf("the summary names %v", result.Summary.Generators)
-			}
-		})
+		}
+	}
+	for _, place := range want {
+		if !slices.Contains(got, place) {
+			t.Errorf("%s is not reported", place)
+		}
+	}
+	if !slices.Contains(result.Summary.Generators, name) {
+		t.Errorf("the summary names %v", result.Summary.Generators)
 	}
 }
