@@ -108,6 +108,9 @@ func (w *blockRewriter) openFence(at, end int) bool {
 		return false
 	}
 	f.prose = line[0] == ':' || w.mdx && string(info) == "mdx-code-block"
+	if w.dialect == MkDocs {
+		w.addAttributeIDs(info)
+	}
 	hideTo := end
 	if w.dialect == Sphinx && hasPrefix(info, "{") {
 		hideTo = w.openDirective(&f, end-len(info), end)

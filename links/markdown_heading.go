@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	explicitID  = regexp.MustCompile(`\{(?:/\*|:)? *(?:[^{}#]*\s)?(?:#([^\s{}*]+)|id="([^"]+)")[^{}]*\}`)
+	explicitID  = regexp.MustCompile(`\{(?:/\*|:)? *(?:[^{}#]*\s)?(?:#([^\s{}*]+)|id="?([^\s"{}]+)"?)[^{}]*\}`)
 	attributes  = regexp.MustCompile(`\s*\{(?::|/\*| *[.#]| *[\w-]+=)[^{}]*\}\s*$`)
 	commentID   = regexp.MustCompile(`<!--\s*#(\S+)\s*-->`)
 	docsifyID   = regexp.MustCompile(`(?:^|\s):id=(\S+)`)

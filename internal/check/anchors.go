@@ -95,5 +95,5 @@ func (s *site) finds(p *page, name string) bool {
 	if !p.own {
 		return has(prefix+decoded) || codeHostFragment.MatchString(decoded)
 	}
-	return p.markdown && (has(strings.TrimPrefix(decoded, prefix)) || codeHostFragment.MatchString(decoded))
+	return p.markdown && (has(strings.TrimPrefix(decoded, prefix)) || has(prefix+decoded) || codeHostFragment.MatchString(decoded))
 }

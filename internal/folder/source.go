@@ -17,9 +17,6 @@ import (
 // maxIncluded bounds the files that one page takes anchors from.
 const maxIncluded = 200
 
-// placeholders open the variables of the common template languages.
-var placeholders = []string{"{{", "{%", "${", "<%"}
-
 // Read parses a local document as the generator that holds it would. Links that
 // follow the generator's rules are given the URLs of the files that answer them,
 // and the page is given the anchors of what it includes.
@@ -38,9 +35,7 @@ func (s *Sites) Read(doc *links.Document, content []byte, u, base weburl.URL, co
 	mediaType, _, _ := strings.Cut(contentType, ";")
 	isSource := format.Is(mediaType, format.Anchored) && !format.Is(mediaType, format.Built)
 	if site == nil && !isSource {
-		if s.isTemplate(u, path, content) {
-			exemptTemplate(doc)
-		}
+		s.readUnbuilt(doc, content, u, mediaType)
 		return err
 	}
 	if linker, ok := site.(generator.Linker); ok && isSource {
@@ -66,28 +61,6 @@ func (s *Sites) Read(doc *links.Document, content []byte, u, base weburl.URL, co
 	addAnchors(site, doc, path, content)
 	s.includeAnchors(site, doc, included)
 	return err
-}
-
-// isTemplate reports whether a file that no generator holds is a template in a project's sources.
-func (s *Sites) isTemplate(u weburl.URL, path string, content []byte) bool {
-	if f := s.Of(u); f != nil && f.Built || len(s.generators.SitesAround(filepath.Dir(path))) == 0 {
-		return false
-	}
-	return slices.ContainsFunc(placeholders, func(mark string) bool { return bytes.Contains(content, []byte(mark)) })
-}
-
-// exemptTemplate marks the links with placeholders. If there are any, the file is
-// not served from where it is, and has anchors that others put in.
-func exemptTemplate(doc *links.Document) {
-	for i := range doc.Links {
-		if l := &doc.Links[i]; hasPlaceholder(l.Ref) {
-			l.Rel, l.NoFetch, doc.HasAnchors = links.RelComputed, true, false
-		}
-	}
-}
-
-func hasPlaceholder(ref string) bool {
-	return strings.ContainsAny(ref, "{<") && slices.ContainsFunc(placeholders, func(mark string) bool { return strings.Contains(ref, mark) })
 }
 
 func (s *Sites) isNavigation(site generator.Site, path string) bool {
@@ -145,7 +118,7 @@ type source struct {
 func (s *source) resolve(l *links.Link) (file string) {
 	special := strings.HasPrefix(l.Rel, "wend:")
 	if !l.NoFetch && hasPlaceholder(l.Ref) {
-		l.Rel, l.NoFetch = links.RelComputed, true
+		exempt(l)
 	}
 	if l.NoFetch || strings.HasPrefix(l.Ref, "//") || hasScheme(l.Ref) && (!special || strings.Contains(l.Ref, "://")) {
 		return ""
@@ -169,7 +142,7 @@ func (s *source) resolve(l *links.Link) (file string) {
 	}
 	switch {
 	case to.Computed, to == generator.Target{} && needsGenerator(l.Rel):
-		l.Rel, l.NoFetch = links.RelComputed, true
+		exempt(l)
 	case to.URL != "":
 		l.Ref = to.URL
 	case to.Path == "":

@@ -119,7 +119,7 @@ func Table() []Row {
 			Usage: "breadth or depth first; exact with --concurrency 1"},
 		{Key: "root", Field: "Root"},
 		{Key: "generator", Field: "Generator", Change: OnRefresh, Default: generator.Auto, Choices: generator.Choices(),
-			Usage: "whose conventions a source folder follows"},
+			Usage: "read sources as the site generator `NAME` does, such as mkdocs, or none"},
 		{Key: "remap", Field: "Remap"},
 
 		{Key: "max-pages", Field: "MaxPages", Change: Alone, Usage: "stop after fetching `N` URLs"},

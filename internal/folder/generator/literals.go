@@ -1,12 +1,8 @@
 package generator
 
 import (
-	"regexp"
 	"strings"
 )
-
-// literalToken matches a comment, a string, a word, or a mark of JavaScript.
-var literalToken = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|` + "`(?s:[^`\\\\]|\\\\.)*`" + `|[\w$]+|\\.|\S`)
 
 // A scriptObject is a pair of braces in a script, which is never run.
 type scriptObject struct {
@@ -48,7 +44,7 @@ func (p *scriptProperty) text() string {
 func scriptProperties(script []byte) (all []*scriptProperty) {
 	var tokens []string
 	var offsets []int
-	for _, at := range literalToken.FindAllIndex(script, -1) {
+	for _, at := range scriptToken.FindAllIndex(script, -1) {
 		if token := string(script[at[0]:at[1]]); len(token) == 1 || token[0] != '/' {
 			tokens, offsets = append(tokens, token), append(offsets, at[0])
 		}

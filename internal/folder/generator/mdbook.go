@@ -3,8 +3,10 @@ package generator
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
@@ -24,6 +26,7 @@ type mdBook struct {
 	chapters         map[string]bool   // by path; empty if they are not known
 	first            string            // the chapter that is also the front page
 	redirects        map[string]string // by address
+	outer            func() *mdBook    // the book whose folder this one's is in, or nil
 	includes         includeIndex
 }
 
@@ -32,6 +35,10 @@ func findMDBook(in Dir, forced bool) Site {
 		return nil
 	}
 	b := &mdBook{top: in.Path, config: in.First("book.toml"), chapters: map[string]bool{}, redirects: map[string]string{}}
+	b.outer = sync.OnceValue(func() *mdBook {
+		outer, _ := findMDBook(readDir(filepath.Dir(b.top)), false).(*mdBook)
+		return outer
+	})
 	config := readSettings(b.config)
 	b.src, b.base = in.Join(cmp.Or(config.text("book", "src"), "src")), config.text("output", "html", "site-url")
 	if b.config == "" && !isDir(b.src) {
@@ -56,7 +63,15 @@ func (*mdBook) Dialect() links.Dialect { return links.MDBook }
 
 func (b *mdBook) Holds(file string) bool {
 	isOutput := b.src == b.top && within(join(b.top, "book"), file)
-	return file == b.config || b.chapters[file] || within(b.src, file) && !isOutput
+	return file == b.config || b.chapters[file] || within(b.src, file) && !isOutput || b.isAnnex(file)
+}
+
+// isAnnex reports whether a page is in a folder beside src that has a summary and no
+// settings. Such pages are published among the book's, and link to those by address.
+func (b *mdBook) isAnnex(file string) bool {
+	dir := filepath.Dir(file)
+	return filepath.Dir(dir) == b.top && !within(b.src, file) && isMarkdownFile(file) &&
+		isFile(join(dir, "SUMMARY.md")) && !isFile(join(dir, "book.toml"))
 }
 
 func (b *mdBook) Includers(file string) []string { return b.includes.of(file, b, b.src, mdBookInclude) }
@@ -92,10 +107,24 @@ func (b *mdBook) Resolve(from string, l Link) Target {
 		return fileTarget(besideFile(from, l.Path), l)
 	case from == b.config:
 		return b.follow("", l, true, 0)
+	case b.isAnnex(from) && strings.HasSuffix(l.Path, ".html") && !isFile(besideFile(from, l.Path)):
+		if own := firstFile(besideFile(from, strings.TrimSuffix(l.Path, ".html")+".md")); own != "" {
+			return fileTarget(own, l)
+		}
+		return b.followFromOutside(l)
 	case !within(b.src, from):
 		return Target{}
 	}
 	return b.follow(relative(b.src, from), l, b.chapters[from], 0)
+}
+
+// followFromOutside resolves an address from the book's top for a page that is published
+// with it. A folder that the book does not have is another such publication.
+func (b *mdBook) followFromOutside(l Link) Target {
+	if dir, _, found := strings.Cut(path.Clean(l.Path), "/"); found && !isDir(join(b.src, dir)) {
+		return computed
+	}
+	return b.follow("", l, true, 0)
 }
 
 // follow resolves a link from an address. From what is published, a page that
@@ -106,6 +135,10 @@ func (b *mdBook) follow(page string, l Link, published bool, redirects int) Targ
 		ref, hasBase = "/"+ref[len(b.base):], true
 	}
 	address, inside := followAddress(page, ref)
+	if !inside && b.outer() != nil && path.Ext(address) == ".html" {
+		l.Path = strings.TrimPrefix(address, "../")
+		return b.outer().followFromOutside(l)
+	}
 	if !inside {
 		return computed // something that is published beside the book
 	}

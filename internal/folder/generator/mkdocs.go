@@ -193,11 +193,13 @@ func (m *mkDocs) ReadNavigation(_ string, content []byte) (found []links.Link, _
 }
 
 // Anchors takes the words in a page's comments for anchors if the site has hooks,
-// since a comment is how a page calls one.
+// since a comment is how a page calls one. Material's hook for options puts "+" before them.
 func (m *mkDocs) Anchors(_ string, content []byte) (more []string, complete bool) {
 	if m.hasHooks {
 		for _, comment := range mkDocsComment.FindAllSubmatch(content, -1) {
-			more = append(more, strings.Fields(string(comment[1]))...)
+			for word := range strings.FieldsSeq(string(comment[1])) {
+				more = append(more, word, "+"+word)
+			}
 		}
 	}
 	mayGenerate := slices.ContainsFunc([]string{":::", "[TAGS]", "material/tags", "!!swagger", "[OAD("}, func(mark string) bool {

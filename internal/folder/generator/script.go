@@ -25,7 +25,7 @@ func (l *scriptLiteral) key(n int) string {
 	return l.keys[len(l.keys)-1-n]
 }
 
-var scriptToken = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?(?:\*/|$)|'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|` + "`[^`]*`" + `|[\w$]+|\S`)
+var scriptToken = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?(?:\*/|$)|'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|` + "`(?:[^`\\\\]|\\\\.)*`" + `|[\w$]+|\\.|\S`)
 
 // scriptLiterals returns the strings that are whole values of properties, or whole
 // items of lists. It runs nothing, so one that is part of an expression is left out.

@@ -26,3 +26,19 @@ func FuzzScriptLiterals(f *testing.F) {
 		}
 	})
 }
+
+func FuzzScriptProperties(f *testing.F) {
+	f.Add([]byte("export default {base: '/a/', items: [{link: 'b', c: {d: `e`}}]} // f"))
+	f.Fuzz(func(t *testing.T, script []byte) {
+		last := 0
+		for _, p := range scriptProperties(script) {
+			if p.offset < last || p.offset > len(script) || p.owner == nil {
+				t.Fatalf("%q is at %d, after one at %d", p.key, p.offset, last)
+			}
+			last = p.offset
+		}
+		if _, err := new(vitePress).ReadNavigation("", script); err != nil {
+			t.Error(err)
+		}
+	})
+}
