@@ -76,7 +76,7 @@ func (r *adocReader) shorthandXref(s []byte, offset int) int {
 	}
 	inside, _, closed := bytes.Cut(s[2:], []byte(">>"))
 	target, text, hasText := bytes.Cut(inside, []byte(","))
-	if !closed && (!hasText || bytes.ContainsAny(target, " `")) {
+	if !closed && (!hasText || bytes.ContainsAny(target, " `") || bytes.Contains(text, []byte(">"))) {
 		return 0
 	}
 	r.xref(string(target), offset+2, text, false)

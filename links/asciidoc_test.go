@@ -31,7 +31,7 @@ func TestAsciiDocRels(t *testing.T) {
 }
 
 func TestAsciiDocAnchors(t *testing.T) {
-	d := parseDialect(t, Antora, ":idprefix: _\n:idseparator: _\n\n== Q & A\n\n== Q & A\n\n[#own]\n== b\n\n[[c]]d anchor:e[]", format.AsciiDoc)
+	d := parseDialect(t, Antora, format.AsciiDoc, ":idprefix: _\n:idseparator: _\n\n== Q & A\n\n== Q & A\n\n[#own]\n== b\n\n[[c]]d anchor:e[]")
 	wantStrings(t, "anchors", d.Anchors, "Q & A", "_q_a", "Q & A", "_q_a_2", "own", "c", "e")
 }
 

@@ -27,6 +27,9 @@ func (w *blockRewriter) openDirective(f *fence, start, end int) int {
 		rel = RelListing
 	case "image", "figure":
 		rel = RelAsset
+	case "figure-md":
+		w.addLabel(string(argument))
+		return end
 	case "code", "code-block", "code-cell", "sourcecode", "math", "raw", "eval-rst", "toctree", "mermaid", "graphviz",
 		"doctest", "testcode", "testoutput", "testsetup", "ipython", "productionlist", "autosummary":
 		f.prose = false

@@ -36,6 +36,7 @@ type rstReader struct {
 	// names holds the targets' names, and whether each leads to a place in the document.
 	names      map[string]bool
 	references []rstReference
+	unused     map[string]int // by name, the links of the targets with a relative URL
 	slugs      map[string]int // how often each of GitHub's anchors has been made
 }
 
@@ -48,7 +49,7 @@ type rstReference struct {
 func readRST(b *builder, body []byte, charset string) error {
 	b.source = decodeText(body, charset)
 	b.hasAnchors = true
-	r := rstReader{builder: b, names: map[string]bool{}, slugs: map[string]int{}}
+	r := rstReader{builder: b, names: map[string]bool{}, slugs: map[string]int{}, unused: map[string]int{}}
 	r.advance()
 	for !r.done {
 		r.block()
@@ -221,7 +222,11 @@ func (r *rstReader) target(name string, to rstLine) {
 		return
 	}
 	r.define(name, false)
+	n := len(r.links)
 	r.destination(to.text, to.offset, nil)
+	if name != "_" && len(r.links) > n && !bytes.Contains(to.text, []byte(":")) {
+		r.unused[rstName(name)] = n
+	}
 }
 
 func (r *rstReader) label(name string) {
@@ -348,8 +353,10 @@ func (r *rstReader) sphinxLink(ref string, offset int, rel string, text []byte) 
 }
 
 // addReferences adds the uses of names. One that leads to a URL has its link at the target.
+// A relative URL that nothing here uses is on no page, unless on one that includes this file.
 func (r *rstReader) addReferences() {
 	for _, ref := range r.references {
+		delete(r.unused, ref.name)
 		internal, known := r.names[ref.name]
 		rel := ""
 		if !known && r.opaque {
@@ -358,5 +365,8 @@ func (r *rstReader) addReferences() {
 		if internal || !known {
 			r.addSourceLink("#"+rstID(ref.name), ref.offset, Anchor, rel, []byte(ref.name))
 		}
+	}
+	for _, i := range r.unused {
+		r.setRel(&r.links[i], RelComputed)
 	}
 }

@@ -110,6 +110,14 @@ func (r *rstReader) simpleReference(s []byte, floor, i int) {
 	if !closesMarkup(s[i+1:]) {
 		return
 	}
+	if i > floor && s[i-1] == '|' { // a substitution that is a reference too
+		near := max(floor, i-maxText)
+		open := near + bytes.LastIndexByte(s[near:i-1], '|')
+		if open >= near && open+2 < i && !isSpace(s[open+1]) && !isSpace(s[i-2]) {
+			r.refer(string(s[open+1:i-1]), open+1)
+		}
+		return
+	}
 	start, joint := i, true
 	for start > floor && i-start < maxText {
 		c, size := utf8.DecodeLastRune(s[floor:start])

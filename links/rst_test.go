@@ -12,15 +12,6 @@ func withRel(l Link) string {
 	return strings.TrimSpace(l.Ref + " " + strings.TrimPrefix(l.Rel, "wend:"))
 }
 
-func parseDialect(t *testing.T, dialect Dialect, body, mediaType string) *Document {
-	t.Helper()
-	d := &Document{Dialect: dialect}
-	if err := d.Parse([]byte(body), testBase, mediaType); err != nil {
-		t.Fatal(err)
-	}
-	return d
-}
-
 func TestRSTPositions(t *testing.T) {
 	table{
 		{"é `a <b.rst>`_ and http://c/.", "b.rst@1:7 | http://c/@1:20"},
@@ -40,6 +31,7 @@ func TestRSTOutsideSphinx(t *testing.T) {
 	table{
 		{":doc:`a` :ref:`b` :func:`c`", "a computed | b computed"},
 		{".. include:: a.rst\n.. include:: <isonum.txt>\n.. literalinclude:: b.py", "a.rst include | b.py listing"},
+		{"a_ |b c|_\n\n.. _a: a.html\n.. _b c: b.html\n.. _d: d.html", "a.html | b.html | d.html computed"},
 		{"{% for a_ in b %}", "#a computed"},
 		{".. wend-ignore\n\n`a <b>`_\n`c <d>`_", "b ignored | d"},
 		{".. wend-ignore-start\n\nhttp://a/\n\n.. wend-ignore-end\n\nhttp://b/", "http://a/ ignored | http://b/"},
@@ -49,7 +41,7 @@ func TestRSTOutsideSphinx(t *testing.T) {
 }
 
 func TestRSTInSphinx(t *testing.T) {
-	d := parseDialect(t, Sphinx, ".. _My Label:\n\n:doc:`a </b>` :ref:`c\nd` :ref:`!e` :download:`f.zip`\n\n.. toctree::\n   :hidden:\n\n   self\n   G <g>\n", format.RST)
+	d := parseDialect(t, Sphinx, format.RST, ".. _My Label:\n\n:doc:`a </b>` :ref:`c\nd` :ref:`!e` :download:`f.zip`\n\n.. toctree::\n   :hidden:\n\n   self\n   G <g>\n")
 	wantStrings(t, "links", each(d, withRel), "/b page", "c d label", "f.zip asset", "g page")
 	wantStrings(t, "places", each(d, withPosition), "/b@3:10", "c d@3:21", "f.zip@4:25", "g@10:7")
 	wantStrings(t, "anchors", d.Anchors, "my-label", "label:my label")

@@ -12,6 +12,7 @@ var referencingProjects = map[string]string{
 -- docs/conf.py --
 extensions = ["myst_parser", "sphinx.ext.intersphinx", "sphinx.ext.autosummary"]
 intersphinx_mapping = {"python": ("https://python.test/", None)}
+html_additional_pages = {"contents": "contents.html"}
 html_static_path = ["files"]
 rst_epilog = """
 .. _shop: https://kiln.test/
@@ -25,9 +26,11 @@ rst_epilog = """
    genindex
    BROKEN
 
-:ref:´Wedging´ :ref:´cones´ :ref:´python:tut´ :ref:´comparisons´ :term:´slip´ shop_
+:ref:´Wedging´ :ref:´cones´ :ref:´python:tut´ :ref:´comparisons´ :ref:´fire_--pots´ :term:´slip´ shop_
 :doc:´../guide/steps´ :doc:´api/kiln.fire´ ´a <guide/steps.html#wedge-the-clay>´_ ´b <_static/a.pdf>´_
+´d <contents.html>´_
 :ref:´wedgign´ BROKEN
+:ref:´fire-pots´ BROKEN
 :doc:´guide/stops´ BROKEN
 ´c <guide/steps.html#throw>´_ BROKEN
 nowhere_ BROKEN
@@ -44,6 +47,11 @@ nowhere_ BROKEN
 Wedge the clay
 ==============
 
+.. _renamed:
+
+Fire the pots
+-------------
+
 .. image:: /files/kiln.*
 .. image:: BROKEN
 .. glossary::
@@ -56,11 +64,36 @@ Wedge the clay
 
 [a](guide/steps.rst) [b](#wedging) [c](guide/steps) {ref}´wedging´ {doc}´index´
 
+:::{figure-md} chart
+:::
+
+[e](#chart) [f](#library/os)
+
 {doc}´steps´ BROKEN
 
 [d](#throwing) BROKEN
 -- docs/files/a.pdf --
 -- docs/files/kiln.svg --
+`,
+	"github": `
+-- .git/HEAD --
+-- book.adoc --
+= Pots
+:imagesdir: images
+
+include::parts/one.adoc[]
+-- parts/one.adoc --
+== One
+
+image:kiln.png[] <<parts/one#_one>> <<in-another-part>> link:../README.rst#q--a[]
+image:oven.png[] BROKEN
+-- README.rst --
+Q & A
+=====
+
+´a <book.adoc#one>´_ :ref:´sphinx´
+´b <book.adoc#two>´_ BROKEN
+-- images/kiln.png --
 `,
 	"antora": `
 -- antora.yml --
@@ -82,7 +115,7 @@ nav:
 
 xref:guide:steps.adoc#_wedge[] xref:{steps}#cones[] xref:1.0@kiln:guide:former.adoc[] xref:glazes::ash.adoc[]
 xref:{unset}.adoc[] image:guide:kiln.png[] xref:attachment$collected.pdf[] link:guide/steps.html[]
-xref:steps.adoc[] BROKEN
+xref:lost/steps.adoc[] BROKEN
 xref:{steps}#_throw[] BROKEN
 <<cones>> BROKEN
 -- modules/guide/pages/steps.adoc --

@@ -168,10 +168,10 @@ func (a *antora) Resolve(from string, l Link) Target {
 }
 
 // mayCollect reports whether the build may add a missing file. Pages and images are
-// taken to be complete in a folder that has some.
+// taken to be complete in a module that has some.
 func (a *antora) mayCollect(file string) bool {
-	_, family := a.place(file)
-	return a.collects && (family != "pages" && family != "images" || !isDir(filepath.Dir(file)))
+	module, family := a.place(file)
+	return a.collects && (family != "pages" && family != "images" || !isDir(join(a.root, "modules/"+module+"/"+family)))
 }
 
 // existsForAnotherModule reports whether a partial's reference works in the pages of some module.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/links"
@@ -22,15 +23,16 @@ var (
 
 // A gitHubRepository shows its files under /OWNER/REPO/blob/BRANCH/.
 type gitHubRepository struct {
-	top  string
-	name string // OWNER/REPO, if a remote tells
+	top   string
+	name  string // OWNER/REPO, if a remote tells
+	books func() asciiDocBooks
 }
 
 func findGitHub(in Dir, forced bool) Site {
 	if !forced && !in.Has(".git") {
 		return nil
 	}
-	return &gitHubRepository{in.Path, gitHubName(in)}
+	return &gitHubRepository{in.Path, gitHubName(in), sync.OnceValue(func() asciiDocBooks { return readAsciiDocBooks(in.Path) })}
 }
 
 func gitHubName(in Dir) string {
@@ -58,6 +60,8 @@ func (g *gitHubRepository) Resolve(from string, l Link) Target {
 	address, inside := followAddress(relative(g.top, from), l.Path)
 	info, err := os.Stat(file)
 	switch {
+	case err != nil && inside && format.ByName(from) == format.AsciiDoc:
+		return g.books().resolve(from, l)
 	case !inside && err != nil:
 		return g.above(address, l)
 	case !inside || err != nil:

@@ -88,34 +88,17 @@ func (s *sphinx) uses(words ...string) bool {
 	})
 }
 
-// Anchors gives a page the targets of rst_prolog and rst_epilog, and a part those of the pages that include it.
-func (s *sphinx) Anchors(file string, _ []byte) (more []string, complete bool) {
-	index := s.index()
-	more = slices.Clone(index.everywhere)
-	for _, includer := range index.includers[file] {
-		more = append(more, index.pages[includer].anchors...)
-	}
-	return more, true
+// Anchors gives a page the targets of rst_prolog and rst_epilog.
+func (s *sphinx) Anchors(string, []byte) (more []string, complete bool) {
+	return s.index().everywhere, true
 }
+
+func (s *sphinx) Includers(file string) []string { return s.index().includers[file] }
 
 func (s *sphinx) Resolve(from string, l Link) Target {
-	if l.Rel == links.RelLabel {
-		return s.index().label(from, l.Ref)
-	}
-	// Paths in an included file count from the page that includes it.
-	to := s.resolveFrom(from, l)
-	for _, includer := range s.index().includers[from] {
-		if to.Path != "" && !isFile(to.Path) {
-			if other := s.resolveFrom(includer, l); other.Computed || isFile(other.Path) || !within(s.source, from) && len(s.index().includers[from]) == 1 {
-				return other
-			}
-		}
-	}
-	return to
-}
-
-func (s *sphinx) resolveFrom(from string, l Link) Target {
 	switch l.Rel {
+	case links.RelLabel:
+		return s.index().label(from, l.Ref)
 	case links.RelPage:
 		return s.document(from, l)
 	case links.RelInclude, links.RelListing, links.RelAsset:
@@ -234,6 +217,10 @@ func (s *sphinx) address(from string, l Link) Target {
 			return to
 		}
 	}
+	// No heading's anchor has these characters, so it is a term or another project's name.
+	if target := weburl.Unescape(l.Fragment); isMyST && l.Path == "" && strings.ContainsAny(target, " /") {
+		return s.index().label(from, "term:"+target)
+	}
 	top, _, _ := strings.Cut(name, "/")
 	switch {
 	case found != "":
@@ -241,7 +228,8 @@ func (s *sphinx) address(from string, l Link) Target {
 	case isDir(file):
 		return Target{}
 	case !within(s.source, file) && !slices.Contains(s.suffixes, filepath.Ext(file)), !isMyST && strings.HasPrefix(l.Path, "/"),
-		isBuiltInPage(strings.TrimSuffix(name, ".html")), slices.Contains([]string{"_images", "_modules", "_downloads", "_sources"}, top), s.isGenerated(file):
+		isBuiltInPage(strings.TrimSuffix(name, ".html")), slices.Contains(s.conf["html_additional_pages"], strings.TrimSuffix(name, ".html")),
+		slices.Contains([]string{"_images", "_modules", "_downloads", "_sources"}, top), s.isGenerated(file):
 		return computed
 	}
 	return Target{Path: file, Fragment: l.Fragment}

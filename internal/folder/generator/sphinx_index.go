@@ -29,6 +29,7 @@ type sphinxIndex struct {
 	labels    map[string]Target
 	sections  map[string]Target // by the letters of the anchor, with and without those of the page's name
 	used      map[string]bool   // the labels that are referred to
+	subjects  map[string]string // by label, the letters of its page's name and of the section after it
 	generated []string          // folders that the build fills
 
 	everywhere       []string // the anchors of rst_prolog and rst_epilog
@@ -45,7 +46,7 @@ type sphinxPage struct {
 func (s *sphinx) readIndex() *sphinxIndex {
 	x := &sphinxIndex{
 		site: s, pages: map[string]sphinxPage{}, includers: map[string][]string{},
-		labels: map[string]Target{}, sections: map[string]Target{}, used: map[string]bool{},
+		labels: map[string]Target{}, sections: map[string]Target{}, used: map[string]bool{}, subjects: map[string]string{},
 	}
 	x.inDocstrings = sync.OnceValue(s.docstringLabels)
 	x.files = slices.DeleteFunc(filesIn(s.source), func(file string) bool { return !s.isPage(file) })
@@ -98,13 +99,14 @@ func (x *sphinxIndex) readPage(doc *links.Document, file string) (included []str
 	_ = doc.Parse(content, weburl.URL{}, mediaType) // the check reports what cannot be read
 	x.pages[file] = sphinxPage{slices.Clone(doc.Anchors), bytes.Contains(content, []byte("auto")) && sphinxObjects.Match(content) || bytes.Contains(content, []byte("function::"))}
 	pageName := letters(strings.TrimSuffix(relative(x.site.source, file), filepath.Ext(file)))
-	for _, anchor := range doc.Anchors {
+	for i, anchor := range doc.Anchors {
 		to := Target{Path: file, Fragment: url.PathEscape(anchor)}
 		if !format.Is(links.Detect(file, nil), format.Anchored) {
 			to.Fragment = ""
 		}
 		if label, isLabel := strings.CutPrefix(anchor, "label:"); isLabel {
 			x.labels[label] = to
+			x.subjects[label] = pageName + letters(strings.Join(doc.Anchors[i+1:min(i+2, len(doc.Anchors))], ""))
 		} else {
 			x.sections[letters(anchor)], x.sections[pageName+letters(anchor)] = to, to
 		}
@@ -166,14 +168,22 @@ func (x *sphinxIndex) label(from, ref string) Target {
 }
 
 // resemblesLocal reports whether an unknown label is most likely a slip for one of the
-// project's: it has a typo or a short tail, or is the start or end of a label that nothing refers to.
+// project's: it has a typo or a short tail, or fits a label that nothing refers to, by
+// being its start or end or by describing its section.
 func (x *sphinxIndex) resemblesLocal(name string) bool {
+	var words []string
+	// A short name fits too much, and an option's label is made by an extension.
+	if len(name) >= 8 && !strings.Contains(name, "--") {
+		words = strings.FieldsFunc(name, func(c rune) bool { return !unicode.IsLetter(c) })
+	}
 	for label := range x.labels {
 		short, long := name, label
 		if len(short) > len(long) {
 			short, long = long, short
 		}
-		renamed := !x.used[label] && 2*len(short) >= len(long) && (strings.HasPrefix(long, short) || strings.HasSuffix(long, short))
+		overlaps := 2*len(short) >= len(long) && (strings.HasPrefix(long, short) || strings.HasSuffix(long, short))
+		describes := len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(x.subjects[label], word) })
+		renamed := !x.used[label] && (overlaps || describes)
 		extended := len(label) >= 2*(len(name)-len(label)) && strings.HasPrefix(name, label)
 		if renamed || extended || differsByTypo(name, label) {
 			return true
