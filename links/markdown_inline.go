@@ -141,3 +141,18 @@ func (r *markdownReader) docsifyOptions(l *pendingLink, title string) {
 		r.setRel(l, RelAsset)
 	}
 }
+
+// lastDefinitions lets the last definition of a label win, as Python-Markdown does.
+type lastDefinitions struct {
+	parser.Context
+	byLabel map[string]parser.Reference
+}
+
+func (c lastDefinitions) AddReference(ref parser.Reference) {
+	c.byLabel[util.ToLinkReference(ref.Label())] = ref
+}
+
+func (c lastDefinitions) Reference(label string) (parser.Reference, bool) {
+	ref, found := c.byLabel[label]
+	return ref, found
+}

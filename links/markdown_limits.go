@@ -61,6 +61,9 @@ func limitsOf(pc parser.Context) *markdownLimits { return pc.Get(limitsKey).(*ma
 func (r *markdownReader) parse(src []byte) (root ast.Node, limited bool) {
 	limits := &markdownLimits{searchBudget: 256<<20 + 64*int64(len(src))}
 	pc := parser.NewContext()
+	if r.dialect == MkDocs {
+		pc = lastDefinitions{pc, map[string]parser.Reference{}}
+	}
 	pc.Set(limitsKey, limits)
 	pc.Set(readerKey, r)
 	root = markdownParser.Parse(text.NewReader(src), parser.WithContext(pc))

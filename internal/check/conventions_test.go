@@ -74,6 +74,11 @@ nav:
 
 [a](guide/steps.md#wedge-1) BROKEN
 
+[twice]
+
+[twice]: lost.md
+[twice]: api.md
+
 --8<--
 parts/BROKEN
 --8<--
@@ -84,7 +89,7 @@ parts/BROKEN
 <!-- md:option heat -->
 
 ~~~ { .sh #sample }
-fire
+::: fire
 ~~~
 
 --8<-- "parts/shared.md"
@@ -128,6 +133,10 @@ hero:
 -- en/guide/part.md --
 ## Shared
 -- en/glazes/[name].md --
+-- en/studio.md --
+[a](#wheel)
+
+<Studio />
 -- public/kiln.png --
 `,
 	"mdbook": `

@@ -3,7 +3,6 @@ package generator
 import (
 	"bytes"
 	"cmp"
-	"io/fs"
 	"net/url"
 	"path"
 	"regexp"
@@ -44,7 +43,7 @@ func applyAddressRules(rules []addressRule, address string) string {
 
 func findDocsify(in Dir, forced bool) Site {
 	// The pages of a built site are not worth reading twice.
-	hasSources := in.Has(".nojekyll") || slices.ContainsFunc(in.Entries, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), ".md") })
+	hasSources := in.Has(".nojekyll") || slices.ContainsFunc(in.Entries, isMarkdownEntry)
 	var page []byte
 	if hasSources && in.Has("index.html") {
 		page = ReadText(in.Join("index.html"))

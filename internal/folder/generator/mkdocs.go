@@ -1,7 +1,6 @@
 package generator
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -21,8 +20,8 @@ var (
 	mkDocsSnippet = regexp.MustCompile(`-8<-+\s+["']?([^"'\s:]+)`)
 	mkDocsComment = regexp.MustCompile(`<!--(.*?)-->`)
 	// mkDocsGenerated matches what plugins replace with headings.
-	mkDocsGenerated = regexp.MustCompile(`(?m)^[ \t]*(?:::: ?\S|\[TAGS\]|<!-- material/tags|!!swagger|\[OAD\()`)
-	mkDocsMacro     = regexp.MustCompile(`(?m)^(?:\{\{.*\(|\{%-? *(?:for|include))`)
+	mkDocsGenerated = regexp.MustCompile(`^(?:::: ?\S|\[TAGS\]|!!swagger|\[OAD\()`)
+	mkDocsMacro     = regexp.MustCompile(`^(?:\{\{.*\(|\{%-? *(?:for|include))`)
 	// mkDocsOutput matches what MkDocs, its themes and common plugins add to a site.
 	mkDocsOutput = regexp.MustCompile(`^(?:sitemap\.xml(?:\.gz)?|404\.html|search\.html|search/search_index\.json|objects\.inv|feed_\w+\.(?:xml|json)|` +
 		`llms(?:-full)?\.txt|print_page(?:/|\.html)|img/favicon\.ico|assets/images/(?:favicon\.png|social/.*)|assets/\w+/(?:bundle|main|palette)\..*)$`)
@@ -192,21 +191,26 @@ func (m *mkDocs) ReadNavigation(_ string, content []byte) (found []links.Link, _
 	return found, nil
 }
 
-// Anchors takes the words in a page's comments for anchors if the site has hooks,
-// since a comment is how a page calls one. Material's hook for options puts "+" before them.
+// Anchors takes the names of options in a page's comments for anchors if the site has
+// hooks, since a comment is how a page calls one. Material's hook puts "+" before them.
 func (m *mkDocs) Anchors(_ string, content []byte) (more []string, complete bool) {
 	if m.hasHooks {
 		for _, comment := range mkDocsComment.FindAllSubmatch(content, -1) {
 			for word := range strings.FieldsSeq(string(comment[1])) {
-				more = append(more, word, "+"+word)
+				more = append(more, "+"+word)
+				if strings.ContainsAny(word, ".:") {
+					more = append(more, word)
+				}
 			}
 		}
 	}
-	mayGenerate := slices.ContainsFunc([]string{":::", "[TAGS]", "material/tags", "!!swagger", "[OAD("}, func(mark string) bool {
-		return bytes.Contains(content, []byte(mark))
-	})
-	isGenerated := mayGenerate && mkDocsGenerated.Match(content) || m.uses("macros", "markdownextradata") && mkDocsMacro.Match(content)
-	return more, !isGenerated
+	hasMacros := m.uses("macros", "markdownextradata")
+	for line := range proseLines(content) {
+		if mkDocsGenerated.Match(line) || hasMacros && mkDocsMacro.Match(line) {
+			return more, false
+		}
+	}
+	return more, true
 }
 
 func (m *mkDocs) Resolve(from string, l Link) Target {
@@ -218,6 +222,8 @@ func (m *mkDocs) Resolve(from string, l Link) Target {
 			return Target{}
 		}
 		return computed // a template is at the address of each page that uses it
+	case m.uses("tags") && strings.HasPrefix(l.Fragment, "tag:"):
+		return computed
 	case strings.HasPrefix(l.Fragment, "__") && !strings.HasSuffix(l.Fragment, "__"): // the theme's tabs, lines and controls
 		l.Fragment = ""
 	}

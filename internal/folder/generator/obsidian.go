@@ -3,6 +3,7 @@ package generator
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -20,7 +21,7 @@ type obsidianVault struct {
 }
 
 func findObsidian(in Dir, forced bool) Site {
-	if !forced && !in.Has(".obsidian") {
+	if !forced && !in.Has(".obsidian") && (!in.Has("publish.css") || !slices.ContainsFunc(in.Entries, isMarkdownEntry)) {
 		return nil
 	}
 	return &obsidianVault{in.Path, sync.OnceValue(func() map[string][]string {

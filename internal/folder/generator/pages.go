@@ -2,6 +2,8 @@ package generator
 
 import (
 	"bytes"
+	"io/fs"
+	"iter"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -16,6 +18,8 @@ import (
 )
 
 func isMarkdownFile(name string) bool { return format.ByName(name) == format.Markdown }
+
+func isMarkdownEntry(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), ".md") }
 
 // isBuiltFile reports whether a file is one that a browser loads as it is.
 func isBuiltFile(name string) bool { return format.Is(format.ByName(name), format.Built) }
@@ -47,6 +51,26 @@ func followAddress(page, ref string) (address string, inside bool) {
 		address += "/"
 	}
 	return address, !strings.HasPrefix(address, "../")
+}
+
+// proseLines yields the lines of Markdown that are outside fenced code, without their indentation.
+func proseLines(text []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		var fence []byte
+		for line := range bytes.Lines(text) {
+			line = bytes.TrimSpace(line)
+			marker := line[:len(line)-len(bytes.TrimLeft(line, "`~"))]
+			switch {
+			case fence != nil && len(marker) == len(line) && bytes.HasPrefix(marker, fence):
+				fence = nil
+			case fence != nil:
+			case len(marker) >= 3 && !bytes.Contains(line[len(marker):], marker):
+				fence = marker
+			case !yield(line):
+				return
+			}
+		}
+	}
 }
 
 // An includeIndex knows which of a site's pages include which files. It reads

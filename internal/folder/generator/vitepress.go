@@ -192,6 +192,18 @@ func (v *vitePress) MoreLinks(_ string, content []byte) (found []links.Link) {
 	return found
 }
 
+// Anchors cannot tell those of a page that has components in the place of sections.
+func (*vitePress) Anchors(_ string, content []byte) (more []string, complete bool) {
+	complete = true
+	for line := range proseLines(content) {
+		if bytes.HasPrefix(line, []byte("##")) {
+			return nil, true
+		}
+		complete = complete && (len(line) < 2 || line[0] != '<' || line[1] < 'A' || line[1] > 'Z')
+	}
+	return nil, complete
+}
+
 func (v *vitePress) Resolve(from string, l Link) Target {
 	isSourceFile := strings.HasPrefix(l.Rel, "wend:")
 	switch {
