@@ -17,7 +17,7 @@ var (
 	docsifyID   = regexp.MustCompile(`(?:^|\s):id=(\S+)`)
 	docsifyFlag = regexp.MustCompile(`\s*\{docsify-ignore(?:-all)?\}`)
 	emojiName   = regexp.MustCompile(`:[a-z0-9_+-]+:`)
-	blockID     = regexp.MustCompile(`(?:^|\s)(\^[A-Za-z0-9-]+)\s*$`)
+	blockID     = regexp.MustCompile(`(?:^|\s|\]\])(\^[A-Za-z0-9-]+)\s*$`)
 	htmlHeading = regexp.MustCompile(`(?is)<h[1-6](?:\s[^<>]*)?>(.*?)</h[1-6]\s*>`)
 	htmlTag     = regexp.MustCompile(`<[^<>]*>`)
 )

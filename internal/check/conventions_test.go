@@ -203,6 +203,10 @@ hero:
 -- guide/Firing Steps.md --
 ## Wedge the clay
 Cone six. ^cone
+
+![[kiln.png]]^photo
+
+[[#^photo]]
 -- files/kiln.png --
 -- .trash/Thrown away.md --
 `,
