@@ -55,6 +55,7 @@ type builder struct {
 	links   []pendingLink
 	anchors []span
 	title   span
+	places  []placeRun
 
 	language, canonical    span
 	noIndex, passwordField bool
@@ -233,12 +234,13 @@ func (b *builder) finish(d *Document) {
 	for i := range b.links {
 		f, l := &b.links[i], &d.Links[i]
 		l.Ref, l.Text, l.Rel = get(f.ref), get(f.text), get(f.rel)
-		l.Template = f.template
+		l.Template, l.place = f.template, 0
 		l.Kind = f.kind
 		l.NoFollow = f.noFollow
 		l.NoFetch = f.noFetch
 		l.Line, l.Column = at.advance(int(f.offset))
 	}
+	b.finishPlaces(d, arena)
 	if !isASCII(b.arena) {
 		d.repairStrings()
 	}

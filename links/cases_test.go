@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/testkit/testenv"
 	"github.com/wend/wend/weburl"
 )
@@ -75,7 +76,7 @@ func (c checkerCase) walk(t *testing.T) (linked map[string]bool) {
 	linked = map[string]bool{c.Start: true}
 	for queue := []string{c.Start}; len(queue) > 0; queue = queue[1:] {
 		route := c.Routes[queue[0]]
-		if !Supported(route.Headers["Content-Type"]) {
+		if !Supported(route.Headers["Content-Type"]) || format.Is(route.Headers["Content-Type"], format.Document) {
 			continue
 		}
 		d, err := Parse([]byte(route.text()), weburl.MustParse(caseOrigin+queue[0]), route.Headers["Content-Type"])

@@ -43,6 +43,9 @@ var (
 	mboxStart  = regexp.MustCompile(`^From \S+ .*\n[\w-]+:`)
 	menuItem   = regexp.MustCompile(`^[0-9a-zA-Z+:;<][^\t\n]*\t[^\t\n]*\t[\w.:()\[\]-]*\t\d+(?:\t[+?])?\r?\n`)
 
+	marcLeader  = regexp.MustCompile(`^\d{5}[a-z]{2}.{3}22\d{5}.{3}45..\d{12}`)
+	bibtexStart = regexp.MustCompile(`^(?:\s|%.*[\r\n])*@[a-zA-Z]+\s*\{[^\s,={}]+\s*,\s*[\w-]+\s*=`)
+
 	markdownLink = regexp.MustCompile(`(?:^|[\s(!*])\[[^\]\n]+\](?:\([^\s)]+[ )]|: +https?://)`)
 	gemtextLink  = regexp.MustCompile(`(?m)^=>[ \t]*\S*[/.]`)
 	htmlLink     = regexp.MustCompile(`(?i)<a\s[^<>]*\bhref=`)
@@ -51,7 +54,14 @@ var (
 // sniff recognizes a format by its first bytes. Text that shows no format is plain
 // text only if anyText is set, so that source code is not taken for prose.
 func sniff(head []byte, anyText bool) string {
-	head = textenc.Decode(head[:min(len(head), 1024)])
+	head = head[:min(len(head), 1024)]
+	if packed := sniffPacked(head); packed != "" && anyText {
+		return packed
+	}
+	if marcLeader.Match(head) {
+		return format.MARC
+	}
+	head = textenc.Decode(head)
 	if len(head) == 0 || isBinary(head) {
 		return ""
 	}
@@ -84,6 +94,14 @@ func sniff(head []byte, anyText bool) string {
 		return format.Bookmarks
 	case !anyText:
 		return ""
+	case hasPrefix(trimSpace(head), "TY  - "):
+		return format.RIS
+	case hasPrefix(trimSpace(head), "=LDR "):
+		return format.MARCText
+	case bibtexStart.Match(head):
+		return format.BibTeX
+	case hasPrefix(trimSpace(head), "<") && holdsMARC(head):
+		return format.MARCXML
 	case markdownLink.Match(head):
 		return format.Markdown
 	case gemtextLink.Match(head):

@@ -113,6 +113,9 @@ func readXML(b *builder, body []byte, charset string) error {
 					return readSVG(b, body, charset)
 				case "urlset", "sitemapindex", "rss", "rdf", "feed", "entry", "opml", "xbel":
 				default:
+					if holdsMARC(r.src) {
+						return readMARCXML(b, body, charset)
+					}
 					return nil
 				}
 			}

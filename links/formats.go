@@ -49,6 +49,18 @@ func readerFor(mediaType string) formatReader {
 		return readGopherMenu
 	case format.XML, format.RSS, format.Atom:
 		return readXML
+	case format.PDF, format.EPUB, format.Word, format.Excel, format.PowerPoint, format.ODT, format.ODS, format.ODP:
+		return readPacked
+	case format.BibTeX:
+		return readBibTeX
+	case format.RIS:
+		return readRIS
+	case format.MARC:
+		return readMARC
+	case format.MARCXML:
+		return readMARCXML
+	case format.MARCText:
+		return readMARCText
 	case format.Gzip:
 		return readGzip
 	case format.FTPListing:

@@ -43,6 +43,10 @@ var syntaxes = map[string][]string{
 	},
 	format.Bookmarks: {"[", "{", `"url"`, ":", `"a"`, ",", `"name":"é"`, "}", "]", "1"},
 	format.Manifest:  {"{", `"icons":`, "[", `{"src":`, `"a"`, "}", ",", "]", `"start_url":`, "1", "\n"},
+	format.BibTeX:    {"@a{k,", "@string{", "a", "=", "url={", "note=", `"`, "http://a/", `\_`, `\doi{`, "10.1000/1", "{", "}", "#", ",", "%", "\n", "doi={", " "},
+	format.RIS:       {"TY  - A\n", "UR  - ", "http://a/", ";", " ", "\n", "DO  - ", "10.1000/1", "ID  - ", "\xff", "ER  -\n"},
+	format.MARCText:  {"=LDR  a\n", "=001  ", "=856  40", "$u", "http://a/", "{dollar}", "$", " ", "\n", "=024  7", "$a", "$2doi"},
+	format.MARCXML:   {"<record>", `<datafield tag="856">`, `<subfield code="u">`, "<![CDATA[", "http://a/", "]]>", "</subfield>", "</datafield>", "</record>", "\r\n"},
 	format.URIList:   {"http://a/", ".", "\n", "#", " ", "\r", "\xff"},
 	"application/xml": {
 		"<rss>", "<urlset>", "<item xml:base='a/'>", "<title>", "a", "</title>", "<link>", "&amp;", "</link>", "<link href='b'/>", "<description>",

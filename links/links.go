@@ -2,7 +2,8 @@
 //
 // It reads HTML, XHTML, SVG and CSS as a browser does, and also Markdown, plain
 // text, mail, CSV, bookmark exports, gopher menus, gemtext, sitemaps, feeds, web app
-// manifests and directory listings. Start with [Parse]; [Detect] names a file's media type.
+// manifests, directory listings, PDF, EPUB, Office and OpenDocument files, BibTeX, RIS
+// and MARC 21. Start with [Parse]; [Detect] names a file's media type.
 // The package does no I/O, and its time is linear in the size of the document.
 package links
 
@@ -62,7 +63,8 @@ type Link struct {
 	// with white space collapsed, cut at about 200 bytes.
 	Text string
 	// Line and Column give the position of the URL's first character. Both
-	// count from 1, and columns count characters.
+	// count from 1, and columns count characters. They are 0 in a binary format,
+	// for which there is [Document.Place].
 	Line, Column int32
 	Kind         Kind
 	// NoFollow is set by rel="nofollow" and by a robots meta element.
@@ -73,6 +75,7 @@ type Link struct {
 	// Template reports that the link stands outside the main text of an HTML or
 	// XHTML page: in its head, navigation, header, footer or sidebar.
 	Template bool
+	place    uint32 // from 1, in the Document's places
 	// Rel is the rel attribute of an a, area or link element, in lower case, with
 	// white space collapsed, cut at about 100 bytes. For a meta element it is the
 	// property, such as "og:image", and for SVG's use element it is "use". For a
@@ -97,7 +100,7 @@ type Document struct {
 	// Links are in document order.
 	Links []Link
 	// HasAnchors reports that fragments can be judged by Anchors, as they can
-	// for HTML, XHTML and Markdown.
+	// for HTML, XHTML and Markdown. A PDF file's are its named destinations, and "page=1" and so on.
 	HasAnchors bool
 	// Shell reports an HTML page with scripts and next to no text or links.
 	Shell bool
@@ -122,6 +125,7 @@ type Document struct {
 	// parse overwrites it.
 	Text []byte
 
+	places  []string
 	scratch *builder
 }
 
@@ -153,8 +157,8 @@ func (d *Document) Parse(body []byte, from weburl.URL, contentType string) error
 		err = fmt.Errorf("%w %q", ErrUnsupported, cmp.Or(mediaType, contentType))
 	case len(body) > maxBody:
 		err = fmt.Errorf("document is larger than %d MiB", maxBody>>20)
-	case binaryFormat(body) != "" && mediaType != "text/html" && !strings.HasSuffix(mediaType, "gzip"):
-		err = fmt.Errorf("%s, not text; save it as CSV or plain text", binaryFormat(body))
+	case binaryFormat(body) != "" && mediaType != "text/html" && !format.Is(mediaType, format.Packed) && !strings.HasSuffix(mediaType, "gzip"):
+		err = fmt.Errorf("%s, not text; give it its own extension, or save it as CSV or plain text", binaryFormat(body))
 	default:
 		err = read(b, body, charset)
 	}

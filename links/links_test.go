@@ -145,7 +145,7 @@ func TestDetect(t *testing.T) {
 		{"main.go", "// http://a/\n", ""},
 		{"package.json", `{"name": "x"}`, ""},
 		{"photo", "\x89PNG\r\n\x1a\n\x00\x00", ""},
-		{"paper", "%PDF-1.4\n", ""},
+		{"paper", "%PDF-1.4\n", format.PDF},
 		{"empty", "", ""},
 		{"page.php", "<!DOCTYPE html>\n", "text/html"},
 		{"page.php", "<?php echo 1;", ""},

@@ -40,6 +40,8 @@ func (b *builder) scanText(s []byte) {
 				b.addBare(s[done+start:done+end], done+start)
 				done += end
 				i = done - 1
+			} else if end := b.addProseDOI(s, i); end > i {
+				i, done = end-1, end
 			}
 		}
 	}

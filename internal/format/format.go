@@ -39,6 +39,23 @@ const (
 	Folder     = "inode/directory" // a crawled folder that has no index
 )
 
+// The media types of documents and catalogues.
+const (
+	PDF        = "application/pdf"
+	EPUB       = "application/epub+zip"
+	Word       = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+	Excel      = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+	PowerPoint = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
+	ODT        = "application/vnd.oasis.opendocument.text"
+	ODS        = "application/vnd.oasis.opendocument.spreadsheet"
+	ODP        = "application/vnd.oasis.opendocument.presentation"
+	BibTeX     = "text/x-bibtex"
+	RIS        = "application/x-research-info-systems"
+	MARC       = "application/marc"
+	MARCXML    = "application/marcxml+xml"
+	MARCText   = "text/x-marc-mnemonic"
+)
+
 // Traits say how a format is treated.
 type Traits uint16
 
@@ -58,10 +75,19 @@ const (
 	PlainData
 	// Supporting formats are read in a folder only if something links to them.
 	Supporting
-	// Download formats hold no links, so a HEAD request is enough for them.
+	// Download formats are seldom read for links, so a HEAD request is tried first.
 	Download
 	// Vague types are what servers call a file that they do not know.
 	Vague
+	// Document formats are papers, office files and catalogues. On a site they are read only on request.
+	Document
+	// Packed formats are binary, and can be read only whole.
+	Packed
+)
+
+const (
+	catalogue      = Readable | PlainData | Document
+	packedDocument = catalogue | Packed | Download
 )
 
 type row struct {
@@ -98,6 +124,20 @@ var table = []row{
 	{Listing, "", Readable, nil},
 	{FTPListing, "", Readable, nil},
 
+	{PDF, ".pdf", packedDocument, []string{"application/x-pdf"}},
+	{EPUB, ".epub", packedDocument, nil},
+	{Word, ".docx .docm .dotx", packedDocument, []string{"application/vnd.ms-word.document.macroenabled.12"}},
+	{Excel, ".xlsx .xlsm .xltx", packedDocument, []string{"application/vnd.ms-excel.sheet.macroenabled.12"}},
+	{PowerPoint, ".pptx .pptm .ppsx .potx", packedDocument, []string{"application/vnd.openxmlformats-officedocument.presentationml.slideshow"}},
+	{ODT, ".odt .ott", packedDocument, nil},
+	{ODS, ".ods .ots", packedDocument, nil},
+	{ODP, ".odp .otp", packedDocument, nil},
+	{BibTeX, ".bib .bibtex", catalogue, []string{"application/x-bibtex"}},
+	{RIS, ".ris", catalogue, nil},
+	{MARC, ".mrc .marc", catalogue, nil},
+	{MARCXML, ".marcxml .mrcx", catalogue, nil},
+	{MARCText, ".mrk .mrk8", catalogue, nil},
+
 	{JSON, ".json", Vague, nil},
 	{Binary, ".bin .iso .img .exe .msi .dmg .whl", Download | Vague, []string{"binary/octet-stream"}},
 	{"text/javascript", ".js .mjs", Download, nil},
@@ -129,16 +169,10 @@ var table = []row{
 	{"video/x-matroska", ".mkv", Download, nil},
 	{"video/x-msvideo", ".avi", Download, nil},
 
-	{"application/pdf", ".pdf", Download, nil},
 	{"application/postscript", ".ps", Download, nil},
-	{"application/epub+zip", ".epub", Download, nil},
 	{"application/msword", ".doc", Download, nil},
 	{"application/vnd.ms-excel", ".xls", Download, nil},
 	{"application/vnd.ms-powerpoint", ".ppt", Download, nil},
-	{"application/vnd.openxmlformats-officedocument.wordprocessingml.document", ".docx", Download, nil},
-	{"application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", ".xlsx", Download, nil},
-	{"application/vnd.openxmlformats-officedocument.presentationml.presentation", ".pptx", Download, nil},
-	{"application/vnd.oasis.opendocument.text", ".odt", Download, nil},
 
 	{"application/zip", ".zip", Download, nil},
 	{"application/x-tar", ".tar", Download, nil},
