@@ -42,6 +42,9 @@ type Config struct {
 	NoFollow bool
 	// Sitemap adds the sitemaps of the starts' sites as starts.
 	Sitemap bool
+	// ReadDocuments reads the PDF, EPUB, office and catalogue files of a site or a built
+	// folder. Without it they are only confirmed, unless they are starts.
+	ReadDocuments bool
 	// Refresh revisits the stored crawl with conditional requests, and drops
 	// what is no longer linked. Scope, Include, Exclude and Schemes may change.
 	Refresh bool

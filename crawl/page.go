@@ -78,6 +78,7 @@ type Link struct {
 	NoFollow     bool
 	Rel          string // the rel attribute, in lower case
 	Template     bool   // it stands outside the page's main text
+	Place        string // in a document or catalogue, such as "page 3"
 }
 
 // An Inlink is a link, and the page that holds it.
@@ -87,7 +88,7 @@ type Inlink struct {
 }
 
 func newLink(l *store.Link, target string) Link {
-	return Link{target, l.Fragment, links.Kind(l.Kind), l.Text, l.Line, l.Column, l.NoFollow, l.Rel, l.Template}
+	return Link{target, l.Fragment, links.Kind(l.Kind), l.Text, l.Line, l.Column, l.NoFollow, l.Rel, l.Template, l.Place}
 }
 
 // Progress is how far a run has come.

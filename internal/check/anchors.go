@@ -81,6 +81,9 @@ func (s *site) lacking(p *page, fragment string) *page {
 // finds follows HTML's "select the indicated part".
 func (s *site) finds(p *page, name string) bool {
 	has := func(name string) bool { return s.hasKey(s.anchorKey(p, name)) }
+	if p.packed != "" {
+		return findsInDocument(p.packed, name, has)
+	}
 	decoded := weburl.Unescape(name)
 	if has(name) || has(decoded) || strings.EqualFold(decoded, "top") {
 		return true

@@ -65,6 +65,8 @@ type Source struct {
 	Line   int    `json:"line,omitempty"`
 	Column int    `json:"column,omitempty"`
 	Text   string `json:"text"`
+	// Place is the page, slide, cell, chapter or record, in a format that has those.
+	Place string `json:"place,omitempty"`
 }
 
 // A Result is all that a check found. Its JSON form is the json report.
@@ -98,6 +100,9 @@ type Summary struct {
 	// NotChecked counts those of the Links that only a build of the site can tell.
 	NotChecked int `json:"not_checked,omitempty"`
 
+	// Unread counts the files of input folders that were not read for links, by extension.
+	Unread map[string]int `json:"unread,omitempty"`
+
 	// CutShort counts the inputs, and the documents of input folders, that were not read whole.
 	CutShort int `json:"cut_short,omitempty"`
 
@@ -130,7 +135,7 @@ func (r *Result) sort() {
 			strings.Compare(a.Reason, b.Reason), strings.Compare(a.Suggestion, b.Suggestion))
 	})
 	for _, p := range r.Problems {
-		slices.SortFunc(p.Sources, func(a, b Source) int {
+		slices.SortStableFunc(p.Sources, func(a, b Source) int {
 			return cmp.Or(strings.Compare(a.URL, b.URL), a.Line-b.Line, a.Column-b.Column)
 		})
 	}

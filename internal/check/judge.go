@@ -27,6 +27,8 @@ type Options struct {
 	// Ignore and Cache may be nil. Cache is given the new good verdicts.
 	Ignore *Ignore
 	Cache  *Cache
+	// SkipFile is as in crawl.Config.
+	SkipFile func(path string, dir bool) bool
 }
 
 type judge struct {
@@ -77,6 +79,7 @@ func Judge(ctx context.Context, db store.Reader, o Options) (*Result, error) {
 		return nil, err
 	}
 	r := &Result{Summary: j.summarize(), Problems: []Problem{}}
+	r.Summary.Unread = j.unreadFiles(ctx)
 	r.inputFailed = j.judgeInputs() || r.Summary.CutShort > 0
 	if err := j.suggestAnchors(ctx, db); err != nil {
 		return nil, err

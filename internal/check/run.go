@@ -93,7 +93,7 @@ func (job Job) Run(ctx context.Context) (result *Result, stats crawl.Stats, err 
 	}
 	options := Options{
 		Directory: directory, Inputs: job.Inputs,
-		Generator: cfg.Generator, Accept: job.Accept, Ignore: ignore, Cache: job.Cache,
+		Generator: cfg.Generator, Accept: job.Accept, Ignore: ignore, Cache: job.Cache, SkipFile: cfg.SkipFile,
 	}
 	err = engine.Read(ctx, cmp.Or(job.Database, db.Name()), func(r store.Reader) (err error) {
 		result, err = Judge(ctx, r, options)

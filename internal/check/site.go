@@ -25,6 +25,7 @@ type page struct {
 	url      string
 	spelling string // as requested
 	reason   string
+	packed   string // its media type, if it is a binary document
 	code     int
 	links    int
 	state    store.State
@@ -113,6 +114,9 @@ func readSite(ctx context.Context, db store.Reader, accept Codes) (*site, error)
 			fetched: stored.Seq != 0, empty: stored.Size == 0, download: format.Is(stored.MediaType, format.Download) && !format.Is(stored.MediaType, format.Readable|format.Vague),
 			brokeOff: stored.Cause == store.NoAnswer && stored.Traits&store.Followed != 0 && stored.Hash == 0,
 			markdown: format.Is(stored.MediaType, format.Anchored) && !format.Is(stored.MediaType, format.Built), picture: stored.MediaType == format.SVG, redirect: stored.Redirect != "",
+		}
+		if format.Is(stored.MediaType, format.Packed) {
+			p.packed = format.Canonical(stored.MediaType)
 		}
 		switch {
 		case !accept.has(p.code):

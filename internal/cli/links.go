@@ -13,6 +13,7 @@ import (
 
 	"github.com/wend/wend/fetch"
 	"github.com/wend/wend/internal/text/prose"
+	"github.com/wend/wend/internal/text/safetext"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
@@ -35,7 +36,8 @@ which they stand. No link is followed. An INPUT is a URL, a file, or - for
 standard input.
 
 The formats are HTML, XHTML, SVG, CSS, Markdown, plain text, mail, CSV, TSV,
-bookmark exports, sitemaps, RSS, Atom, OPML, gophermaps, gemtext, and the
+bookmark exports, sitemaps, RSS, Atom, OPML, gophermaps, gemtext, PDF, EPUB,
+Word, Excel, PowerPoint, OpenDocument, BibTeX, RIS, MARC 21, and the
 listings of folders and of FTP, news, WAIS and Prospero servers. The format is
 told from the media type, the name and the first bytes. Encodings, line ends
 and a table's separator are found by themselves.
@@ -192,6 +194,7 @@ type linkRecord struct {
 	Source   string `json:"source"`
 	Line     int32  `json:"line"`
 	Column   int32  `json:"column"`
+	Place    string `json:"place,omitempty"`
 	NoFollow bool   `json:"nofollow,omitempty"`
 }
 
@@ -200,15 +203,19 @@ func (l *lister) print(source string, doc *links.Document) (printed int) {
 	encoder := json.NewEncoder(l.out)
 	encoder.SetEscapeHTML(false)
 	for _, link := range doc.Links {
+		switch link.Rel {
+		case links.RelComputed, links.RelLabel, links.RelPost, links.RelWiki, links.RelAddress:
+			continue // only its site's generator makes a URL of it
+		}
 		u, err := doc.Base.Resolve(link.Ref)
 		if err != nil {
 			l.out.Flush()
-			l.warnf("%s:%d:%d: %v", source, link.Line, link.Column, err)
+			l.warnf("%s: %v", prose.Place(source, int(link.Line), int(link.Column), safetext.Line(doc.Place(link))), err)
 			continue
 		}
 		printed++
 		if l.flags.json {
-			_ = encoder.Encode(linkRecord{u.Redacted(), link.Kind.String(), link.Text, source, link.Line, link.Column, link.NoFollow})
+			_ = encoder.Encode(linkRecord{u.Redacted(), link.Kind.String(), link.Text, source, link.Line, link.Column, doc.Place(link), link.NoFollow})
 		} else {
 			fmt.Fprintln(l.out, u)
 		}

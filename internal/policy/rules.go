@@ -195,12 +195,30 @@ func (r *Rules) Screen(u weburl.URL, e *store.Entry, first bool) (Treatment, sto
 	return how, verdict
 }
 
+// readsDocument is IsDocument for papers, office files and catalogues, which are
+// often large, and which a site only offers for download.
+func (r *Rules) readsDocument(u weburl.URL, role store.Role, how Treatment, mediaType string) bool {
+	wanted := r.ReadDocuments
+	if graph.IsLocal(u) && !wanted {
+		wanted = !slices.ContainsFunc(r.Local.Folders, func(f folder.Folder) bool { return f.Built })
+		if f := r.Local.Of(u); f != nil {
+			wanted = !f.Built
+		}
+	}
+	if how == Confirm {
+		return wanted && format.Canonical(mediaType) == format.PDF && r.IsOwn(u) // for its anchors
+	}
+	return wanted || role&(store.Start|store.Moved) != 0
+}
+
 // IsDocument reports whether a resource of a type is worth downloading for its
 // links or anchors.
 func (r *Rules) IsDocument(u weburl.URL, role store.Role, how Treatment, mediaType string) bool {
 	switch {
 	case !links.Supported(mediaType):
 		return false
+	case format.Is(mediaType, format.Document):
+		return r.readsDocument(u, role, how, mediaType)
 	case how == Confirm:
 		hasAnchors := format.Is(mediaType, format.Anchored) && (graph.IsLocal(u) || !format.Is(mediaType, format.PlainData))
 		return hasAnchors || mediaType == format.SVG && r.IsOwn(u) // it may be a sprite

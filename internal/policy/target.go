@@ -9,6 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/doi"
 	"github.com/wend/wend/internal/folder"
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy/guard"
@@ -85,7 +86,7 @@ type Source struct {
 
 // Target judges a resolved link that has no fragment.
 func (r *Rules) Target(from *Source, link weburl.URL) store.Target {
-	spelled, remapped := r.Remapped(r.Passwords.take(link))
+	spelled, remapped := r.Remapped(r.Passwords.take(doi.Resolved(link)))
 	if from.Built && graph.IsLocal(spelled) && (remapped || graph.IsLocal(from.URL)) {
 		spelled = r.Passwords.take(r.Local.Rewritten(spelled))
 	}

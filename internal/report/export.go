@@ -187,5 +187,8 @@ func appendLink(b []byte, quotedTarget string, l *store.Link) []byte {
 		b = strconv.AppendInt(append(b, `,"line":`...), int64(l.Line), 10)
 		b = strconv.AppendInt(append(b, `,"col":`...), int64(l.Column), 10)
 	}
+	if l.Place != "" {
+		b = store.AppendString(append(b, `,"place":`...), l.Place)
+	}
 	return append(b, '}')
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
@@ -21,20 +20,21 @@ type linkRow struct {
 	Text     string `json:"text"`
 	Line     int    `json:"line,omitempty"`
 	Column   int    `json:"col,omitempty"`
+	Place    string `json:"place,omitempty"`
 }
 
 func newLinkRow(source, target string, l *store.Link) linkRow {
-	return linkRow{source, target, l.Fragment, l.Kind.String(), l.Text, l.Line, l.Column}
+	return linkRow{source, target, l.Fragment, l.Kind.String(), l.Text, l.Line, l.Column, l.Place}
 }
 
 func (l *linkRow) position() string {
 	if l.Line == 0 {
-		return ""
+		return l.Place
 	}
-	return fmt.Sprintf("%d:%d", l.Line, l.Column)
+	return prose.Place(fmt.Sprintf("%d:%d", l.Line, l.Column), 0, 0, l.Place)
 }
 
-func (l *linkRow) place() string { return strings.TrimSuffix(l.Source+":"+l.position(), ":") }
+func (l *linkRow) place() string { return prose.Place(l.Source, l.Line, l.Column, l.Place) }
 
 func (l *linkRow) hash() string {
 	if l.Fragment == "" {

@@ -30,7 +30,7 @@ type Settings struct {
 
 	CheckExternal, CheckOwnHost              bool
 	SkipExamples                             bool
-	Sitemap                                  bool
+	Sitemap, ReadDocuments                   bool
 	IgnoreRobots, AllowPrivate, AllowActions bool
 
 	MaxPages int
@@ -115,6 +115,7 @@ func Table() []Row {
 		{Key: "skip-examples", Field: "SkipExamples", Change: Rejudging},
 		{Key: "nofollow", Field: "NoFollow", Usage: `do not follow links marked rel="nofollow"`},
 		{Key: "sitemap", Field: "Sitemap", Change: Rejudging, Usage: "start from the site's sitemaps too"},
+		{Key: "documents", Field: "ReadDocuments", Change: OnRefresh, Usage: "read a site's PDF, EPUB, office and catalogue files too"},
 		{Key: "order", Field: "Order", Default: BreadthFirst, Choices: []string{BreadthFirst, DepthFirst},
 			Usage: "breadth or depth first; exact with --concurrency 1"},
 		{Key: "root", Field: "Root"},

@@ -14,9 +14,9 @@ import (
 // A page's links are stored as one JSON object, which SQL views unpack. Its keys
 // are the targets' IDs, and each value is an array of occurrences:
 //
-//	{"17":[[kind,line,column,"text","fragment","written","rel"],…],…}
+//	{"17":[[kind,line,column,"text","fragment","written","rel","place"],…],…}
 //
-// Kind has the two bits below added. Of the last three items, those at the end
+// Kind has the two bits below added. Of the last four items, those at the end
 // are left out when empty. Writing a row per link instead takes five times as long.
 const noFollowBit, templateBit = 4, 8
 
@@ -37,14 +37,18 @@ func AppendOccurrence(dst []byte, l *Link) []byte {
 	dst = append(strconv.AppendUint(dst, uint64(l.Line), 10), ',')
 	dst = append(strconv.AppendUint(dst, uint64(l.Column), 10), ',')
 	dst = AppendString(dst, l.Text)
-	if l.Fragment != "" || l.Written != "" || l.Rel != "" {
+	hasRel := l.Rel != "" || l.Place != ""
+	if l.Fragment != "" || l.Written != "" || hasRel {
 		dst = AppendString(append(dst, ','), l.Fragment)
 	}
-	if l.Written != "" || l.Rel != "" {
+	if l.Written != "" || hasRel {
 		dst = AppendString(append(dst, ','), l.Written)
 	}
-	if l.Rel != "" {
+	if hasRel {
 		dst = AppendString(append(dst, ','), l.Rel)
+	}
+	if l.Place != "" {
+		dst = AppendString(append(dst, ','), l.Place)
 	}
 	return append(dst, ']')
 }
@@ -230,6 +234,9 @@ func (r *unpacker) link(l *Link) {
 	}
 	if r.take(',') {
 		l.Rel = r.text()
+	}
+	if r.take(',') {
+		l.Place = r.text()
 	}
 	r.expect(']')
 }

@@ -150,4 +150,5 @@ type Link struct {
 	// like a host name or a mail address without its scheme, or climbs out of its repository.
 	Written string
 	Rel     string
+	Place   string // in a document or catalogue, such as "page 3"
 }

@@ -86,6 +86,8 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 	content := w.body.bytes
 	if whole {
 		page.Size, page.Hash = int64(len(content)), xxh3.Hash(content)
+	} else if format.Is(readAs, format.Packed) {
+		content = nil
 	} else {
 		// An endless page is not worth all the memory that its links would take.
 		// And a link that is cut in two would be another link.
@@ -104,6 +106,7 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 
 	var doubt store.Verdict
 	switch {
+	case v.How != policy.Follow && format.Is(readAs, format.Document): // it is there, whether or not its anchors can be read
 	case !whole:
 		doubt = policy.CutOff(store.OverMaxBody, "larger than %s", byteCount(maxBody))
 	case readErr != nil:
@@ -112,7 +115,7 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 		doubt = store.Verdict{State: store.Unverified, Cause: store.TooManyLinks, Reason: "too many links to record them all"}
 	case swollen:
 		doubt = store.Verdict{State: store.Unverified, Cause: store.TooManyLinks, Reason: "its base URL is too long to record all its links"}
-	case err != nil && v.Job.Role&store.Start != 0:
+	case err != nil && (v.Job.Role&store.Start != 0 || format.Is(readAs, format.Document)):
 		doubt = store.Verdict{State: store.Unverified, Cause: store.Unreadable, Reason: "cannot be read: " + policy.ShortText(err.Error())}
 	case v.How == policy.Follow && graph.IsWeb(v.URL) && leadsDown(&w.document):
 		doubt = w.rules.CheckCopy(v.URL, page.Hash)
@@ -200,6 +203,11 @@ func isVague(v *Visit, declared string) bool {
 	return declared == "" || v.Job.Role&store.Sitemap != 0 || named && (format.Is(declared, format.Vague) || !format.Is(declared, format.Readable))
 }
 
+// isMislabelledDocument reports whether a name shows a document that its server does not know.
+func isMislabelledDocument(u weburl.URL, declared string) bool {
+	return (format.Is(declared, format.Vague) || declared == "application/zip") && format.Is(format.ByName(u.Path()), format.Document)
+}
+
 func isMedia(mediaType string) bool {
 	major, _, _ := strings.Cut(mediaType, "/")
 	return major == "image" || major == "audio" || major == "video"
@@ -224,6 +232,8 @@ func (w *visitor) readsAs(v *Visit, declared string, head []byte) string {
 		readAs = format.Manifest
 	case graph.IsLocal(v.URL) && v.How == policy.Follow && w.rules.Local.IsNavigation(v.URL):
 		return format.Text
+	case role&store.Start == 0 && isMislabelledDocument(v.URL, declared):
+		readAs = format.ByName(v.URL.Path())
 	case !isVague(v, declared):
 	case role&store.Sitemap != 0 && sitemapFormat(head) != "":
 		readAs = sitemapFormat(head)

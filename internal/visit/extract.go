@@ -70,7 +70,7 @@ func (x *extractor) targets(doc *links.Document, holder *policy.Holder) []store.
 	for i, g := range x.groups {
 		x.withhold(&x.distinct[i], g, &doc.Links[g.chief], holder)
 	}
-	return x.pack(doc.Links)
+	return x.pack(doc)
 }
 
 // withhold applies the rules that go by how a target is linked.
@@ -164,7 +164,8 @@ func escapeFragment(fragment string) string {
 	return fragment
 }
 
-func (x *extractor) pack(found []links.Link) []store.Target {
+func (x *extractor) pack(doc *links.Document) []store.Target {
+	found := doc.Links
 	if len(found) >= manyLinks {
 		size := 0
 		for i := range found {
@@ -181,7 +182,7 @@ func (x *extractor) pack(found []links.Link) []store.Target {
 			_, fragment := splitFragment(l.Ref)
 			link := store.Link{
 				Kind: store.Kind(l.Kind), NoFollow: l.NoFollow, Template: l.Template, Rel: l.Rel, Line: int(l.Line), Column: int(l.Column),
-				Text: policy.MaskPassword(l.Text), Fragment: escapeFragment(fragment),
+				Text: policy.MaskPassword(l.Text), Fragment: escapeFragment(fragment), Place: doc.Place(*l),
 			}
 			if suspect && mayLackScheme(l.Ref) || x.base.LeavesRepository(l.Ref) {
 				link.Written = l.Ref

@@ -38,6 +38,9 @@ func (w Writer) github(out *bufio.Writer, r *check.Result) error {
 				if s.Line > 0 {
 					at += fmt.Sprintf("line=%d,col=%d,", s.Line, s.Column)
 				}
+				if s.Place != "" {
+					message += " (at " + w.place(s) + ")"
+				}
 			} else if len(p.Sources) > 0 {
 				message += " (at " + w.place(s) + ")"
 			}

@@ -80,9 +80,9 @@ func (w Writer) sarifText(at sarifPlace) (uri, text string) {
 		if path == "" || strings.HasSuffix(path, "/") {
 			path += "index"
 		}
-		if len(at.problem.Sources) > 0 {
-			text += " (at " + w.place(at.source) + ")"
-		}
+	}
+	if !inDir && len(at.problem.Sources) > 0 || at.source.Place != "" {
+		text += " (at " + w.place(at.source) + ")"
 	}
 	return (&url.URL{Path: path}).String(), text
 }

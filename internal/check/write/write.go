@@ -3,11 +3,14 @@ package write
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -80,10 +83,7 @@ func (w Writer) name(url string) string {
 
 // place names a source as editors and terminals understand it.
 func (w Writer) place(s check.Source) string {
-	if s.Line == 0 {
-		return w.name(s.URL)
-	}
-	return fmt.Sprintf("%s:%d:%d", w.name(s.URL), s.Line, s.Column)
+	return prose.Place(w.name(s.URL), s.Line, s.Column, safetext.Line(s.Place))
 }
 
 // advice says how to mend a problem, or nothing.
@@ -156,6 +156,7 @@ func Sentence(s *check.Summary) string {
 	if s.NotChecked > 0 {
 		text += fmt.Sprintf(" Did not check %s that only a build can tell.", prose.Count(s.NotChecked, "link"))
 	}
+	text += unread(s.Unread)
 	var left []string
 	if s.Pruned > 0 {
 		left = append(left, prose.Count(s.Pruned, "URL")+" as pruned (--no-prune tries them)")
@@ -175,11 +176,39 @@ func Sentence(s *check.Summary) string {
 	return text
 }
 
+// unread counts the files that were not read, and names their commonest kinds.
+func unread(counts map[string]int) string {
+	const named = 5
+	if len(counts) == 0 {
+		return ""
+	}
+	kinds := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
+	var parts []string
+	total, others := 0, 0
+	for _, kind := range kinds {
+		total += counts[kind]
+		if len(parts) == named || kind == "other" {
+			others += counts[kind]
+		} else {
+			parts = append(parts, prose.Number(counts[kind])+" "+kind)
+		}
+	}
+	if others > 0 {
+		parts = append(parts, prose.Number(others)+" other")
+	}
+	return fmt.Sprintf(" Did not read %s (%s).", prose.Count(total, "file"), strings.Join(parts, ", "))
+}
+
 // csv writes a row for each place.
 func (w Writer) csv(out *bufio.Writer, r *check.Result) error {
 	number := func(n int) string { return strings.TrimPrefix(strconv.Itoa(n), "0") }
 	rows := csv.NewWriter(out)
-	_ = rows.Write([]string{"url", "verdict", "kind", "reason", "code", "suggestion", "source", "line", "column", "text"})
+	header := []string{"url", "verdict", "kind", "reason", "code", "suggestion", "source", "line", "column", "text"}
+	hasPlace := func(s check.Source) bool { return s.Place != "" }
+	if slices.ContainsFunc(r.Problems, func(p check.Problem) bool { return slices.ContainsFunc(p.Sources, hasPlace) }) {
+		header = append(header, "place") // only then, as scripts may count the columns
+	}
+	_ = rows.Write(header)
 	for _, p := range r.Problems {
 		sources := p.Sources
 		if len(sources) == 0 {
@@ -187,7 +216,7 @@ func (w Writer) csv(out *bufio.Writer, r *check.Result) error {
 		}
 		for _, s := range sources {
 			row := []string{w.name(p.URL), string(p.Verdict), string(p.Kind), p.Reason, number(p.Code), w.name(p.Suggestion),
-				w.name(s.URL), number(s.Line), number(s.Column), s.Text}
+				w.name(s.URL), number(s.Line), number(s.Column), s.Text, s.Place}[:len(header)]
 			for i, cell := range row {
 				row[i] = safetext.Cell(safetext.Line(cell))
 			}

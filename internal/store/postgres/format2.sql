@@ -56,7 +56,8 @@ SELECT s.url AS source,
        nullif((o ->> 1)::integer, 0) AS line,
        nullif((o ->> 2)::integer, 0) AS col,
        nullif(o ->> 6, '') AS rel,
-       (o ->> 0)::integer & {template link} = 0 AS in_main_text
+       (o ->> 0)::integer & {template link} = 0 AS in_main_text,
+       o ->> 7 AS place
 FROM wend_urls s
 JOIN wend_contents c ON c.id = s.id
 CROSS JOIN jsonb_each(c.links::jsonb) g

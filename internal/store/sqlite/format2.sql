@@ -54,7 +54,8 @@ SELECT s.url AS source,
        nullif(json_extract(o.value, '$[1]'), 0) AS line,
        nullif(json_extract(o.value, '$[2]'), 0) AS col,
        nullif(json_extract(o.value, '$[6]'), '') AS rel,
-       json_extract(o.value, '$[0]') & {template link} = 0 AS in_main_text
+       json_extract(o.value, '$[0]') & {template link} = 0 AS in_main_text,
+       json_extract(o.value, '$[7]') AS place
 FROM urls s
 CROSS JOIN contents c ON c.id = s.id
 CROSS JOIN json_each(c.links) g
