@@ -42,15 +42,20 @@ func readBibTeX(b *builder, body []byte, charset string) error {
 
 // peek passes over white space and comments, and returns the next byte or 0.
 func (r *bibtexReader) peek() byte {
+	const noBreakSpace = "\u00a0"
 	for {
 		r.i = skipSpace(r.src, r.i)
 		if r.i >= len(r.src) {
 			return 0
 		}
-		if r.src[r.i] != '%' {
+		switch {
+		case hasPrefix(r.src[r.i:], noBreakSpace): // an entry that was copied from a web page
+			r.i += len(noBreakSpace)
+		case r.src[r.i] == '%':
+			_, r.i = lineEnd(r.src, r.i)
+		default:
 			return r.src[r.i]
 		}
-		_, r.i = lineEnd(r.src, r.i)
 	}
 }
 
@@ -69,7 +74,7 @@ func (r *bibtexReader) word(ends string) string {
 	for r.i < len(r.src) && !isSpace(r.src[r.i]) && strings.IndexByte(ends, r.src[r.i]) < 0 {
 		r.i++
 	}
-	return string(r.src[start:r.i])
+	return strings.TrimSpace(string(r.src[start:r.i]))
 }
 
 func (r *bibtexReader) name() string { return strings.ToLower(r.word(`{}(),=#"@%`)) }

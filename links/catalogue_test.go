@@ -36,6 +36,7 @@ func TestBibTeX(t *testing.T) {
 		"entry knuth84: http://a/x_y%20~z@5:36", "entry knuth84: http://b/@6:20", "entry knuth84: http://c/@7:22",
 		"entry knuth84: https://doi.org/10.1000/1@7:48", "entry knuth84: https://doi.org/10.1000/a_b%3C1%3E@8:10",
 		"entry two: http://macro/tail@10:18", "entry two: https://doi.org/10.1000/2@10:44")
+	table{{"@book{a,\u00a0url\u00a0=\u00a0{http://a/}\u00a0}", "http://a/"}}.run(t, format.BibTeX, ref)
 	checkSaved(t, "a.bib", bibliography, each(d, ref))
 }
 
@@ -121,6 +122,7 @@ func TestDamagedCatalogues(t *testing.T) {
 		{format.RIS, "TY  - JOUR\nUR  - http://a/", "cut short"},
 		{format.RIS, "http://a/", "not RIS"},
 		{format.MARC, record + record[:40], "record 2 is cut short"},
+		{format.MARC, marcRecord("85640$uhttp://a/\xe2e"), "export the records as UTF-8"},
 		{format.MARCText, "http://a/", "not MARC"},
 		{format.MARCXML, marcXML[:200], "damaged"},
 	} {

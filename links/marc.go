@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // A marcReader takes the fields of MARC 21 records, in any of their three forms.
@@ -15,6 +16,7 @@ type marcReader struct {
 	*builder
 	records, first int
 	key            []byte
+	hasLegacyURL   bool // one was left out, as it is not UTF-8
 }
 
 type marcSubfield struct {
@@ -42,6 +44,8 @@ func (r *marcReader) field(tag string, subfields []marcSubfield) {
 	for _, s := range subfields {
 		switch value := trimSpace(s.value); {
 		case len(value) == 0:
+		case tag == "856" && s.code == 'u' && !utf8.Valid(value):
+			r.hasLegacyURL = true
 		case tag == "024" && s.code == 'a' && isDOI, tag == "856" && s.code == 'u' && hasPrefixFold(value, "doi:"):
 			r.addDOI(value, s.offset)
 		case tag == "856" && s.code == 'u':
@@ -84,6 +88,9 @@ func readMARC(b *builder, body []byte, charset string) error {
 		}
 		if !r.binaryRecord(record) && firstErr == nil {
 			firstErr = fmt.Errorf("it is damaged: record %d is cut short, or does not match its directory", r.records+1)
+		}
+		if r.hasLegacyURL && firstErr == nil {
+			firstErr = fmt.Errorf("a URL in record %d has letters in MARC-8 or another old encoding; export the records as UTF-8", r.records+1)
 		}
 		r.endRecord()
 	}

@@ -145,6 +145,8 @@ func TestPDF(t *testing.T) {
 	d := mustParse(t, paper, Detect("paper", []byte(paper)))
 	wantStrings(t, "links", placed(d), "page 2: http://a/(1)", "page 2: #a%20b", "page 2: b%20c.pdf#page=3")
 	wantStrings(t, "anchors", d.Anchors, "page=1", "page=2", "old", "a b")
+	deleted := pdfOf(pdfCatalog, "<</Type/Pages/Count 1/Kids[3 0 R]>>", "<</Type/Page/Annots[4 0 R 9 0 R]>>", "null")
+	wantStrings(t, "deleted annotations", placed(mustParse(t, deleted, format.PDF)))
 }
 
 func TestUnreadableDocuments(t *testing.T) {
@@ -167,6 +169,7 @@ func TestUnreadableDocuments(t *testing.T) {
 		{openTextParts.with("META-INF/manifest.xml", "<m><encryption-data/></m>").zip(), "encrypted"},
 		{bookParts.with("META-INF/encryption.xml", `<CipherReference URI="b/1.xhtml"/>`).zip(), "encrypted"},
 		{parts{"content.xml": strings.NewReplacer(`"2"`, `"2000000000"`).Replace(openSheetParts["content.xml"])}.zip(), "expands"},
+		{strings.Replace(paper, "5 0 obj\n<</Subtype", strings.Repeat("?", 18), 1), "damaged"},
 		{paper[:len(paper)/2], "damaged"},
 		{paper[:strings.Index(paper, "5 0 obj")], "damaged"},
 		{paper + "6 0 obj\n<<" + strings.Repeat(" ", 2000), "damaged"},

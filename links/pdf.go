@@ -30,6 +30,7 @@ const (
 type pdfReader struct {
 	*builder
 	file         *model.Context
+	body         []byte
 	uriBase      string
 	pages, steps int
 	err          error
@@ -54,7 +55,7 @@ func readPDF(b *builder, body []byte) error {
 	if err != nil {
 		return pdfError(err)
 	}
-	r := pdfReader{builder: b, file: file}
+	r := pdfReader{builder: b, file: file, body: body}
 	r.uriBase = r.text(r.dict(catalog["URI"])["Base"])
 	r.walk(catalog["Pages"], 0, r.page)
 	if r.pages == 0 {
@@ -105,11 +106,24 @@ func (r *pdfReader) object(o types.Object) types.Object {
 	if r.err != nil {
 		return nil
 	}
-	o, err := r.file.Dereference(o)
+	found, err := r.file.Dereference(o)
 	if err != nil {
 		r.fail(err)
 	}
-	return o
+	if ref, isRef := o.(types.IndirectRef); isRef && found == nil && r.isGarbled(int(ref.ObjectNumber)) {
+		r.fail(fmt.Errorf("its object %d cannot be read", ref.ObjectNumber))
+	}
+	return found
+}
+
+// isGarbled tells an object that the library has skipped from one that is null, or was deleted.
+func (r *pdfReader) isGarbled(number int) bool {
+	entry := r.file.Table[number]
+	if entry == nil || entry.Free || entry.Offset == nil || *entry.Offset <= 0 {
+		return false
+	}
+	text := r.body[min(*entry.Offset, int64(len(r.body))):]
+	return !bytes.Contains(text[:min(len(text), 32)], []byte("null"))
 }
 
 func (r *pdfReader) dict(o types.Object) types.Dict {
@@ -168,6 +182,9 @@ func (r *pdfReader) page(page types.Dict) {
 	previous := ""
 	for _, o := range r.array(page["Annots"]) {
 		annotation := r.dict(o)
+		if annotation != nil && annotation["Subtype"] == nil && annotation["Rect"] == nil {
+			r.fail(fmt.Errorf("an annotation on page %s cannot be read", number))
+		}
 		if r.text(annotation["Subtype"]) != "Link" {
 			continue
 		}
