@@ -47,8 +47,8 @@ func serveScriptFolders(env *testscript.Env) error {
 				http.NotFound(w, r)
 			} else {
 				w.Header().Set("Content-Type", "text/html")
-				if filepath.Ext(name) == ".xml" {
-					w.Header().Set("Content-Type", "application/xml")
+				if ext := filepath.Ext(name); ext == ".xml" || ext == ".pdf" {
+					w.Header().Set("Content-Type", "application/"+ext[1:])
 				}
 				fmt.Fprint(w, body)
 			}
