@@ -173,7 +173,8 @@ func frontMatterEnd(src []byte) int {
 }
 
 func (r *markdownReader) readFrontMatter(end int) {
-	if m := frontMatterTitle.FindSubmatch(r.src[:end]); m != nil {
+	from := max(bytes.Index(r.src[:end], []byte("title"))-1, 0)
+	if m := frontMatterTitle.FindSubmatch(r.src[from:end]); m != nil {
 		r.title = r.storeText(m[1], maxTitle)
 	}
 	r.scanText(r.src[:end])

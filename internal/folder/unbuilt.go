@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
@@ -34,7 +35,7 @@ func (s *Sites) readUnbuilt(doc *links.Document, content []byte, u weburl.URL, m
 	if roots == nil && (f != nil && f.Built || len(s.generators.SitesAround(filepath.Dir(path))) == 0) {
 		return
 	}
-	if mediaType == "text/plain" && f != nil {
+	if (mediaType == format.Text || mediaType == format.Word || mediaType == format.ODT) && f != nil {
 		exemptOtherDisks(doc, f)
 		return
 	}
@@ -67,11 +68,11 @@ func hasStatements(page []byte) bool {
 	return (has("{%") || has("<%") || has("{{")) && !has("<pre") && templateStatement.Match(page)
 }
 
-// exemptOtherDisks marks the file URLs that lead out of a folder. In its text
-// files they are what a program printed on somebody's machine.
+// exemptOtherDisks marks the bare file URLs that lead out of a folder. In its text
+// files and manuscripts they are what a program printed on somebody's machine.
 func exemptOtherDisks(doc *links.Document, f *Folder) {
 	for i := range doc.Links {
-		if l := &doc.Links[i]; strings.HasPrefix(l.Ref, "file:") && !strings.HasPrefix(l.Ref, f.URL.String()) {
+		if l := &doc.Links[i]; l.Kind == links.Anchor && l.Text == "" && strings.HasPrefix(l.Ref, "file:") && !strings.HasPrefix(l.Ref, f.URL.String()) {
 			exempt(l)
 		}
 	}

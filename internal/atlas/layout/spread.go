@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
-	"github.com/wend/wend/internal/atlas/parallel"
 	"github.com/wend/wend/internal/atlas/plane"
+	"github.com/wend/wend/internal/parallel"
 )
 
 // Densities, in pages to a unit of area.

@@ -15,7 +15,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/wend/wend/internal/atlas/graph"
-	"github.com/wend/wend/internal/atlas/parallel"
+	"github.com/wend/wend/internal/parallel"
 	"github.com/wend/wend/internal/text/prose"
 )
 

@@ -3,7 +3,7 @@ package plane
 import (
 	"math"
 
-	"github.com/wend/wend/internal/atlas/parallel"
+	"github.com/wend/wend/internal/parallel"
 )
 
 // A Field is a quantity sampled on a square grid, row by row.

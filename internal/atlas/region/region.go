@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/wend/wend/internal/atlas/graph"
-	"github.com/wend/wend/internal/atlas/parallel"
 	"github.com/wend/wend/internal/atlas/plane"
+	"github.com/wend/wend/internal/parallel"
 )
 
 const (

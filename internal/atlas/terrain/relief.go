@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/wend/wend/internal/atlas/parallel"
 	"github.com/wend/wend/internal/atlas/plane"
+	"github.com/wend/wend/internal/parallel"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"image/color"
 	"math"
 
-	"github.com/wend/wend/internal/atlas/parallel"
 	"github.com/wend/wend/internal/atlas/plane"
+	"github.com/wend/wend/internal/parallel"
 )
 
 // A Site is what terrain is made from. Each slice has an item for every page.

@@ -29,6 +29,7 @@ type Folder struct {
 type rule struct {
 	base             string // the folder of its file
 	pattern          *regexp.Regexp
+	literal          string // text that every match holds, which rules most names out cheaply
 	negated, dirOnly bool
 }
 
@@ -92,7 +93,7 @@ func (f *Folder) ignores(path string, isDir bool) bool {
 func matches(rules []rule, path string, isDir bool) bool {
 	for _, r := range slices.Backward(rules) {
 		name := strings.TrimPrefix(filepath.ToSlash(path[len(r.base):]), "/")
-		if (isDir || !r.dirOnly) && r.pattern.MatchString(name) {
+		if (isDir || !r.dirOnly) && strings.Contains(name, r.literal) && r.pattern.MatchString(name) {
 			return !r.negated
 		}
 	}
@@ -147,9 +148,21 @@ func parseRule(line string) (r rule, ok bool) {
 			expression.WriteString(globToken.ReplaceAllStringFunc(segment, translate) + "/")
 		}
 	}
+	r.literal = longestLiteral(line)
 	var err error
 	r.pattern, err = regexp.Compile("(?s)^" + expression.String() + "$")
 	return r, err == nil
+}
+
+// longestLiteral returns a pattern's longest run of plain characters before any bracket or escape.
+func longestLiteral(pattern string) (longest string) {
+	plain := pattern[:strings.IndexAny(pattern+"[", `[\`)]
+	for run := range strings.FieldsFuncSeq(plain, func(r rune) bool { return strings.ContainsRune("*?/", r) }) {
+		if len(run) > len(longest) {
+			longest = run
+		}
+	}
+	return longest
 }
 
 // globToken matches an escape, a bracket expression or a character.

@@ -158,7 +158,8 @@ func (h *hugo) Anchors(file string, content []byte) (more []string, complete boo
 			continue
 		}
 		if included, _ := x.pageNamed(page, string(call[2]), true); included != "" && len(call[2]) > 0 {
-			more = append(more, anchorsOf(included, links.Hugo)...)
+			anchors, _ := x.included.LoadOrStore(included, sync.OnceValue(func() []string { return anchorsOf(included, links.Hugo) }))
+			more = append(more, anchors.(func() []string)()...)
 		} else {
 			complete = false
 		}

@@ -7,7 +7,10 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 	"unicode"
+
+	"github.com/wend/wend/internal/parallel"
 )
 
 // A hugoIndex has what a Hugo site's files say of its addresses.
@@ -24,6 +27,7 @@ type hugoIndex struct {
 	hooks     []byte
 	anchoring map[string]bool // the shortcodes that may make anchors
 	layoutIDs []string
+	included  sync.Map // the anchors of included pages, by file
 }
 
 type hugoPage struct {
@@ -43,9 +47,16 @@ func (h *hugo) readIndex() *hugoIndex {
 		x.base = strings.TrimSuffix(base.Path, "/")
 	}
 	for _, mount := range h.mounts {
-		for _, file := range filesIn(mount.dir) {
+		files := filesIn(mount.dir)
+		matters := make([]settings, len(files))
+		parallel.Each(len(files), func(i int) {
+			if isHugoPage(files[i]) {
+				matters[i], _ = frontMatter(ReadText(files[i]))
+			}
+		})
+		for i, file := range files {
 			if own, _ := h.mountOf(file); own == mount {
-				h.addContent(x, mount, file)
+				h.addContent(x, mount, file, matters[i])
 			}
 		}
 	}
@@ -97,7 +108,9 @@ func (h *hugo) readLayouts(x *hugoIndex) {
 	}
 }
 
-func (h *hugo) addContent(x *hugoIndex, mount hugoMount, file string) {
+func isHugoPage(file string) bool { return isPageFile(file) || path.Ext(file) == ".org" }
+
+func (h *hugo) addContent(x *hugoIndex, mount hugoMount, file string, matter settings) {
 	inContent := path.Join("/", mount.target, relative(mount.dir, file))
 	folder, stem := path.Dir(inContent), withoutExtension(path.Base(inContent))
 	language := strings.ToLower(cmp.Or(mount.language, x.language))
@@ -112,7 +125,7 @@ func (h *hugo) addContent(x *hugoIndex, mount hugoMount, file string) {
 	case stem == "_content": // an adapter, which makes pages
 		x.unknown.addPattern(prefix + h.urlize(folder))
 		return
-	case !isPageFile(file) && path.Ext(file) != ".org":
+	case !isHugoPage(file):
 		x.served.add(prefix+h.urlize(folder)+"/"+path.Base(inContent), file)
 		return
 	}
@@ -120,7 +133,6 @@ func (h *hugo) addContent(x *hugoIndex, mount hugoMount, file string) {
 	if stem != "index" && stem != "_index" {
 		name = path.Join(folder, stem)
 	}
-	matter, _ := frontMatter(ReadText(file))
 	headless, _ := matter.get("headless").(bool)
 	page := &hugoPage{
 		name: strings.ToLower(name), folder: strings.ToLower(folder), language: language,

@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"path/filepath"
@@ -86,14 +87,18 @@ func withoutExtension(name string) string { return strings.TrimSuffix(name, path
 
 func isPageFile(name string) bool { return format.Is(format.ByName(name), format.Anchored) }
 
-var literalID = regexp.MustCompile(`\bid=["']([^"'{}<>\s]+)["']`)
+var literalID = regexp.MustCompile(`id=["']([^"'{}<>\s]+)["']`)
 
 // templateIDs returns the ids that the templates in some folders may give any page.
 func templateIDs(dirs ...string) (ids []string) {
 	for _, dir := range dirs {
 		for _, file := range filesIn(dir) {
-			for _, m := range literalID.FindAllSubmatch(ReadText(file), -1) {
-				ids = append(ids, string(m[1]))
+			text := ReadText(file)
+			for _, m := range literalID.FindAllSubmatchIndex(text, -1) {
+				// A pattern that starts with the space itself is many times slower.
+				if m[0] > 0 && bytes.ContainsAny(text[m[0]-1:m[0]], " \t\r\n}\"'") {
+					ids = append(ids, string(text[m[2]:m[3]]))
+				}
 			}
 		}
 	}
