@@ -25,10 +25,10 @@ func readBibTeX(b *builder, body []byte, charset string) error {
 	for r.i < len(r.src) {
 		c := r.src[r.i]
 		r.i++
-		switch {
-		case c == '%':
+		switch c {
+		case '%':
 			_, r.i = lineEnd(r.src, r.i)
-		case c == '@':
+		case '@':
 			start := r.i
 			if !r.entry() && firstErr == nil {
 				at := newLocator(r.src)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/wend/wend/internal/format"
 )
@@ -171,7 +172,7 @@ func checkDialects(t *testing.T, body string) {
 			t.Fatalf("%s changed %q", dialect, body)
 		}
 		for _, l := range d.Links {
-			if l.Line < 1 || l.Column < 1 || int(l.Line) > 1+strings.Count(body, "\n")+strings.Count(body, "\r") && !strings.ContainsAny(body, "\x00\xfe\xff") {
+			if l.Line < 1 || l.Column < 1 || int(l.Line) > 1+strings.Count(body, "\n")+strings.Count(body, "\r") && utf8.ValidString(body) && !strings.Contains(body, "\x00") {
 				t.Fatalf("%s %q: %+v is outside the text", dialect, body, l)
 			}
 		}

@@ -124,9 +124,9 @@ func (v xmlVisitor) walk(d *xml.Decoder) error {
 	for {
 		token, err := d.Token()
 		switch {
-		case err == io.EOF && empty:
+		case errors.Is(err, io.EOF) && empty:
 			return io.ErrUnexpectedEOF
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return err

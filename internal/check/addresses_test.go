@@ -137,7 +137,8 @@ func checkProject(t *testing.T, name, project string) {
 	for _, p := range result.Problems {
 		for _, source := range p.Sources {
 			path, _ := LocalPath(source.URL)
-			if got = append(got, fmt.Sprint(path, ":", source.Line)); !slices.Contains(want, got[len(got)-1]) {
+			got = append(got, fmt.Sprint(path, ":", source.Line))
+			if !slices.Contains(want, got[len(got)-1]) {
 				t.Errorf("%s: %s is %s: %s", got[len(got)-1], p.URL, p.Verdict, p.Reason)
 			}
 		}

@@ -217,7 +217,7 @@ func (x *hugoIndex) pageNamed(from *hugoPage, ref string, byLastName bool) (file
 	}
 	for _, language := range []string{from.language, x.language} {
 		for _, name := range names {
-			if file, found = x.byName[[2]string{language, name}]; found {
+			if file, found := x.byName[[2]string{language, name}]; found {
 				return file, true
 			}
 		}

@@ -144,7 +144,8 @@ type unknownAddresses []string
 // addPattern takes a permalink that could not be filled in.
 func (u *unknownAddresses) addPattern(pattern string) {
 	prefix, _, _ := strings.Cut(pattern, ":")
-	if prefix = addressKey(prefix); !slices.Contains(*u, prefix) {
+	prefix = addressKey(prefix)
+	if !slices.Contains(*u, prefix) {
 		*u = append(*u, prefix)
 	}
 }
