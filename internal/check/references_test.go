@@ -72,7 +72,7 @@ Fire the pots
 {doc}´steps´ BROKEN
 
 [d](#throwing) BROKEN
--- docs/files/a.pdf --
+-- docs/files/a.zip --
 -- docs/files/kiln.svg --
 `,
 	"github": `
