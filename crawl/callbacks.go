@@ -72,7 +72,7 @@ func (c *callbacks) policyOptions() policy.Options {
 
 func (c *callbacks) visitHooks() visit.Hooks {
 	cfg := c.config
-	return visit.Hooks{Fetcher: cfg.Fetcher, Download: cfg.Download, OnBody: cfg.OnBody, Refresh: cfg.Refresh, Fail: c.fail}
+	return visit.Hooks{Fetcher: cfg.Fetcher, Renderer: cfg.Renderer, Download: cfg.Download, OnBody: cfg.OnBody, Refresh: cfg.Refresh, Fail: c.fail}
 }
 
 func (c *callbacks) onPage(p Page) {

@@ -49,6 +49,14 @@ type Config struct {
 	// what is no longer linked. Scope, Include, Exclude and Schemes may change.
 	Refresh bool
 
+	// Renderer runs the scripts of the pages that Render chooses. Their links and anchors
+	// are then those of the live document, which is also what OnBody is given, and a
+	// route such as "#/guide" is a page. Timeout limits each page's settling.
+	Renderer Renderer
+	Render   RenderMode
+	// Offline keeps what pages load to the hosts of the starts.
+	Offline bool
+
 	// Prune tells a web site's real pages from its machinery, such as histories,
 	// feeds and filters; see [Facts]. Patterns of URLs that prove to hold no pages
 	// are sampled, and the rest of them left Skipped. The crawl then also finds

@@ -134,6 +134,10 @@ type Stats struct {
 	// Pruned are the URLs that pruning has left, and Actions those that would log
 	// out or change something. The most common come first.
 	Pruned, Actions []Pattern
+	// Rendered counts the pages that this run showed in a browser. HeldBack counts the
+	// URLs that scripts asked for in vain, by what kept them from being requested.
+	Rendered int
+	HeldBack map[string]int
 	// Kept counts the pages that could not be read again, and keep their earlier links.
 	Kept int
 	// JoinedFirstCrawl means that Refresh was set and there was nothing to revisit,

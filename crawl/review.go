@@ -97,7 +97,10 @@ func (r *run) findMore(ctx context.Context) (bool, error) {
 	if err := r.reconsider(ctx, &b); err != nil {
 		return false, err
 	}
-	r.review.settled = len(b.Seeds) == 0
+	if err := r.renderForAnchors(ctx, &b); err != nil {
+		return false, err
+	}
+	r.review.settled = len(b.Seeds)+len(b.Lessons) == 0
 	if b.IsEmpty() {
 		return true, nil // Settle may have brought pages within MaxDepth
 	}

@@ -31,10 +31,10 @@ type run struct {
 	store     store.Writer
 	scheduler *schedule.Scheduler
 
-	review           review
-	progress         Progress
-	fetched          int
-	joinedFirstCrawl bool // in the place of a refresh
+	review            review
+	progress          Progress
+	fetched, rendered int
+	joinedFirstCrawl  bool // in the place of a refresh
 }
 
 func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings.Settings, starts []weburl.URL) (Stats, error) {
@@ -108,6 +108,9 @@ func join(ctx context.Context, w store.Writer, calls *callbacks, given settings.
 		}
 		if rules, err = policy.New(agreed.Settings, calls.policyOptions()); err != nil {
 			return plan, err
+		}
+		if rules.Render != "" && cfg.Renderer == nil {
+			return plan, errors.New("the crawl renders its pages, and has no Renderer")
 		}
 		has := hasCredentials(cfg, starts, rules.StartURLs)
 		if agreed.Credentials && !has {
@@ -183,6 +186,9 @@ func (r *run) commit(ctx context.Context) error {
 		}
 		if !page.FetchedAt.IsZero() {
 			r.fetched++
+		}
+		if page.Traits&store.Rendered != 0 {
+			r.rendered++
 		}
 		if r.config.OnPage != nil {
 			r.callbacks.onPage(newPage(page))

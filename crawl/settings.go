@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -26,6 +27,9 @@ func newSettings(cfg *Config, starts []weburl.URL) (settings.Settings, error) {
 	if cfg.Client != nil {
 		s.UserAgent = cfg.Client.UserAgent
 	}
+	if cfg.Renderer != nil && len(starts) > 0 {
+		s.Render = cmp.Or(s.Render, settings.RenderAuto)
+	}
 	s.Schemes = nil
 	for _, name := range cfg.Schemes {
 		s.Schemes = append(s.Schemes, strings.ToLower(name))
@@ -39,14 +43,20 @@ func newSettings(cfg *Config, starts []weburl.URL) (settings.Settings, error) {
 		s.Remap = append(s.Remap, [2]string{graph.Identity(m.From).String(), graph.Identity(m.To).String()})
 	}
 	seen := map[weburl.URL]bool{}
+	add := func(start weburl.URL) {
+		if key := scheme.Normalize(start); !seen[key] {
+			seen[key] = true
+			s.Starts = append(s.Starts, start.String())
+		}
+	}
 	for _, u := range starts {
 		start, err := policy.StoredStart(u, cfg.Documents)
 		if err != nil {
 			return s, err
 		}
-		if key := scheme.Normalize(start); !seen[key] {
-			seen[key] = true
-			s.Starts = append(s.Starts, start.String())
+		add(start)
+		if route := graph.RouteOf(u); route != "" && s.Render != "" {
+			add(graph.WithRoute(start, route))
 		}
 	}
 	if cfg.Root != "" {

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/policy/shape"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
@@ -21,7 +23,7 @@ func (r *run) stats(ctx context.Context, stop Stop) (Stats, error) {
 	if err != nil {
 		return Stats{}, err
 	}
-	s := Stats{Stop: stop, Fetched: r.fetched, Links: info.Links, Pages: map[State]int{}, Withheld: map[string]int{}, CutOff: map[string]int{}}
+	s := Stats{Stop: stop, Fetched: r.fetched, Rendered: r.rendered, Links: info.Links, Pages: map[State]int{}, Withheld: map[string]int{}, CutOff: map[string]int{}}
 	for state, n := range info.States {
 		s.Pages[State(store.State(state).String())] = n
 	}
@@ -52,7 +54,7 @@ func (r *run) stats(ctx context.Context, stop Stop) (Stats, error) {
 		}
 	}
 	if s.Pages[Skipped] > 0 {
-		if s.Pruned, s.Actions, err = r.leftAlone(ctx); err != nil {
+		if err := r.countSkipped(ctx, &s); err != nil {
 			return s, err
 		}
 	}
@@ -80,8 +82,8 @@ func (r *run) endOfRedirects(ctx context.Context, url string) (store.Page, error
 	return r.store.Page(ctx, end)
 }
 
-// leftAlone returns the patterns of the URLs that were pruned, and of the actions.
-func (r *run) leftAlone(ctx context.Context) (pruned, actions []Pattern, err error) {
+// countSkipped fills in what was pruned, left as an action, or held back from scripts.
+func (r *run) countSkipped(ctx context.Context, s *Stats) error {
 	type key struct {
 		cause         store.Cause
 		host, pattern string
@@ -89,7 +91,13 @@ func (r *run) leftAlone(ctx context.Context) (pruned, actions []Pattern, err err
 	patterns := map[key]Pattern{}
 	for p, err := range r.store.Pages(ctx, store.Skipped) {
 		if err != nil {
-			return nil, nil, err
+			return err
+		}
+		if p.Cause == store.HeldBack {
+			if s.HeldBack == nil {
+				s.HeldBack = map[string]int{}
+			}
+			s.HeldBack[strings.TrimPrefix(p.Reason, policy.HeldBackPrefix)]++
 		}
 		if p.Cause == store.Pruned || p.Cause == store.Action {
 			u, _ := weburl.Parse(p.URL)
@@ -99,13 +107,13 @@ func (r *run) leftAlone(ctx context.Context) (pruned, actions []Pattern, err err
 	}
 	for k, pattern := range patterns {
 		if k.cause == store.Pruned {
-			pruned = append(pruned, pattern)
+			s.Pruned = append(s.Pruned, pattern)
 		} else {
-			actions = append(actions, pattern)
+			s.Actions = append(s.Actions, pattern)
 		}
 	}
 	largestFirst := func(a, b Pattern) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Example, b.Example)) }
-	slices.SortFunc(pruned, largestFirst)
-	slices.SortFunc(actions, largestFirst)
-	return pruned, actions, nil
+	slices.SortFunc(s.Pruned, largestFirst)
+	slices.SortFunc(s.Actions, largestFirst)
+	return nil
 }

@@ -60,7 +60,7 @@ func anchorName(fragment string) string {
 // or nil if it would find it or there is no telling. A page that refreshes to
 // another stands for that one too, as such stubs pass the fragment on by script.
 func (s *site) lacking(p *page, fragment string) *page {
-	name := anchorName(fragment)
+	name := strings.TrimPrefix(anchorName(fragment), graph.IDParameter)
 	if name == "" || name[0] == '/' || name[0] == '!' { // the last two are routes for scripts
 		return nil
 	}

@@ -95,6 +95,11 @@ type Summary struct {
 	Pruned  int `json:"pruned,omitempty"`
 	Actions int `json:"actions,omitempty"`
 
+	// Rendered counts the pages that were shown in a browser, and HeldBack the URLs
+	// that their scripts were kept from requesting, by reason.
+	Rendered int            `json:"rendered,omitempty"`
+	HeldBack map[string]int `json:"held_back,omitempty"`
+
 	// Generators name those whose conventions local documents were read by.
 	Generators []string `json:"generators,omitempty"`
 	// NotChecked counts those of the Links that only a build of the site can tell.

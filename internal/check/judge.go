@@ -33,6 +33,7 @@ type Options struct {
 
 type judge struct {
 	computed int // links that only a build can check
+	held     map[heldRequest]bool
 	*site
 	Options
 	problems map[problemKey]*finding
@@ -71,7 +72,7 @@ func Judge(ctx context.Context, db store.Reader, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &judge{site: s, Options: o, problems: map[problemKey]*finding{}, finder: newFinder(o), lines: map[*page]int{}}
+	j := &judge{site: s, Options: o, problems: map[problemKey]*finding{}, finder: newFinder(o), lines: map[*page]int{}, held: map[heldRequest]bool{}}
 	if err := everyContent(ctx, db, j.judgeTargets); err != nil {
 		return nil, err
 	}
@@ -129,7 +130,7 @@ func (j *judge) judgeTargets(content *store.Content) error {
 		if l.Rel == links.RelComputed {
 			j.computed++
 		}
-		if isExempt(l) {
+		if isExempt(l) || j.judgeLoad(source, target, l) {
 			continue
 		}
 		at, deadEnd := land(target, l.Fragment), j.deadEnd(target)
@@ -143,6 +144,9 @@ func (j *judge) judgeTargets(content *store.Content) error {
 			j.add(j.noteDeadEnd(target, deadEnd), source, l)
 		case at.page.failed():
 			j.add(j.failure(target, at.page), source, l)
+		case at.page.traits&store.FallsBack != 0:
+			same := Problem{URL: target.spelling, Verdict: Warning, Reason: "shows the page above it, as a made-up route does"}
+			j.add(j.note(problemKey{target, KindTarget, ""}, same), source, l)
 		case l.Written != "" && source.local() && slices.Contains(strings.Split(l.Written, "/"), ".."):
 			outside := Problem{URL: target.spelling, Verdict: Warning, Reason: "the link leaves the repository, so it works only on this disk"}
 			j.add(j.note(problemKey{target, KindTarget, ".."}, outside), source, l)
@@ -153,7 +157,7 @@ func (j *judge) judgeTargets(content *store.Content) error {
 			j.add(moved, source, l)
 		}
 		if at.fragment != "" && (at.page.traits&store.HasAnchors != 0 || source.markdown && at.page.local()) {
-			if key := j.anchorKey(at.page, weburl.Unescape(at.fragment)); !j.hasKey(key) {
+			if key := j.anchorKey(at.page, weburl.Unescape(strings.TrimPrefix(at.fragment, graph.IDParameter))); !j.hasKey(key) {
 				j.pending = append(j.pending, pendingAnchor{source.id, key})
 			}
 		}
@@ -189,7 +193,7 @@ func (j *judge) judgeAnchors(content *store.Content) {
 		if lacks := j.lacking(at.page, at.fragment); lacks != nil {
 			j.add(j.missingAnchor(target, l.Fragment, at, lacks), j.byID[content.Source], l)
 		} else if j.byID[content.Source].markdown && j.isPastEnd(at.page, at.fragment) {
-			past := Problem{URL: withFragment(target.spelling, l.Fragment), Verdict: Broken, Reason: "no such line"}
+			past := Problem{URL: graph.WithFragment(target.spelling, l.Fragment), Verdict: Broken, Reason: "no such line"}
 			j.add(j.note(problemKey{target, KindAnchor, l.Fragment}, past), j.byID[content.Source], l)
 		}
 	}
@@ -240,14 +244,14 @@ func (j *judge) failure(target, end *page) *finding {
 
 func (j *judge) missingAnchor(target *page, written string, at landing, lacks *page) *finding {
 	written = anchorName(written)
-	p := Problem{URL: withFragment(target.spelling, written), Verdict: Broken, Reason: "no such anchor"}
+	p := Problem{URL: graph.WithFragment(target.spelling, written), Verdict: Broken, Reason: "no such anchor"}
 	switch {
 	case at.forced:
-		p.Verdict, p.Reason = Warning, "redirects to "+withFragment(lacks.spelling, at.fragment)+", which has no such anchor"
+		p.Verdict, p.Reason = Warning, "redirects to "+graph.WithFragment(lacks.spelling, at.fragment)+", which has no such anchor"
 	case lacks != target && !lacks.local():
 		p.Reason += " after a redirect to " + lacks.spelling
 	}
-	if p.Verdict == Broken && (!lacks.own || lacks.traits&store.Shell != 0) {
+	if p.Verdict == Broken && (!lacks.own || lacks.traits&(store.Shell|store.Incomplete) != 0) {
 		p.Verdict, p.Reason = Warning, p.Reason+", unless a script adds it"
 	}
 	if p.Verdict == Broken && j.finds(lacks, strings.ToLower(weburl.Unescape(written))) && j.isOnCodeHost(lacks) {
@@ -286,9 +290,11 @@ func (j *judge) judgeInputs() (failed bool) {
 			end = index[0]
 		}
 		switch {
+		case end.traits&store.Shell != 0 && end.traits&store.Rendered != 0:
+			j.note(problemKey{end, KindInput, ""}, Problem{URL: end.spelling, Verdict: Warning, Reason: "it stayed empty in the browser"})
 		case end.traits&store.Shell != 0:
 			j.note(problemKey{end, KindInput, ""}, Problem{URL: end.spelling, Verdict: Warning,
-				Reason: "an empty shell for JavaScript; links that scripts add are not checked"})
+				Reason: "an empty shell for JavaScript; --render checks the links that scripts add"})
 		case end.links > 0 || end.failed() || end.state == store.Pending && end.id != 0:
 		case isFolder && slices.ContainsFunc(under, func(p *page) bool { return p.links > 0 }):
 		default:
@@ -323,7 +329,7 @@ func (s *site) under(prefix string) []*page {
 }
 
 func (j *judge) summarize() Summary {
-	s := Summary{Directory: j.Directory, Inputs: []string{}, NotChecked: j.computed, Generators: j.generators()}
+	s := Summary{Directory: j.Directory, Inputs: []string{}, NotChecked: j.computed, Generators: j.generators(), HeldBack: j.heldBack()}
 	for _, input := range j.Inputs {
 		s.Inputs = append(s.Inputs, input.WithoutPassword().String())
 	}
@@ -334,6 +340,9 @@ func (j *judge) summarize() Summary {
 		}
 		if p.isInput() && p.isCutShort() && !j.Ignore.Matches(p.url) {
 			s.CutShort++
+		}
+		if p.traits&store.Rendered != 0 {
+			s.Rendered++
 		}
 		switch p.cause {
 		case store.Pruned:

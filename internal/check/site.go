@@ -252,7 +252,7 @@ func land(p *page, fragment string) landing {
 		}
 		permanent = permanent && from.traits&store.Permanent != 0
 		if permanent {
-			at.home = withFragment(to.spelling, from.nextFragment)
+			at.home = graph.WithFragment(to.spelling, from.nextFragment)
 		}
 	}
 	if _, goesOn := at.page.redirected(); goesOn {
@@ -260,11 +260,4 @@ func land(p *page, fragment string) landing {
 		at.page = &page{url: at.page.url, spelling: at.page.spelling, state: v.State, cause: v.Cause, reason: v.Reason, redirect: true}
 	}
 	return at
-}
-
-func withFragment(url, fragment string) string {
-	if fragment == "" {
-		return url
-	}
-	return url + "#" + fragment
 }

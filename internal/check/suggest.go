@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/weburl"
 )
@@ -31,7 +32,13 @@ func (j *judge) suggestAnchors(ctx context.Context, db store.Reader) error {
 		for _, f := range findings {
 			page, _, _ := strings.Cut(f.URL, "#")
 			u, err := weburl.Parse(page)
-			if name := anchors.nearest(weburl.Unescape(f.fragment)); name != "" && err == nil {
+			missing, isParameter := strings.CutPrefix(f.fragment, graph.IDParameter)
+			name := anchors.nearest(weburl.Unescape(missing))
+			switch {
+			case name == "" || err != nil:
+			case isParameter || strings.Contains(f.lacks.url, "#"):
+				f.Suggestion = strings.TrimSuffix(f.URL, missing) + u.WithFragment(name).Fragment()
+			default:
 				f.Suggestion = u.WithFragment(name).String()
 			}
 		}

@@ -137,6 +137,7 @@ func (a *app) runCheck(ctx context.Context, f *checkFlags, job *check.Job) error
 	clearProgress := a.showProgress(&job.Config)
 	result, stats, err := job.Run(ctx)
 	clearProgress()
+	closeBrowser(&job.Config)
 	if err != nil {
 		if ctx.Err() != nil && f.crawl.database != "" {
 			a.warnf("interrupted, with no report; run the same command to resume")

@@ -30,7 +30,7 @@ func (a *app) newCheckJob(ctx context.Context, f *checkFlags, args []string) (*c
 	if err := a.readCheckInputs(ctx, f, job, args); err != nil {
 		return nil, err
 	}
-	job.Config.Root = f.root
+	job.Config.Root, job.Config.Offline = f.root, f.offline
 	for _, arg := range f.remaps {
 		remap, err := parseRemap(arg)
 		if err != nil {

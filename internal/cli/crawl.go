@@ -95,7 +95,7 @@ func (f *crawlFlags) job(ctx context.Context, args []string) (database string, c
 	if err == nil {
 		cfg.Client, err = f.client.client(stored)
 	}
-	return f.database, cfg, nil, err
+	return f.database, cfg, nil, cmp.Or(err, f.render.apply(&cfg, true))
 }
 
 // crawlInto crawls for another command, with the summary on standard error.
@@ -117,6 +117,7 @@ func (a *app) runCrawl(ctx context.Context, database string, cfg crawl.Config, s
 	if err != nil {
 		return crawl.Stats{}, err
 	}
+	defer closeBrowser(&cfg)
 	defer a.showProgress(&cfg)()
 	stats, err := db.Run(ctx, cfg, starts...)
 	return stats, cmp.Or(withAdvice(err), db.Close())

@@ -28,6 +28,7 @@ type crawlFlags struct {
 	refresh  bool   // a command that has --refresh registers it
 
 	client clientFlags
+	render renderFlags
 	set    *pflag.FlagSet
 	values settings.Settings // the flags' values, which start as the defaults
 }
@@ -49,6 +50,7 @@ func (f *crawlFlags) register(cmd *cobra.Command) {
 			addChoice(cmd, &f.external, row.Key, "whether links to other hosts are tried; they are never followed", choices...)
 		}
 	}
+	f.render.register(cmd)
 	f.client.register(f.set)
 }
 
@@ -100,6 +102,7 @@ func (f *crawlFlags) config(args []string) (crawl.Config, []weburl.URL, error) {
 		starts[i], err = resolveInput(arg)
 		errs = append(errs, err)
 	}
+	errs = append(errs, f.render.apply(&c, false))
 	if err := errors.Join(errs...); err != nil {
 		return c, nil, err
 	}

@@ -59,6 +59,12 @@ func printSummary(w io.Writer, database string, s *crawl.Stats) {
 		}
 	}
 	fmt.Fprintf(w, "  pages  %s\n  links  %s\n", strings.Join(counts, ", "), prose.Number(s.Links))
+	if s.Rendered > 0 {
+		fmt.Fprintf(w, "  shown  %s in a browser\n", prose.Count(s.Rendered, "page"))
+	}
+	if len(s.HeldBack) > 0 {
+		fmt.Fprintf(w, "  held   back from scripts, %s\n", safetext.Line(prose.Tally(s.HeldBack)))
+	}
 	printWithheld(w, s.Withheld, s.CutOff)
 	if s.Kept > 0 {
 		fmt.Fprintf(w, "  kept   %s that could not be read again, with the links stored before\n", prose.Count(s.Kept, "page"))

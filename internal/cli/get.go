@@ -12,12 +12,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/fetch"
 	"github.com/wend/wend/weburl"
 )
 
 type getFlags struct {
 	clientFlags
+	render     renderFlags
 	output     string
 	remoteName bool
 	include    bool
@@ -69,6 +71,7 @@ The exit status is 1 if any URL could not be retrieved.`,
 	flags.BoolVar(&f.ftpTLS, "ftp-tls", false, "require TLS (AUTH TLS) for ftp URLs")
 	flags.IntVar(&f.retries, "retries", 2, "try `N` more times after a failure that may pass")
 	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "give up when the server is silent for this long; 0 waits for ever")
+	f.render.register(cmd)
 	f.register(flags)
 	markRivals(flags, "output", "remote-name")
 	return cmd
@@ -109,6 +112,10 @@ func (a *app) runGet(ctx context.Context, f *getFlags, args []string) error {
 	defer client.Close()
 
 	g := &getter{app: a, flags: f, client: client}
+	if g.renderer, err = a.newPageRenderer(&f.render, crawl.Config{Client: client.Clone(), Timeout: f.timeout, Retries: &f.retries}); err != nil {
+		return err
+	}
+	defer g.renderer.close()
 	client.TrustGemini = g.trustOnFirstUse
 	g.acceptAnything()
 	failed := len(urls) < len(args)
@@ -143,6 +150,8 @@ func (f *getFlags) check(args []string) error {
 		return errors.New("-C needs a file to go on with: add -o FILE or -O")
 	case f.resume && slices.ContainsFunc(args, isNumber):
 		return errors.New("-C takes no offset: it goes on where the file ends")
+	case f.resume && f.render.isOn():
+		return errors.New("-C cannot go on with a page that is rendered")
 	case f.message == "-" && len(args) > 1:
 		return errors.New("--message - can be read for one URL only")
 	}

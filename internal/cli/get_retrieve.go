@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -32,9 +33,10 @@ const (
 // only are of type *fetch.Error; any other ends the command.
 type getter struct {
 	*app
-	flags  *getFlags
-	client *fetch.Client
-	buffer []byte
+	flags    *getFlags
+	client   *fetch.Client
+	renderer *pageRenderer // or nil
+	buffer   []byte
 
 	userAccepts func(weburl.URL) bool // whether -H or --host-header gives an Accept field
 }
@@ -96,6 +98,14 @@ func (g *getter) open(ctx context.Context, req fetch.Request) (*fetch.Response, 
 	resp, err := g.follow(ctx, req)
 	if err != nil {
 		return nil, err
+	}
+	if resp.Status == fetch.OK && g.renderer.handles(resp.MediaType) {
+		resp.Body.Close()
+		body, charset, err := g.renderer.document(ctx, resp.URL, nil)
+		if err != nil {
+			return nil, err
+		}
+		resp.Body, resp.Size, resp.Charset = io.NopCloser(bytes.NewReader(body)), int64(len(body)), charset
 	}
 	if g.flags.include {
 		if resp.URL != req.URL {

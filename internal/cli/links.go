@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/fetch"
 	"github.com/wend/wend/internal/text/prose"
 	"github.com/wend/wend/internal/text/safetext"
@@ -20,6 +22,7 @@ import (
 
 type linksFlags struct {
 	clientFlags
+	render       renderFlags
 	base, format string
 	json         bool
 	timeout      time.Duration
@@ -57,6 +60,7 @@ if it could not be read in full.`,
 	flags.BoolVar(&f.json, "json", false, "print a JSON object a link, with its kind, text and place")
 	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "give up on a URL after this long")
 	flags.Var(&f.maxBody, "max-body", "read at most this `SIZE` from a server")
+	f.render.register(cmd)
 	f.register(flags)
 	return cmd
 }
@@ -66,8 +70,9 @@ type lister struct {
 	*app
 	flags     *linksFlags
 	client    *fetch.Client
-	base      weburl.URL // from --base, or zero
-	mediaType string     // from --type, or empty
+	renderer  *pageRenderer // or nil
+	base      weburl.URL    // from --base, or zero
+	mediaType string        // from --type, or empty
 	out       *bufio.Writer
 	status    int // the worst so far
 }
@@ -94,6 +99,10 @@ func (a *app) runLinks(ctx context.Context, f *linksFlags, args []string) error 
 		return err
 	}
 	defer l.client.Close()
+	if l.renderer, err = a.newPageRenderer(&f.render, crawl.Config{Client: l.client, Timeout: f.timeout, MaxBody: int64(f.maxBody)}); err != nil {
+		return err
+	}
+	defer l.renderer.close()
 	for i, name := range names {
 		listErr := l.list(ctx, name, urls[i])
 		if err := errors.Join(l.out.Flush(), ctx.Err()); err != nil {
@@ -164,6 +173,11 @@ func (l *lister) list(ctx context.Context, arg string, u weburl.URL) error {
 			return fmt.Errorf("%s: %w", in.name, err)
 		}
 	}
+	if name, _, _ := strings.Cut(mediaType, ";"); l.renderer.handles(name) && !in.cut {
+		if mediaType, err = l.render(ctx, arg, &in); err != nil {
+			return err
+		}
+	}
 	if !l.base.IsZero() {
 		in.url = l.base
 	}
@@ -179,8 +193,8 @@ func (l *lister) list(ctx context.Context, arg string, u weburl.URL) error {
 		return fmt.Errorf("%s: %w", in.name, err)
 	case doc.Truncated:
 		return fmt.Errorf("%s: too large or too tangled to read in full; %s printed", in.name, prose.Count(printed, "link"))
-	case doc.Shell && printed == 0:
-		return answerNo(fmt.Errorf("%s: no links found: the page is made by JavaScript, which wend does not run", in.name))
+	case doc.Shell && printed == 0 && l.renderer == nil:
+		return answerNo(fmt.Errorf("%s: no links found: the page is made by JavaScript, which --render runs", in.name))
 	case printed == 0:
 		return answerNo(fmt.Errorf("%s: no links found (read as %s)", in.name, mediaType))
 	}

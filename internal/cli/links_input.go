@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"os"
 	"strings"
 
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/visit"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
@@ -25,7 +27,7 @@ type linksInput struct {
 	body               []byte
 	mediaType, charset string // as a server declared them
 	cut                bool   // by --max-body
-	partial            error  // the server has left entries out of a listing
+	partial            error  // the server has left entries out of a listing, or the browser did not get the whole page
 }
 
 func (l *lister) load(ctx context.Context, arg string, u weburl.URL) (in linksInput, err error) {
@@ -82,6 +84,23 @@ func (l *lister) retrieve(ctx context.Context, in *linksInput) error {
 		in.body = in.body[:bytes.LastIndexAny(in.body[:limit], " \r\n>")+1]
 	}
 	return nil
+}
+
+// render replaces an input's body with its live document, and returns that one's type.
+func (l *lister) render(ctx context.Context, arg string, in *linksInput) (mediaType string, err error) {
+	u, content := in.url, []byte(nil)
+	if _, isFile := localFile(u); isFile || arg == "-" { // it may be a pipe, which has been read
+		content = in.body
+	}
+	if arg == "-" {
+		u, _ = u.Resolve("(stdin).html") // a name is a valid reference
+	}
+	body, charset, err := l.renderer.document(ctx, u, content)
+	if _, isPages := errors.AsType[*fetch.Error](err); isPages {
+		in.partial, err = answerNo(err), nil
+	}
+	in.body = body
+	return mime.FormatMediaType(format.HTML, map[string]string{"charset": charset}), err
 }
 
 // format returns the content type to read the input as.

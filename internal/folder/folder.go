@@ -44,6 +44,7 @@ type Sites struct {
 	firstRoutes           memo[string]     // by the real path of a folder outside those crawled
 	repositories          memo[string]     // by a folder's path, the top of its repository or ""
 	ignored               memo[bool]       // by URL, whether skipFile leaves it out
+	shells                memo[bool]       // by URL, whether a page is an empty shell for JavaScript
 	navigation            sync.Map         // the URLs of the navigation files that have been listed
 }
 

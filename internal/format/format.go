@@ -13,6 +13,7 @@ const (
 	XHTML      = "application/xhtml+xml"
 	SVG        = "image/svg+xml"
 	CSS        = "text/css"
+	JavaScript = "text/javascript"
 	Markdown   = "text/markdown"
 	MDX        = "text/mdx"
 	Notebook   = "application/x-ipynb+json"
@@ -140,7 +141,7 @@ var table = []row{
 
 	{JSON, ".json", Vague, nil},
 	{Binary, ".bin .iso .img .exe .msi .dmg .whl", Download | Vague, []string{"binary/octet-stream"}},
-	{"text/javascript", ".js .mjs", Download, nil},
+	{JavaScript, ".js .mjs", Download, nil},
 	{"application/wasm", ".wasm", Download, nil},
 
 	{"image/png", ".png", Download, nil},

@@ -66,7 +66,7 @@ func (h *Holder) Consider(t *store.Target, text string) {
 	if h.trusted && h.page.Traits&store.Static != 0 && !strings.Contains(t.URL, "?") {
 		return
 	}
-	if t.State != store.Pending || t.URL == h.page.URL || t.URL == h.page.Canonical || t.Kinds.Has(store.KindRedirect) {
+	if t.State != store.Pending || t.URL == h.page.URL || t.URL == h.page.Canonical || t.Kinds.Has(store.KindRedirect) || strings.Contains(t.URL, "#") {
 		return
 	}
 	u, err := weburl.Parse(t.URL)

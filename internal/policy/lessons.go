@@ -19,6 +19,8 @@ const (
 	noindexLesson = "noindex " // host: its real pages say noindex too
 	trustLesson   = "trust "   // host and pattern: its URLs are real pages
 	seriesLesson  = "series "  // series: the highest number that may be fetched unasked
+	scriptsLesson = "scripts " // a set of them: whether they add links
+	renderLesson  = "render "  // URL: it lacks an anchor that its scripts may add
 
 	yes = "yes"
 )

@@ -134,6 +134,9 @@ func (r *Rules) treat(u, sent weburl.URL, role store.Role) (Treatment, store.Ver
 		if action := r.actionOf(sent); action.Cause == store.Action {
 			return Skip, action
 		}
+		if r.Render != "" && graph.RouteOf(u) != "" && r.routeAction(u).Cause == store.Action {
+			return Skip, r.routeAction(u)
+		}
 	}
 	return how, verdict
 }

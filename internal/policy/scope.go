@@ -67,6 +67,11 @@ func (s *scope) siteOf(hostname string) string {
 	if s.kind != settings.ScopeDomain {
 		return hostname
 	}
+	return domainOf(hostname)
+}
+
+// domainOf returns a host's registrable domain, or the host if it has none.
+func domainOf(hostname string) string {
 	if _, err := netip.ParseAddr(strings.Trim(hostname, "[]")); err == nil {
 		return hostname
 	}

@@ -50,8 +50,9 @@ func isFetched(u weburl.URL) bool {
 func (r *Rules) Seeds() []store.Target {
 	seeds := make([]store.Target, len(r.StartURLs))
 	for i, u := range r.StartURLs {
-		u = r.Local.FrontPage(u)
-		seeds[i] = queuedAs(r.withoutDropped(graph.Identity(u)), u)
+		route := graph.RouteOf(u)
+		u = r.Local.FrontPage(u.WithoutFragment())
+		seeds[i] = queuedAs(graph.WithRoute(r.withoutDropped(graph.Identity(u)), route), graph.WithRoute(u, route))
 		seeds[i].Role = store.Start
 	}
 	return seeds
@@ -87,7 +88,7 @@ type Source struct {
 // Target judges a resolved link that has no fragment.
 func (r *Rules) Target(from *Source, link weburl.URL) store.Target {
 	spelled, remapped := r.Remapped(r.Passwords.take(doi.Resolved(link)))
-	if from.Built && graph.IsLocal(spelled) && (remapped || graph.IsLocal(from.URL)) {
+	if from.Built && graph.IsLocal(spelled) && (remapped || graph.IsLocal(from.URL)) && !r.isLocalRoute(spelled) {
 		spelled = r.Passwords.take(r.Local.Rewritten(spelled))
 	}
 	if !isFetched(spelled) {
@@ -120,6 +121,14 @@ func (r *Rules) Target(from *Source, link weburl.URL) store.Target {
 		t.Role = from.Role
 	}
 	return t
+}
+
+// isLocalRoute reports whether a local URL is a page of its own, though an application's file answers it.
+func (r *Rules) isLocalRoute(u weburl.URL) (is bool) {
+	if r.Render != "" {
+		_, is = r.Local.AppFor(u)
+	}
+	return is
 }
 
 func forbiddenTarget(u weburl.URL, reason string) store.Target {

@@ -120,6 +120,9 @@ func (s *Scheduler) prepare(job *frontier.Job, now time.Time) *task {
 	}
 	t.Paced = t.host.Delay > 0
 	t.IsOutage = func(ctx context.Context) bool { return s.isOutage(ctx, t) }
+	if s.rules.Render != "" {
+		t.Turns = turns{s, t.host}
+	}
 	t.host.Started(now)
 	return t
 }
@@ -183,6 +186,7 @@ func (s *Scheduler) complete(t *task, now time.Time) {
 		s.frontier.HoldBack(job.Host, false)
 	}
 	s.frontier.Finish(job)
+	s.announceTurn()
 	switch {
 	case t.Next == visit.Done:
 		s.settle(t)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/schedule/frontier"
 	"github.com/wend/wend/internal/visit"
 )
 
@@ -26,14 +27,7 @@ type parking struct {
 // noteAnswer updates what is known of a task's host.
 func (s *Scheduler) noteAnswer(t *task, now time.Time) {
 	h := t.host
-	switch {
-	case !t.Busy:
-		h.Ended(now, t.Took)
-	case t.RetryAfter <= visit.MaxWait:
-		h.Refused(now, t.RetryAfter)
-	default:
-		h.Refused(now, 0)
-	}
+	notePace(&h.Pace, t.Answer, now)
 	if t.Answered.IsZero() || graph.IsLocal(t.URL) {
 		return
 	}
@@ -66,4 +60,15 @@ func (s *Scheduler) parkedHosts(now time.Time) (names []string) {
 		}
 	}
 	return names
+}
+
+func notePace(p *frontier.Pace, a visit.Answer, now time.Time) {
+	switch {
+	case !a.Busy:
+		p.Ended(now, a.Took)
+	case a.RetryAfter <= visit.MaxWait:
+		p.Refused(now, a.RetryAfter)
+	default:
+		p.Refused(now, 0)
+	}
 }

@@ -26,6 +26,7 @@ const (
 // A host is one that this worker holds.
 type host struct {
 	*frontier.Host
+	lending
 	onLoopback bool
 	answered   string   // as in store.Host
 	witness    *witness // nil until it answers
@@ -48,14 +49,16 @@ func (h *host) obey(crawlDelay time.Duration) {
 	}
 }
 
+func (s *Scheduler) paceFor(in guard.Range) frontier.Pace {
+	return frontier.Pace{Slots: s.rules.PerHost, Delay: s.rules.Delay, Adaptive: !s.rules.FixedPace && in != guard.Loopback}
+}
+
 func (s *Scheduler) addHost(stored store.Host, now time.Time) *host {
-	pace := frontier.Pace{Slots: s.rules.PerHost, Delay: s.rules.Delay}
 	u, _ := weburl.Parse("http://" + stored.Name)
 	in, _ := guard.LiteralRange(u.Hostname())
+	pace := s.paceFor(in)
 	if stored.Name == policy.LocalQueue {
 		pace = frontier.Pace{Slots: 2 * runtime.GOMAXPROCS(0)}
-	} else {
-		pace.Adaptive = !s.rules.FixedPace && in != guard.Loopback
 	}
 	pace.Rest(now, stored.Pause)
 	h := &host{Host: s.frontier.AddHost(stored.Name, pace), onLoopback: in == guard.Loopback, answered: stored.Answered}

@@ -42,6 +42,8 @@ type Scheduler struct {
 	budget    pageBudget
 	lastHeard *witness // of the network
 	outbox    outbox
+	strangers map[string]*stranger
+	turnEnded chan struct{} // closed when a slot is freed; nil if nobody waits for that
 }
 
 // New returns a scheduler that has no hosts yet. Its visits end when ctx does.

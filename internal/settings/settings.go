@@ -18,6 +18,7 @@ type Settings struct {
 	NoFollow   bool
 	Root       string
 	Generator  string
+	Render     string
 	Remap      [][2]string
 	DropParams []string
 
@@ -29,7 +30,7 @@ type Settings struct {
 	Schemes          []string
 
 	CheckExternal, CheckOwnHost              bool
-	SkipExamples                             bool
+	SkipExamples, Offline                    bool
 	Sitemap, ReadDocuments                   bool
 	IgnoreRobots, AllowPrivate, AllowActions bool
 
@@ -48,7 +49,7 @@ type Settings struct {
 	Credentials          bool // some were given; they are never stored
 }
 
-// The values of Order, Scope and Query.
+// The values of Order, Scope, Query and Render.
 const (
 	BreadthFirst = "bfs"
 	DepthFirst   = "dfs"
@@ -59,6 +60,8 @@ const (
 	QueryKeep    = "keep"
 	QuerySkip    = "skip"
 	QueryStrip   = "strip"
+	RenderAuto   = "auto"
+	RenderAlways = "always"
 )
 
 // DefaultMaxBody is the default of MaxBody.
@@ -116,6 +119,8 @@ func Table() []Row {
 		{Key: "nofollow", Field: "NoFollow", Usage: `do not follow links marked rel="nofollow"`},
 		{Key: "sitemap", Field: "Sitemap", Change: Rejudging, Usage: "start from the site's sitemaps too"},
 		{Key: "documents", Field: "ReadDocuments", Change: OnRefresh, Usage: "read a site's PDF, EPUB, office and catalogue files too"},
+		{Key: "render", Field: "Render", Change: OnRefresh, Choices: []string{RenderAuto, RenderAlways}},
+		{Key: "offline", Field: "Offline", Change: NotStored},
 		{Key: "order", Field: "Order", Default: BreadthFirst, Choices: []string{BreadthFirst, DepthFirst},
 			Usage: "breadth or depth first; exact with --concurrency 1"},
 		{Key: "root", Field: "Root"},

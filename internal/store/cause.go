@@ -65,6 +65,10 @@ const (
 	ExampleName // the URL is skipped, for its host is reserved for examples
 	Computed    // the URL is skipped, for only a build of its site can tell it
 	Silenced    // the URL is skipped, by a comment beside its link
+
+	HeldBack  // the URL is skipped: a page's script asked for it, and a rule forbids that
+	Unsettled // the browser did not get the whole page
+	DeadRoute // the server answers, but the application has no such page
 )
 
 // DependsOnScope reports whether a wider scope, or other settings, would fetch the page.

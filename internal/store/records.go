@@ -51,6 +51,10 @@ const (
 	InSession                     // a program made it, for a crawl that had cookies or a login on its host
 	Static                        // it has no query, and both of the validators that a server of files gives
 	Doubtful                      // its URL or its tags say that it may be machinery
+	Scripted                      // it has scripts; set only by a crawl that renders
+	Rendered                      // a browser has run them
+	Incomplete                    // a script or some data did not reach it, and may have added to it
+	FallsBack                     // it is a route that shows the page above it, as a made-up one does
 )
 
 // A Kind is how a link is used. The numbers are stored, and match links.Kind.

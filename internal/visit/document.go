@@ -44,7 +44,7 @@ func (w *visitor) read(ctx context.Context, v *Visit, resp *fetch.Response) erro
 		}
 		return nil
 	}
-	d, err := w.stream(resp, resp.Body)
+	d, err := w.stream(resp, w.body.bytes, resp.Body)
 	if err != nil {
 		return err
 	}
@@ -72,16 +72,19 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 		return readErr
 	}
 	whole := int64(len(w.body.bytes)) <= maxBody
-	if w.hooks.OnBody != nil {
-		rest := resp.Body
-		if whole {
-			rest = http.NoBody
-		}
-		if _, err := w.stream(resp, rest); err != nil {
+	var live *shown
+	var traits store.Traits
+	if whole && w.mayRender(v, readAs) {
+		var err error
+		if live, traits, err = w.render(v, resp, readAs); err != nil {
 			return err
 		}
 	}
+	if err := w.lendBody(v, resp, live, whole); err != nil {
+		return err
+	}
 	page := v.confirm(resp)
+	page.Traits |= traits
 	page.MediaType = cmp.Or(page.MediaType, readAs)
 	content := w.body.bytes
 	if whole {
@@ -94,12 +97,18 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 		content = content[:bytes.LastIndexAny(content[:min(maxBody, mediumBody)], ">\n")+1]
 	}
 	from := policy.Source{URL: v.URL, Built: format.Is(readAs, format.Built)}
-	err := w.rules.Local.Read(&w.document, content, v.URL, w.baseOf(v, resp, from.Built), contentType(readAs, resp.Charset))
+	err := w.rules.Local.Read(&w.document, content, v.URL.WithoutFragment(), w.baseOf(v, resp, from.Built), contentType(readAs, resp.Charset))
 	if v.Job.Role&store.Sitemap != 0 && isSitemapIndex(content) {
 		from.Role = store.Sitemap
 	}
 
 	swollen := !bytes.HasPrefix(content, gzipMagic) && dropSwollenLinks(&w.document, len(content))
+	if live != nil {
+		live.addTo(&w.document)
+	}
+	if live != nil && live.madeAll { // its scripts and data change while it does not
+		page.ETag, page.LastModified = "", ""
+	}
 	if readAs == format.SVG {
 		page.Traits |= store.HasAnchors // for the use elements that name its parts
 	}
@@ -111,13 +120,17 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 		doubt = policy.CutOff(store.OverMaxBody, "larger than %s", byteCount(maxBody))
 	case readErr != nil:
 		doubt = store.Verdict{State: store.Unverified, Cause: store.Unreadable, Reason: policy.ErrorReason(readErr)}
+	case live != nil && live.verdict.Cause == store.DeadRoute: // it shows no links of its own
+		doubt, v.How = live.verdict, policy.Confirm
+	case live != nil && live.verdict.Cause != store.NoCause:
+		doubt = live.verdict
 	case w.document.Truncated:
 		doubt = store.Verdict{State: store.Unverified, Cause: store.TooManyLinks, Reason: "too many links to record them all"}
 	case swollen:
 		doubt = store.Verdict{State: store.Unverified, Cause: store.TooManyLinks, Reason: "its base URL is too long to record all its links"}
 	case err != nil && (v.Job.Role&store.Start != 0 || format.Is(readAs, format.Document)):
 		doubt = store.Verdict{State: store.Unverified, Cause: store.Unreadable, Reason: "cannot be read: " + policy.ShortText(err.Error())}
-	case v.How == policy.Follow && graph.IsWeb(v.URL) && leadsDown(&w.document):
+	case v.How == policy.Follow && graph.IsWeb(v.URL) && graph.RouteOf(v.URL) == "" && leadsDown(&w.document):
 		doubt = w.rules.CheckCopy(v.URL, page.Hash)
 		if doubt.Cause != store.NoCause {
 			v.How = policy.Confirm
@@ -130,6 +143,22 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 		page.Traits &^= store.HasAnchors
 	}
 	return nil
+}
+
+// lendBody gives OnBody a document, or what the browser has made of it.
+func (w *visitor) lendBody(v *Visit, resp *fetch.Response, live *shown, whole bool) error {
+	if w.hooks.OnBody == nil {
+		return nil
+	}
+	head, rest := w.body.bytes, resp.Body
+	if live != nil && live.HTML != "" {
+		resp, head = renderedResponse(resp, v, live)
+	}
+	if whole {
+		rest = http.NoBody
+	}
+	_, err := w.stream(resp, head, rest)
+	return err
 }
 
 func (w *visitor) record(v *Visit, resp *fetch.Response, from *policy.Source, doc *links.Document) {
@@ -175,7 +204,7 @@ func (w *visitor) baseOf(v *Visit, resp *fetch.Response, built bool) weburl.URL 
 	if !built && graph.IsLocal(v.URL) {
 		return w.rules.DeployedAt(w.rules.Local.Original(v.URL))
 	}
-	return w.rules.DeployedAt(v.URL)
+	return w.rules.DeployedAt(v.URL.WithoutFragment())
 }
 
 // readFolder makes a page of a start that has no index, with a link to each of

@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"github.com/wend/wend/internal/folder"
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy"
+	"github.com/wend/wend/internal/rendering"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
@@ -46,7 +48,7 @@ func (x *extractor) targets(doc *links.Document, holder *policy.Holder) []store.
 	x.urls.reset(len(doc.Links))
 	for i := range doc.Links {
 		l := &doc.Links[i]
-		ref, _ := splitFragment(l.Ref)
+		ref, _ := x.split(l.Ref)
 		number, known := x.refs.of(ref)
 		if !known {
 			x.groupOfRef = append(x.groupOfRef, x.judge(ref, int32(i)))
@@ -78,6 +80,10 @@ func (x *extractor) withhold(t *store.Target, g group, chief *links.Link, holder
 	t.Template = chief.Template
 	switch {
 	case g.wanted:
+	case chief.Rel == rendering.RelHeld:
+		t.Withhold(store.Verdict{State: store.Skipped, Cause: store.HeldBack, Reason: policy.HeldBackPrefix + chief.Text})
+	case chief.Rel == rendering.RelData:
+		t.Withhold(store.Verdict{State: store.Skipped, Cause: store.NeverRequested, Reason: "a script's request, which failed"})
 	case t.State == store.Skipped && !t.Cause.DependsOnScope(): // or a wider scope would fetch it
 	case chief.Rel == links.RelComputed:
 		t.Withhold(store.Verdict{State: store.Skipped, Cause: store.Computed, Reason: "known only once the site is built"})
@@ -116,7 +122,7 @@ func (x *extractor) target(ref string) store.Target {
 	if err != nil {
 		return policy.InvalidTarget(ref, err)
 	}
-	return x.rules.Target(x.from, u.WithoutFragment())
+	return x.rules.RouteTarget(x.from, u)
 }
 
 // judge returns the group of a reference that is first seen in the given link.
@@ -153,6 +159,19 @@ func splitFragment(ref string) (target, fragment string) {
 	return ref[:at], ref[at+1:]
 }
 
+// split is like splitFragment, but if the crawl renders, a route is a part of the target.
+func (x *extractor) split(ref string) (target, fragment string) {
+	target, fragment = splitFragment(ref)
+	if x.rules.Render == "" {
+		return target, fragment
+	}
+	route, anchor := graph.SplitRoute(fragment)
+	if route != "" {
+		target = ref[:len(ref)-len(fragment)+len(route)]
+	}
+	return target, anchor
+}
+
 // escapeFragment spells a fragment as a URL does.
 func escapeFragment(fragment string) string {
 	for i := range len(fragment) {
@@ -179,7 +198,10 @@ func (x *extractor) pack(doc *links.Document) []store.Target {
 		suspect := mayLackScheme(found[g.first].Ref)
 		for at, opener := g.first, byte('['); at > 0 || opener == '['; at, opener = x.next[at], ',' {
 			l := &found[at]
-			_, fragment := splitFragment(l.Ref)
+			target, fragment := x.split(l.Ref)
+			if x.rules.Render != "" && strings.Contains(target, "#") && !strings.Contains(x.distinct[i].URL, "#") {
+				_, fragment = splitFragment(l.Ref) // the route is not followed
+			}
 			link := store.Link{
 				Kind: store.Kind(l.Kind), NoFollow: l.NoFollow, Template: l.Template, Rel: l.Rel, Line: int(l.Line), Column: int(l.Column),
 				Text: policy.MaskPassword(l.Text), Fragment: escapeFragment(fragment), Place: doc.Place(*l),

@@ -15,15 +15,17 @@ import (
 	"github.com/wend/wend/fetch"
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/rendering"
 	"github.com/wend/wend/weburl"
 )
 
-// Hooks are where a program takes part in visits. All but the last two mean what the
+// Hooks are where a program takes part in visits. All but the last three mean what the
 // fields of crawl.Config do, and may be nil.
 type Hooks struct {
 	Fetcher interface {
 		Send(context.Context, fetch.Request) (*fetch.Response, error)
 	}
+	Renderer rendering.Renderer
 	Download func(u weburl.URL, mediaType string) bool
 	OnBody   func(*fetch.Response) error
 	Refresh  bool
@@ -102,10 +104,10 @@ func (d *download) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// stream gives OnBody a response whose body is what has been read, and then the
-// rest. A transfer that fails is the page's failure, whatever OnBody makes of it.
-func (w *visitor) stream(resp *fetch.Response, rest io.Reader) (*download, error) {
-	d := &download{from: io.MultiReader(bytes.NewReader(w.body.bytes), rest), hash: xxh3.New()}
+// stream gives OnBody a response whose body is the head, which has been read, and then
+// the rest. A transfer that fails is the page's failure, whatever OnBody makes of it.
+func (w *visitor) stream(resp *fetch.Response, head []byte, rest io.Reader) (*download, error) {
+	d := &download{from: io.MultiReader(bytes.NewReader(head), rest), hash: xxh3.New()}
 	if w.hooks.OnBody == nil {
 		_, err := io.Copy(io.Discard, d)
 		return d, err

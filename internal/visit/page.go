@@ -23,7 +23,7 @@ import (
 const maxReturns = 3
 
 func (w *visitor) fetchPage(ctx context.Context, v *Visit) error {
-	if content, given := w.rules.Document(v.URL); given {
+	if content, given := w.rules.Document(v.URL.WithoutFragment()); given {
 		return w.read(ctx, v, &fetch.Response{URL: v.URL, Status: fetch.OK, Size: int64(len(content)), Body: io.NopCloser(bytes.NewReader(content))})
 	}
 	if resp := w.rules.Local.Answer(v.URL); resp != nil && v.Job.Role&store.Start == 0 {
@@ -36,6 +36,11 @@ func (w *visitor) fetchPage(ctx context.Context, v *Visit) error {
 	}
 	if job.Spelling != "" {
 		req.URL, _ = weburl.Parse(job.Spelling) // Send reports a zero URL
+	}
+	if w.rules.Render != "" {
+		if app, isRoute := w.rules.Local.AppFor(v.URL); isRoute {
+			req.URL = app
+		}
 	}
 	if !graph.IsLocal(v.URL) { // an unchanged file's links may lead to other files now
 		req.ETag, req.LastModified = job.ETag, job.LastModified
@@ -119,7 +124,7 @@ func (w *visitor) redirected(v *Visit, resp *fetch.Response) {
 		from.Role = store.Moved
 	}
 	location := resp.Location.WithoutFragment()
-	target := w.rules.Target(&from, location)
+	target := w.rules.RouteTarget(&from, graph.WithRoute(location, graph.RouteOf(v.URL)))
 	if target.URL == job.URL && job.Returns < maxReturns {
 		spelled, _ := w.rules.Remapped(location.WithoutPassword())
 		job.Returns++

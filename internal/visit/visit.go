@@ -56,6 +56,8 @@ type Visit struct {
 	IsOutage func(context.Context) bool
 	// RobotsTxt is the origin's, if it is obeyed.
 	RobotsTxt *RobotsFile
+	// Turns are given if the crawl renders.
+	Turns Turns
 
 	Outcome
 }
@@ -70,12 +72,17 @@ type Outcome struct {
 	Robots  *RobotsFile // if one was read, or given up
 	Unasked bool        // the guessed sitemap is yet to be asked for
 
-	Answered   weburl.URL // what answered, if anything did
+	Answered weburl.URL // what answered, if anything did
+	Answer
+
+	newCookie bool // the answer set one that the host had not set before
+}
+
+// An Answer is how a host has taken a request.
+type Answer struct {
 	Took       time.Duration
 	Busy       bool // the host said so
 	RetryAfter time.Duration
-
-	newCookie bool // the answer set one that the host had not set before
 }
 
 // A Step is what becomes of a job after a visit.
@@ -96,24 +103,36 @@ type Pool struct {
 	client    *fetch.Client
 	hooks     Hooks
 	anonymous *fetch.Client // like client, but without cookies
+	bare      *fetch.Client // without any of the user's credentials
 	sites     sites
 	budget    *bodyBudget
 	spare     sync.Pool // of *visitor
+
+	// These serve rendering.
+	samples     samples
+	code        cache[loaded] // scripts and styles
+	robotsFiles cache[*RobotsFile]
+	looks       cache[look]
 }
 
 // NewPool returns a pool that judges by the rules, and owns the client.
 func NewPool(rules *policy.Rules, client *fetch.Client, hooks Hooks) *Pool {
 	anonymous := client.Clone()
 	anonymous.Cookies, anonymous.NoCookies = nil, true
-	return &Pool{rules: rules, client: client, anonymous: anonymous, hooks: hooks, budget: newBodyBudget()}
+	bare := anonymous.Clone()
+	bare.Header, bare.Login = nil, nil
+	return &Pool{rules: rules, client: client, anonymous: anonymous, bare: bare, hooks: hooks, budget: newBodyBudget()}
 }
 
 // Close ends the pool's connections.
-func (p *Pool) Close() error { return errors.Join(p.client.Close(), p.anonymous.Close()) }
+func (p *Pool) Close() error {
+	return errors.Join(p.client.Close(), p.anonymous.Close(), p.bare.Close())
+}
 
 // A visitor makes one visit at a time, and keeps its buffers between them.
 type visitor struct {
 	*Pool
+	lease     context.Context // of the visit, without its request's timeout
 	body      body
 	reading   *fetch.Response // whose body that is, if it is a page's own
 	document  links.Document
@@ -128,6 +147,7 @@ func (p *Pool) Perform(ctx context.Context, v *Visit) {
 	if w == nil {
 		w = &visitor{Pool: p}
 	}
+	w.lease = ctx
 	defer w.release()
 	defer func() {
 		if value := recover(); value != nil {
@@ -166,7 +186,7 @@ func (w *visitor) release() {
 		w.document, w.extractor, w.words = links.Document{}, extractor{}, nil
 	}
 	w.body.reset()
-	w.reading = nil
+	w.lease, w.reading = nil, nil
 	w.spare.Put(w)
 }
 

@@ -157,6 +157,12 @@ func Sentence(s *check.Summary) string {
 		text += fmt.Sprintf(" Did not check %s that only a build can tell.", prose.Count(s.NotChecked, "link"))
 	}
 	text += unread(s.Unread)
+	if s.Rendered > 0 {
+		text += " Rendered " + prose.Count(s.Rendered, "page") + "."
+	}
+	if len(s.HeldBack) > 0 {
+		text += " Held back what scripts asked for (" + prose.Tally(s.HeldBack) + ")."
+	}
 	var left []string
 	if s.Pruned > 0 {
 		left = append(left, prose.Count(s.Pruned, "URL")+" as pruned (--no-prune tries them)")
