@@ -1,7 +1,7 @@
 // Command bench measures wend beside its peers, on loopback, and prints Markdown
 // tables. It runs on Linux.
 //
-//	go -C bench run . [-runs N] [-sites LIST] [-repos FOLDER] [NAME...]
+//	go -C bench run . [-runs N] [-sites LIST] [-repos FOLDER] [-apps FOLDER] [NAME...]
 //
 // Every figure is the median of the runs, in which the programs take turns.
 package main
@@ -35,6 +35,7 @@ func benchmarks() []benchmark {
 		{"faults", "Hostile servers", (*bench).faults},
 		{"check", "Checking the jdk folder, with anchors", (*bench).check},
 		{"sources", "Checking documentation repositories (needs -repos)", (*bench).sources},
+		{"render", "Rendering, beside a Playwright crawler (needs -apps)", (*bench).render},
 		{"download", "Downloading 1 GB", (*bench).download},
 		{"map", "Mapping the jdk site", (*bench).mapSite},
 		{"fleet", "Workers sharing a crawl in PostgreSQL", (*bench).fleet},
@@ -49,6 +50,7 @@ type bench struct {
 	wend string
 
 	manuals []site   // the sites that -sites chose
+	apps    string   // the folder that -apps names
 	repos   []string // the git repositories in the folder that -repos names
 }
 
@@ -56,21 +58,22 @@ func main() {
 	runs := flag.Int("runs", 5, "how often each program is run")
 	sites := flag.String("sites", "", "limit sites and release to these, separated by commas: jdk, linux, python, postgres, sqlite")
 	repos := flag.String("repos", "", "a `folder` that holds clones of documentation repositories")
+	apps := flag.String("apps", "", "a `folder` that render/build.sh has written")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "Usage: go -C bench run . [-runs N] [-sites LIST] [-repos FOLDER] [NAME...]")
+		fmt.Fprintln(os.Stderr, "Usage: go -C bench run . [-runs N] [-sites LIST] [-repos FOLDER] [-apps FOLDER] [NAME...]")
 		for _, b := range benchmarks() {
 			fmt.Fprintf(os.Stderr, "  %-9s %s\n", b.name, b.title)
 		}
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if err := run(max(*runs, 1), *sites, *repos, flag.Args()); err != nil {
+	if err := run(max(*runs, 1), *sites, *repos, *apps, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(runs int, sites, repoFolder string, names []string) error {
+func run(runs int, sites, repoFolder, apps string, names []string) error {
 	manuals, err := chooseManuals(sites)
 	if err != nil {
 		return err
@@ -93,7 +96,7 @@ func run(runs int, sites, repoFolder string, names []string) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	b := &bench{ctx: ctx, runs: runs, dir: dir, wend: filepath.Join(dir, "wend"), manuals: manuals, repos: repos}
+	b := &bench{ctx: ctx, runs: runs, dir: dir, wend: filepath.Join(dir, "wend"), manuals: manuals, repos: repos, apps: apps}
 	// Servers that drop their privileges must still be able to read it.
 	if err := errors.Join(os.Chmod(dir, 0o755), b.build("..", "./cmd/wend", b.wend)); err != nil {
 		return err

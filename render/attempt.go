@@ -143,7 +143,7 @@ func (a *attempt) intercept(e *fetch.EventRequestPaused) {
 		answer(&rendering.Response{Code: http.StatusOK, Header: http.Header{"Content-Type": {"image/svg+xml"}, "Access-Control-Allow-Origin": {"*"}}, Body: []byte(blankPicture)})
 	case request.Method == http.MethodOptions && request.Header.Get("Access-Control-Request-Method") != "":
 		answer(allowPreflight(request.Header))
-	case request.Kind == rendering.Other && request.Method == http.MethodGet && e.ResourceType != network.ResourceTypeEventSource:
+	case request.Kind == rendering.Other && request.Method == http.MethodGet && !isEventStream(request):
 		answer(nil) // fonts, media and hints hold no links
 	case a.requests >= maxRequests:
 		a.abort(fmt.Errorf("it makes more than %d requests", maxRequests))
@@ -178,7 +178,7 @@ func requestOf(e *fetch.EventRequestPaused) rendering.Request {
 	}
 	name, _, _ := strings.Cut(e.Request.URL, "?")
 	switch kind, extension := e.ResourceType, path.Ext(name); {
-	case r.Header.Get("Sec-Purpose") != "" || r.Header.Get("Purpose") != "":
+	case r.Header.Get("Sec-Purpose") != "" || r.Header.Get("Purpose") != "" || isEventStream(r):
 	case kind == network.ResourceTypeDocument:
 		r.Kind = rendering.Navigation
 	case kind == network.ResourceTypeScript, kind == network.ResourceTypeOther && (extension == ".js" || extension == ".mjs"): // a worker's
@@ -190,6 +190,9 @@ func requestOf(e *fetch.EventRequestPaused) rendering.Request {
 	}
 	return r
 }
+
+// isEventStream reports whether a request is one that stays open. The browser calls it an XHR.
+func isEventStream(r rendering.Request) bool { return r.Header.Get("Accept") == "text/event-stream" }
 
 // allowPreflight lets the request itself come, which the crawl then judges.
 func allowPreflight(asked http.Header) *rendering.Response {

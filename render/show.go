@@ -129,7 +129,10 @@ func (t *tab) open(parent context.Context, job *rendering.Job, inPlace bool) *re
 	case err == nil && t.last.Endless:
 		err = errors.New("it never stops loading more as it is scrolled")
 	}
-	view := &rendering.View{URL: t.last.URL, HTML: t.last.HTML, Anchors: t.last.Anchors, Troubles: troubles, IDParameter: t.last.IDParameter, InPlace: inPlace}
+	view := &rendering.View{
+		URL: t.last.URL, HTML: t.last.HTML, Anchors: t.last.Anchors, Troubles: troubles,
+		IDParameter: t.last.IDParameter, HasRouter: t.last.HasRouter, InPlace: inPlace,
+	}
 	for _, held := range t.last.Held {
 		view.Troubles = append(view.Troubles, rendering.Trouble{Request: rendering.Request{Kind: rendering.Other, URL: held.URL}, Reason: held.Reason})
 	}

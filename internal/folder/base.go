@@ -54,7 +54,7 @@ func (b *Base) Resolve(ref string) (weburl.URL, error) {
 			if err != nil {
 				return top, err
 			}
-			return b.root.Resolve("." + top.RequestTarget())
+			return b.root.Resolve("." + strings.TrimPrefix(top.String(), "http://root"))
 		}
 	}
 	return b.url.Resolve(ref)

@@ -63,7 +63,7 @@ func (r *Rules) Hold(q *ScriptRequest) (reason string, bare bool) {
 	switch {
 	case !isRead && q.Method != http.MethodPost || overridden:
 		return "a request that would change something", false
-	case !isRead && (!graph.IsWeb(q.URL) || domainOf(q.URL.Hostname()) != domainOf(q.Page.Hostname()) || !r.IsOwn(q.Page)):
+	case !isRead && (!r.IsOwn(q.Page) || !isSameSite(q.Page, q.URL)):
 		return "a POST to another site", false
 	case !r.MayRequest(q.URL) || !isRead && !r.AllowActions && mutation.MatchString(q.Body):
 		return "a request that acts (--allow-actions)", false
@@ -76,6 +76,12 @@ func (r *Rules) Hold(q *ScriptRequest) (reason string, bare bool) {
 	}
 	// A stranger's page must not read or act in the user's name.
 	return "", (!isRead && !r.AllowActions || !r.IsOwn(q.Page)) && r.isLoggedIn(q.URL)
+}
+
+// isSameSite takes another port for another service, as graph.OwnHosts does.
+func isSameSite(a, b weburl.URL) bool {
+	port := func(u weburl.URL) string { return strings.TrimPrefix(u.Host(), u.Hostname()) }
+	return graph.IsWeb(b) && domainOf(a.Hostname()) == domainOf(b.Hostname()) && port(a) == port(b)
 }
 
 // ScriptsLesson says whether a set of scripts adds links to the pages that have it.

@@ -76,7 +76,7 @@ func TestCommandsAndFlags(t *testing.T) {
 
 func TestExportedNames(t *testing.T) {
 	const module = "github.com/wend/wend/"
-	public := []string{module + "weburl", module + "scheme", module + "links", module + "fetch", module + "crawl"}
+	public := []string{module + "weburl", module + "scheme", module + "links", module + "fetch", module + "crawl", module + "render"}
 	listing, err := exec.Command("go", append([]string{"list", "-export", "-f", "{{.Export}}"}, public...)...).Output()
 	if err != nil {
 		t.Fatal(err)

@@ -96,6 +96,8 @@ type View struct {
 	Troubles []Trouble
 	// IDParameter says that a route names its anchor as "?id=", as in docsify.
 	IDParameter bool
+	// HasRouter says that the page listens for moves in its history.
+	HasRouter bool
 	// InPlace says that the page was reached without loading it.
 	InPlace bool
 	// Fault says why the view may be incomplete, or is empty.

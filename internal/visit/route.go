@@ -23,7 +23,7 @@ import (
 
 // The last segments of made-up routes.
 const (
-	madeUpName   = "wend-no-such-page"
+	madeUpName   = "wendnosuchpage"
 	madeUpNumber = "987654321"
 )
 
@@ -213,7 +213,7 @@ func (s *session) suspect(ctx context.Context, page *shown, r route) {
 	case named && (same || saysSo || page.live.Shell), same && saysSo && (l.movedTo != "" || !s.isFront(r)):
 		page.verdict = dead
 	case !same || quoted || page.lacksSomething() || s.isFront(r):
-	case !s.fallsBack(ctx, l, r), s.isApp && l.movedTo != "", graph.IsLocal(s.page) && !r.inFragment:
+	case !s.fallsBack(ctx, l, r), s.isApp && l.movedTo != "", graph.IsLocal(s.page) && !r.inFragment && !page.HasRouter:
 		page.verdict = dead
 	default:
 		// The fragments of a page that is whole without scripts are places on it, such as slides.

@@ -34,8 +34,7 @@ function begin() {
 /** @param {() => Promise<unknown>} call */
 function counted(call) {
   const promise = call(), end = begin();
-  // The promise may be of a library's own class.
-  (promise instanceof Promise || !promise.then ? then : promise.then).call(promise, end, end);
+  then.call(promise, end, end); // a library may replace the method
   return promise;
 }
 
@@ -73,6 +72,15 @@ wrap(XMLHttpRequest.prototype, "send", (call, self) => {
 wrap(XMLHttpRequest.prototype, "open", (call, self) => {
   if (self.readyState % XMLHttpRequest.DONE) self.abort(); // opening again would end it without an event
   return call();
+});
+
+/** How long a worker has to answer a message, in milliseconds. Nothing shows whether it is at work. */
+const workerTime = 1000;
+wrap(Worker.prototype, "postMessage", (call, self) => {
+  call();
+  const end = begin();
+  for (const type of ["message", "error"]) self.addEventListener(type, end, { once: true });
+  nativeTimeout(end, workerTime);
 });
 
 if (document.readyState !== "complete") {

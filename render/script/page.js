@@ -72,7 +72,7 @@ async function step() {
     passed += Math.max(skippedNow, 1);
     if (passed >= maxStep) return { done: false };
   }
-  const links = linksIn(trees()).length, hasGrown = links > linksRevealed;
+  const links = new Set(linksIn(trees())).size, hasGrown = links > linksRevealed;
   const isLazy = watches.size > 0 || awaitsSize || listened.has("scroll") || window.onscroll || document.onscroll;
   if (!isLazy || reveals >= maxReveals || !hasGrown && !hasNewWatches()) return read();
   // Only a page that gains links each time counts as endless.
