@@ -47,12 +47,19 @@ func TestDeadRoutes(t *testing.T) {
 			at := strings.TrimSuffix("/"+c.prefix, "/")
 			wantProblems(t, checkWith(t, s.URL, crawl.Config{}), s.URL, map[string]string{
 				at + "/gone": c.gone, at + "/about#lost": "broken: no such anchor", at + "/tabs/first": "warning: shows the page above it",
-				at + "/boat/2": "broken: dead route: its data answers 404", at + "/boat/3": "unverified: its data could not be loaded: 500",
+				at + "/boat/2": "broken: dead route: its data is missing (404", at + "/boat/3": "unverified: its data could not be loaded: 500",
 				"/optional.json": "warning: a script's request failed: 404", "/boats/3.json": "warning", "/chunk.js": "broken: 404",
 				at + "/secret": "broken", // from the route whose server failed, and not from the dead one
 			})
 		})
 	}
+}
+
+func TestARouterThatOnlySeemsToMove(t *testing.T) {
+	s := serve(t, map[string]string{"*": script(`const n = Number(location.pathname.split("/")[2] ?? 0), main = document.querySelector("main");
+main.append("Page " + n), link(...(n < 2 ? ["/p/1", "/p/2"] : n < 12 ? ["/p/" + (n + 1)] : ["/last.gone"]));
+addEventListener("popstate", () => document.body.append("Now at " + location.pathname))`)})
+	wantProblems(t, checkWith(t, s.URL, crawl.Config{}), s.URL, map[string]string{"/last.gone": "broken"})
 }
 
 func TestABuiltFolder(t *testing.T) {

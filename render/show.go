@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -25,76 +23,11 @@ type snapshot struct {
 	Outline          string // where its links lead
 	Text             int64  // a hash
 	Held             []struct{ URL, Reason string }
+	Destinations     []string // where it tried to send its reader
 	IDParameter      bool
 	HasRouter        bool // it listens for moves in its history
 	Endless          bool // it went on loading as it was scrolled
 	Done             bool // if not, it has more to do, and the rest is empty
-}
-
-// apps remembers which applications can be moved in place. It is safe for concurrent use.
-type apps struct {
-	mu    sync.Mutex
-	known map[uint64]appFacts
-}
-
-type appFacts struct {
-	verified   bool // a move has given what a load does
-	misses     int  // moves that did not
-	titlesVary bool
-}
-
-// update changes what is known of an application, and returns it.
-func (a *apps) update(app uint64, change func(*appFacts)) appFacts {
-	const most = 10_000
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.known == nil || len(a.known) >= most {
-		a.known = map[uint64]appFacts{}
-	}
-	facts := a.known[app]
-	change(&facts)
-	a.known[app] = facts
-	return facts
-}
-
-// show moves to a page in place if that can be trusted, and otherwise loads it.
-func (t *tab) show(ctx context.Context, job *rendering.Job, known *apps) *rendering.View {
-	const mostMisses = 2
-	facts := known.update(job.App, func(*appFacts) {})
-	if !t.canMoveTo(job) || !facts.verified && facts.misses >= mostMisses {
-		return t.open(ctx, job, false)
-	}
-	before := t.last
-	view := t.open(ctx, job, true)
-	moved := t.last
-	facts = known.update(job.App, func(f *appFacts) { f.titlesVary = f.titlesVary || moved.Title != before.Title })
-	// What did not change may be left over from the page before, and a failure may come of the move.
-	stale := moved.Text == before.Text || facts.titlesVary && moved.Title == before.Title
-	failed := slices.ContainsFunc(view.Troubles, func(t rendering.Trouble) bool { return t.Outcome != rendering.Held })
-	if view.Fault != "" || facts.verified && !stale && !failed {
-		return view
-	}
-	view = t.open(ctx, job, false)
-	known.update(job.App, func(f *appFacts) {
-		if t.last.Outline != moved.Outline || t.last.Title != moved.Title || stale && t.last.Text != moved.Text {
-			f.misses++
-		} else if !stale {
-			f.verified = true
-		}
-	})
-	return view
-}
-
-func (t *tab) canMoveTo(job *rendering.Job) bool {
-	from, fromRoute, _ := strings.Cut(t.last.URL, "#")
-	to, toRoute, _ := strings.Cut(job.URL, "#")
-	switch {
-	case job.App == 0 || job.App != t.app || t.moves >= maxMoves || job.URL == t.last.URL:
-		return false
-	case toRoute != "":
-		return from == to
-	}
-	return fromRoute == "" && t.last.HasRouter
 }
 
 // open brings a page into the tab, and waits until it has settled.
@@ -135,6 +68,9 @@ func (t *tab) open(parent context.Context, job *rendering.Job, inPlace bool) *re
 	}
 	for _, held := range t.last.Held {
 		view.Troubles = append(view.Troubles, rendering.Trouble{Request: rendering.Request{Kind: rendering.Other, URL: held.URL}, Reason: held.Reason})
+	}
+	for _, url := range t.last.Destinations {
+		view.Troubles = append(view.Troubles, rendering.Trouble{Request: rendering.Request{Kind: rendering.Navigation, URL: url}, Outcome: rendering.Redirected})
 	}
 	if err != nil {
 		view.Fault = err.Error()

@@ -28,6 +28,8 @@ func TestLinksThatComeLate(t *testing.T) {
 		"resized":   `new ResizeObserver(found).observe(document.body)`,
 		"scrolled":  `document.body.style.height = "9000px"; onscroll = () => scrollY > 7000 && found()`,
 		"list":      `let n = 0; new IntersectionObserver((all) => all[0].isIntersecting && n < 5 && (++n == 5 ? found() : link("/?" + n))).observe(document.body)`,
+		"animated":  `document.body.animate({opacity: [0, 1]}, 60000).onfinish = found`,
+		"visible":   `document.hidden || found()`,
 		"shadow":    `document.querySelector("main").attachShadow({mode: "closed"}).innerHTML = '<a href="shadow.gone">a</a>'`,
 		"dialogs":   `alert(1); confirm(1); prompt(1); onbeforeunload = () => "stay"; found()`,
 		"leaves":    `location.replace("leaves.gone")`,

@@ -205,7 +205,7 @@ func (s *session) suspect(ctx context.Context, page *shown, r route) {
 	named := failure != nil && r.isIn(*failure)
 	dead := store.Verdict{State: store.Broken, Cause: store.DeadRoute, Reason: "dead route: it shows what a made-up route does"}
 	if named {
-		dead.Reason = "dead route: its data answers " + failure.Reason
+		dead.Reason = "dead route: its data is missing (" + failure.Reason + ")"
 	}
 	switch {
 	case failure != nil && failure.Outcome != rendering.Missing && (named || same):

@@ -86,8 +86,6 @@ wrap(Worker.prototype, "postMessage", (call, self) => {
 if (document.readyState !== "complete") {
   const end = begin();
   document.addEventListener("readystatechange", () => document.readyState === "complete" && end(), true);
-  // A page that tries to leave stops loading without that event.
-  navigation?.addEventListener("navigate", (event) => event.destination.sameDocument || end());
 }
 wrap(EventTarget.prototype, "addEventListener", (call, _, [type]) => { listened.add(type); return call(); });
 

@@ -1,6 +1,6 @@
 // A pretend clock. Timers fire only when the page has nothing else to wait for, and
 // then at once, so neither a slow machine nor a long delay loses anything.
-/* exported fireTimers, restartClock, nativeFrame */
+/* exported fireTimers, restartClock, nativeTimeout */
 
 /** How much pretend time a page gets, in milliseconds. */
 const patience = 5000;
@@ -11,12 +11,9 @@ const maxTicks = 3, maxFrames = 60;
 
 /** @type {Map<number, Timer>} */
 const timers = new Map();
-const nativeTimeout = setTimeout.bind(window), nativeRequestFrame = requestAnimationFrame.bind(window);
+const nativeTimeout = setTimeout.bind(window);
 const realNow = performance.now.bind(performance), realDate = Date.now;
 let skipped = 0, horizon = patience, framesLeft = maxFrames, lastTimer = 0;
-
-/** Waits for a real frame, which a hidden tab never gets. */
-const nativeFrame = () => new Promise((resolve) => { nativeRequestFrame(resolve); nativeTimeout(resolve, 500); });
 
 /**
  * @param {unknown} handler

@@ -1,6 +1,6 @@
 // Closes the ways by which a page would send something, or stop for its reader. The
 // browser cannot connect anywhere in any case. This is so that the crawl can say what was held back.
-/* exported held */
+/* exported held, destinations */
 
 /** @type {Map<string, {url: string, reason: string}>} */
 const held = new Map();
@@ -24,6 +24,13 @@ wrap(HTMLFormElement.prototype, "submit", (_, form) => hold(form.getAttribute("a
 addEventListener("submit", (event) => {
   if (!event.defaultPrevented) hold(/** @type {Element} */ (event.target).getAttribute("action"), "a form");
   event.preventDefault();
+});
+/** Where the page has tried to send its reader. @type {Set<string>} */
+const destinations = new Set();
+navigation?.addEventListener("navigate", (event) => {
+  if (event.destination.sameDocument) return;
+  event.preventDefault();
+  if (window === top && event.navigationType !== "reload" && !event.formData) destinations.add(event.destination.url);
 });
 wrap(window, "open", (_, __, [url]) => { hold(url, "a new window"); return null; });
 window.WebSocket = new Proxy(WebSocket, {

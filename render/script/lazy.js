@@ -1,11 +1,17 @@
 // Brings out what a page shows only once it is in view, or has been scrolled to.
-/* exported reveal, hasNewWatches */
+// The tab is never drawn, so the browser itself tells observers nothing.
+/* exported reveal, isLazy, hasNewWatches */
 
 /** @type {Map<IntersectionObserver, Map<Element, boolean>>} Whether each element has been reported. */
 const watches = new Map();
 /** @type {WeakMap<IntersectionObserver, IntersectionObserverCallback>} */
 const callbacks = new WeakMap();
-let awaitsSize = false;
+/** @type {Map<ResizeObserver, {tell: ResizeObserverCallback, elements: Set<Element>}>} Those that await a size. */
+const unmeasured = new Map();
+
+Object.defineProperties(Document.prototype, {
+  hidden: { get: () => false }, visibilityState: { get: () => "visible" }, hasFocus: { value: () => true },
+});
 
 window.IntersectionObserver = class extends IntersectionObserver {
   /**
@@ -28,9 +34,61 @@ window.IntersectionObserver = class extends IntersectionObserver {
 
   disconnect() { watches.delete(this); }
 };
-wrap(ResizeObserver.prototype, "observe", (call) => { awaitsSize = true; return call(); });
 
-const hasNewWatches = () => awaitsSize || [...watches.values()].some((elements) => [...elements].some(([e, seen]) => !seen && e.isConnected));
+window.ResizeObserver = class extends ResizeObserver {
+  #tell;
+
+  /** @param {ResizeObserverCallback} callback */
+  constructor(callback) {
+    super(() => {});
+    this.#tell = callback;
+  }
+
+  /** @param {Element} element */
+  observe(element) {
+    const elements = unmeasured.get(this)?.elements ?? new Set();
+    unmeasured.set(this, { tell: this.#tell, elements: elements.add(element) });
+  }
+
+  /** @param {Element} element */
+  unobserve(element) { unmeasured.get(this)?.elements.delete(element); }
+
+  disconnect() { unmeasured.delete(this); }
+};
+
+function tellSizes() {
+  for (const [observer, { tell, elements }] of [...unmeasured]) {
+    unmeasured.delete(observer);
+    const entries = [...elements].map((target) => {
+      const { width, height } = target.getBoundingClientRect(), size = [{ inlineSize: width, blockSize: height }];
+      return { target, contentRect: new DOMRectReadOnly(0, 0, width, height), borderBoxSize: size, contentBoxSize: size, devicePixelContentBoxSize: size };
+    });
+    try { if (entries.length) tell.call(observer, entries, observer); } catch (error) { reportError(error); }
+  }
+}
+
+/** Ends the transitions and animations that the page may be waiting for. */
+function finishAnimations() {
+  for (const animation of document.getAnimations()) {
+    try { animation.finish(); } catch { continue; /* it never ends */ }
+    const { target } = /** @type {KeyframeEffect} */ (animation.effect);
+    if (animation instanceof CSSTransition) {
+      target?.dispatchEvent(new TransitionEvent("transitionend", { bubbles: true, propertyName: animation.transitionProperty }));
+    } else if (animation instanceof CSSAnimation) {
+      target?.dispatchEvent(new AnimationEvent("animationend", { bubbles: true, animationName: animation.animationName }));
+    } else {
+      animation.dispatchEvent(new AnimationPlaybackEvent("finish"));
+    }
+  }
+}
+wrap(Element.prototype, "animate", (call) => { listened.add("animationend"); return call(); });
+
+/** Reports whether the page waits for anything that only a reader would bring about. */
+const isLazy = () => watches.size + unmeasured.size > 0 || listensToScrolling() || listensToAnimations();
+const listensToScrolling = () => listened.has("scroll") || Boolean(window.onscroll ?? document.onscroll);
+const listensToAnimations = () => listened.has("transitionend") || listened.has("animationend");
+const hasNewWatches = () => unmeasured.size > 0 ||
+  [...watches.values()].some((elements) => [...elements].some(([e, seen]) => !seen && e.isConnected));
 
 /**
  * @param {Element} target
@@ -50,8 +108,8 @@ function entryFor(target, isIntersecting) {
  * @param {boolean} again whether elements are told again, as the end of a list that has grown must be
  */
 async function reveal(again) {
-  if (awaitsSize) await nativeFrame();
-  awaitsSize = false;
+  tellSizes();
+  if (listensToAnimations()) finishAnimations();
   for (const [observer, elements] of [...watches]) {
     const tell = (/** @type {Element[]} */ targets, /** @type {boolean} */ inView) => {
       try {
@@ -68,7 +126,7 @@ async function reveal(again) {
     for (const element of targets) if (elements.has(element)) elements.set(element, true);
     tell(targets.filter((e) => elements.has(e)), true);
   }
-  if (listened.has("scroll") || window.onscroll || document.onscroll) {
+  if (listensToScrolling()) {
     const panes = [...scrolledPanes].filter((pane) => pane.isConnected || !scrolledPanes.delete(pane));
     for (const pane of [document.scrollingElement, ...panes]) {
       pane?.scrollTo({ top: pane.scrollHeight, behavior: "instant" });

@@ -7,7 +7,7 @@ const maxStep = 50;
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
-let hasShadows = false, reveals = 0, linksRevealed = -1;
+let hasShadows = false, reveals = 0, idleReveals = 0, linksRevealed = -1;
 
 wrap(Element.prototype, "attachShadow", (call, host) => {
   const root = call();
@@ -57,6 +57,7 @@ function read() {
     outline: linksIn(all).join(" "),
     text: hashOf([document.body, ...shadowRoots].map((tree) => tree?.textContent).join()),
     held: [...held.values()],
+    destinations: [...destinations],
     idParameter: "$docsify" in window,
     hasRouter: listened.has("popstate") || Boolean(window.onpopstate),
     endless: reveals >= maxReveals,
@@ -73,8 +74,7 @@ async function step() {
     if (passed >= maxStep) return { done: false };
   }
   const links = new Set(linksIn(trees())).size, hasGrown = links > linksRevealed;
-  const isLazy = watches.size > 0 || awaitsSize || listened.has("scroll") || window.onscroll || document.onscroll;
-  if (!isLazy || reveals >= maxReveals || !hasGrown && !hasNewWatches()) return read();
+  if (!isLazy() || reveals >= maxReveals || !hasGrown && !hasNewWatches()) return read();
   // Only a page that gains links each time counts as endless.
   if (!hasGrown && ++idleReveals > maxReveals) return read();
   reveals += Number(hasGrown);
@@ -83,7 +83,6 @@ async function step() {
   linksRevealed = links;
   return { done: false };
 }
-let idleReveals = 0;
 
 /** @param {string} url */
 const rename = (url) => History.prototype.replaceState.call(history, null, "", url);
@@ -93,6 +92,7 @@ function move(url) {
   reveals = idleReveals = 0;
   linksRevealed = -1;
   held.clear();
+  destinations.clear();
   restartClock();
   if (url.includes("#")) {
     location.replace(url);
