@@ -87,7 +87,8 @@ func TestAutoRendersOnlyWhatNeedsIt(t *testing.T) {
 	if result.Summary.Rendered != 10 {
 		t.Errorf("rendered %d pages", result.Summary.Rendered)
 	}
-	if result = checkWith(t, s.URL, crawl.Config{Render: crawl.RenderAlways}); result.Summary.Rendered != 36 {
+	result = checkWith(t, s.URL, crawl.Config{Render: crawl.RenderAlways})
+	if result.Summary.Rendered != 36 {
 		t.Errorf("always rendered %d pages", result.Summary.Rendered)
 	}
 }

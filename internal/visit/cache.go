@@ -51,7 +51,7 @@ func (c *cache[V]) get(ctx context.Context, key string, create func() (V, int)) 
 func (c *cache[V]) entry(key string) (e *cacheEntry[V], isNew bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if e = c.entries[key]; e != nil {
+	if e := c.entries[key]; e != nil {
 		return e, false
 	}
 	if c.entries == nil || c.bytes > maxCacheBytes {

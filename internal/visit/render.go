@@ -62,7 +62,7 @@ func (w *visitor) render(v *Visit, resp *fetch.Response, readAs string) (page *s
 	if !needed && !known {
 		if w.joinSample(ctx, set) {
 			defer func() { w.leaveSample(v, set, page) }()
-		} else if addLinks, _ = w.rules.ScriptsAddLinks(set); !addLinks {
+		} else if addLinks, _ := w.rules.ScriptsAddLinks(set); !addLinks {
 			return nil, traits, ctx.Err()
 		}
 	}
