@@ -35,6 +35,7 @@ func benchmarks() []benchmark {
 		{"faults", "Hostile servers", (*bench).faults},
 		{"check", "Checking the jdk folder, with anchors", (*bench).check},
 		{"sources", "Checking documentation repositories (needs -repos)", (*bench).sources},
+		{"fix", "Fixing a repository of 2,000 pages and 10,000 commits", (*bench).fix},
 		{"render", "Rendering, beside a Playwright crawler (needs -apps)", (*bench).render},
 		{"download", "Downloading 1 GB", (*bench).download},
 		{"map", "Mapping the jdk site", (*bench).mapSite},

@@ -35,21 +35,25 @@ func (s span) empty() bool { return s.start == s.end }
 // A pendingLink is a link whose strings are still spans of the arena, and whose
 // position is still an offset in the source.
 type pendingLink struct {
-	ref, text, rel    span
-	offset            uint32
-	kind              Kind
-	noFollow, noFetch bool
-	template          bool
+	ref, text, rel           span
+	offset                   uint32
+	kind                     Kind
+	noFollow, noFetch        bool
+	template, inStyleElement bool
 }
 
 // A builder collects what the readers find. Every string goes into one arena,
 // which finish copies once; so a reused builder allocates once per document.
 type builder struct {
-	source  []byte // the decoded document
-	base    weburl.URL
-	dialect Dialect
+	source    []byte // the decoded document
+	base      weburl.URL
+	dialect   Dialect
+	syntax    Syntax
+	separator byte
 	// queryEncoding is a legacy page's encoding, or nil for UTF-8.
 	queryEncoding encoding.Encoding
+	// sheetEncoding is the one that a style sheet names.
+	sheetEncoding encoding.Encoding
 
 	arena   []byte
 	links   []pendingLink
@@ -63,6 +67,7 @@ type builder struct {
 
 	hasAnchors, shell, truncated bool
 	nesting                      int
+	isASCII                      bool // the source is
 	expanded                     bool // the body came out of a gzip file
 
 	discard    pendingLink // takes the links that are over the limit
@@ -212,6 +217,7 @@ func (b *builder) finish(d *Document) {
 		HasAnchors: b.hasAnchors && len(b.anchors) < MaxLinks,
 		Shell:      b.shell,
 		Truncated:  b.truncated,
+		Separator:  b.separator,
 
 		Language:      get(b.language),
 		Canonical:     get(b.canonical),
@@ -231,10 +237,12 @@ func (b *builder) finish(d *Document) {
 		}
 	}
 	at := newLocator(b.source)
+	b.isASCII = at.ascii
 	for i := range b.links {
 		f, l := &b.links[i], &d.Links[i]
 		l.Ref, l.Text, l.Rel = get(f.ref), get(f.text), get(f.rel)
 		l.Template, l.place = f.template, 0
+		l.Start, l.End, l.Syntax, l.pathOnly = 0, 0, NoSyntax, false
 		l.Kind = f.kind
 		l.NoFollow = f.noFollow
 		l.NoFetch = f.noFetch
@@ -244,7 +252,6 @@ func (b *builder) finish(d *Document) {
 	if !isASCII(b.arena) {
 		d.repairStrings()
 	}
-	b.source = nil
 }
 
 // resize returns s with length n. What lies beyond is cleared, so that it does

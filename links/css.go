@@ -13,7 +13,7 @@ func readCSS(b *builder, body []byte, charset string) error {
 	if outer, _ := externalEncoding(body, charset); outer == nil && hasPrefix(body, rule) {
 		label := body[len(rule):indexFrom(body, len(rule), `"`)]
 		if enc := declaredEncoding(label); enc != nil && enc != unicode.UTF8 {
-			b.source = decode(body, enc)
+			b.source, b.sheetEncoding = decode(body, enc), enc
 		}
 	}
 	if b.source == nil {

@@ -2,14 +2,14 @@ package links
 
 import (
 	"bytes"
-	"iter"
 	"regexp"
 	"unicode"
+
+	"github.com/wend/wend/internal/text/delimited"
 )
 
 // A table's separator is guessed from its rows, because spreadsheets in many
-// locales write ";" in files named .csv. Cells are split here, because with
-// encoding/csv a stray quote is an error or swallows the rows below it.
+// locales write ";" in files named .csv.
 
 func readCSV(b *builder, body []byte, charset string) error {
 	b.readTable(decodeText(body, charset), ',')
@@ -27,15 +27,16 @@ func (b *builder) readTable(text []byte, usual byte) {
 	if !ok {
 		separator = guessSeparator(text, usual)
 	}
-	for c := range cells(text, separator) {
-		value := bytes.TrimLeftFunc(text[c.start:c.end], unicode.IsSpace)
-		start := c.end - len(value)
+	b.separator = separator
+	for c := range delimited.Cells(text, separator) {
+		value := bytes.TrimLeftFunc(text[c.Start:c.End], unicode.IsSpace)
+		start := c.End - len(value)
 		value = bytes.TrimSpace(value)
 		if !isOneURL(value) {
-			b.scanTextPart(text, start, c.end)
+			b.scanTextPart(text, start, c.End)
 			continue
 		}
-		if c.quoted {
+		if c.Quoted {
 			value = bytes.ReplaceAll(value, []byte(`""`), []byte(`"`))
 		}
 		b.addBare(value, start)
@@ -78,52 +79,6 @@ func isOneURL(value []byte) bool {
 		return false
 	}
 	return !bytes.Contains(value[end:], []byte("://")) && !bytes.ContainsFunc(value[end:], func(r rune) bool { return r > 0x7f && endsURL(r) })
-}
-
-type cell struct {
-	start, end      int // inside any quotes
-	quoted, endsRow bool
-}
-
-// cells splits a table by RFC 4180. A quote that does not enclose a whole cell
-// is an ordinary character, so a stray one cannot swallow the rows below it.
-func cells(text []byte, separator byte) iter.Seq[cell] {
-	ends := func(i int) bool { return i == len(text) || text[i] == separator || text[i] == '\n' || text[i] == '\r' }
-	pad := func(i int) int {
-		for !ends(i) && text[i] == ' ' {
-			i++
-		}
-		return i
-	}
-	return func(yield func(cell) bool) {
-		for i := 0; i <= len(text); i++ {
-			c := cell{start: i}
-			if open := pad(i); open < len(text) && text[open] == '"' {
-				if end := closingQuote(text, open); end < len(text) && ends(pad(end+1)) {
-					c = cell{start: open + 1, end: end, quoted: true}
-					i = pad(end + 1)
-				}
-			}
-			if !c.quoted {
-				for !ends(i) {
-					i++
-				}
-				c.end = i
-			}
-			c.endsRow = i == len(text) || text[i] != separator
-			if !yield(c) {
-				return
-			}
-		}
-	}
-}
-
-func closingQuote(text []byte, open int) int {
-	i := indexFrom(text, open+1, `"`)
-	for hasPrefix(text[i:], `""`) {
-		i = indexFrom(text, i+2, `"`)
-	}
-	return i
 }
 
 // noSeparator reads a table of one column, in which a comma needs no quotes.
@@ -175,8 +130,8 @@ var straySemicolon = regexp.MustCompile(`;(?:[^\s=;][^=;]*)?(?:;|$)`)
 func measureTable(text []byte, separator byte) tableShape {
 	shape := tableShape{widths: map[int]int{}}
 	var row rowShape
-	for c := range cells(text, separator) {
-		value := bytes.TrimSpace(text[c.start:c.end])
+	for c := range delimited.Cells(text, separator) {
+		value := bytes.TrimSpace(text[c.Start:c.End])
 		row.width++
 		row.hasText = row.hasText || len(value) > 0
 		at := bytes.Index(value, []byte("://"))
@@ -185,15 +140,15 @@ func measureTable(text []byte, separator byte) tableShape {
 			row.certain = row.certain || starts && row.width > 1 || separator == '\t'
 			if starts {
 				shape.leading++
-			} else if !c.quoted && bytes.ContainsAny(value[:at], ",;|\t\"") {
+			} else if !c.Quoted && bytes.ContainsAny(value[:at], ",;|\t\"") {
 				shape.mergedCells++
 			}
 		}
-		row.certain = row.certain || c.quoted
-		if !c.quoted && bytes.IndexByte(value, ';') >= 0 && straySemicolon.Match(value) {
+		row.certain = row.certain || c.Quoted
+		if !c.Quoted && bytes.IndexByte(value, ';') >= 0 && straySemicolon.Match(value) {
 			shape.mergedCells++
 		}
-		if !c.endsRow {
+		if !c.EndsRow {
 			continue
 		}
 		if row.hasURL {

@@ -98,6 +98,9 @@ func checkInvariants(t *testing.T, body, mediaType string) {
 		if !utf8.ValidString(l.Rel) || l.Template && !strings.Contains(mediaType, "html") {
 			t.Errorf("wrong Rel or Template in %+v", l)
 		}
+		if l.Start < 0 || l.End < l.Start || int(l.End) > len(body) || (l.End == 0) != (l.Syntax == NoSyntax) {
+			t.Errorf("the range of %+v is wrong", l)
+		}
 		previous = l
 	}
 	var reused Document

@@ -281,6 +281,9 @@ func (r *htmlReader) embedded(part span, escaped bool, scan func(*builder, []byt
 	if !escaped || !slices.Contains(text, '&') {
 		scan(r.builder, text)
 		r.relocate(first, func(offset int) int { return int(part.start) + offset })
+		for i := first; i < len(r.links); i++ {
+			r.links[i].inStyleElement = !escaped
+		}
 		return
 	}
 	var m offsetMap

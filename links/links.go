@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/weburl"
 )
@@ -66,7 +68,13 @@ type Link struct {
 	// count from 1, and columns count characters. They are 0 in a binary format,
 	// for which there is [Document.Place].
 	Line, Column int32
-	Kind         Kind
+	// Start and End are the reference's range in the body's own bytes, and Syntax says
+	// what another must be escaped for; see [Document.Spell]. They are zero where no
+	// exact range exists, as in mail and binary formats.
+	Start, End int32
+	Syntax     Syntax
+	pathOnly   bool // the range leaves out the fragment
+	Kind       Kind
 	// NoFollow is set by rel="nofollow" and by a robots meta element.
 	NoFollow bool
 	// NoFetch marks what a crawler must not request: form actions, pings,
@@ -108,6 +116,9 @@ type Document struct {
 	// a gzip file expands past 64 MiB, or markup is too deep or too complex.
 	Truncated bool
 
+	// Separator stands between the cells of a CSV or TSV file. It is 0 if each row has one.
+	Separator byte
+
 	// The remaining fields are set for HTML and XHTML only.
 
 	// Language is the html element's lang or xml:lang, as it is written.
@@ -125,8 +136,10 @@ type Document struct {
 	// parse overwrites it.
 	Text []byte
 
-	places  []string
-	scratch *builder
+	places   []string
+	encoding encoding.Encoding // of the body, unless that is UTF-8
+	isLegacy bool              // it may be no Unicode encoding
+	scratch  *builder
 }
 
 // Parse reads a document that came from the given URL, which may be the zero
@@ -162,6 +175,9 @@ func (d *Document) Parse(body []byte, from weburl.URL, contentType string) error
 	default:
 		err = read(b, body, charset)
 	}
+	b.syntax = syntaxOf(mediaType)
 	b.finish(d)
+	b.setRanges(d, body, charset)
+	b.source = nil
 	return err
 }

@@ -107,7 +107,7 @@ func TestReuse(t *testing.T) {
 	if kept.Ref != "one" || kept.Text != "1" {
 		t.Errorf("a kept link changed to %+v", kept)
 	}
-	want := Document{Base: testBase, Anchors: []string{}, Links: []Link{{Ref: "http://a/", Line: 1, Column: 1}}, scratch: d.scratch}
+	want := Document{Base: testBase, Anchors: []string{}, Links: []Link{{Ref: "http://a/", Line: 1, Column: 1, End: 9, Syntax: Plain}}, scratch: d.scratch}
 	if !reflect.DeepEqual(d, want) {
 		t.Errorf("got %+v, want %+v", d, want)
 	}

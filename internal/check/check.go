@@ -37,6 +37,8 @@ const (
 	KindRedirect Kind = "redirect" // the target has moved for good
 	KindSlip     Kind = "slip"     // the link lacks its scheme
 	KindInput    Kind = "input"    // an input yields nothing to check
+
+	kindUntried Kind = "untried"
 )
 
 // A Problem is one bad target, and every place that links to it.
@@ -55,6 +57,10 @@ type Problem struct {
 
 	// Missing means that the server or the disk says that there is no such thing.
 	Missing bool `json:"-"`
+	// Gone means that the target is missing or its host is, and not in passing trouble.
+	Gone bool `json:"-"`
+	// Doubt says why a permanent redirect's new URL may be worse than the old, or is "".
+	Doubt string `json:"-"`
 	// Template means that the site's template makes the link, on many pages.
 	Template bool `json:"-"`
 }
@@ -67,6 +73,15 @@ type Source struct {
 	Text   string `json:"text"`
 	// Place is the page, slide, cell, chapter or record, in a format that has those.
 	Place string `json:"place,omitempty"`
+	// Replacement is the reference that package fix is sure should stand there.
+	Replacement string `json:"replacement,omitempty"`
+	Edit        *Edit  `json:"-"` // nil unless that can be written
+}
+
+// An Edit puts Text in the place of a source's line from Column up to EndColumn.
+type Edit struct {
+	Column, EndColumn int
+	Text              string
 }
 
 // A Result is all that a check found. Its JSON form is the json report.
@@ -75,6 +90,11 @@ type Result struct {
 	Problems []Problem `json:"problems"`
 	// Known are the problems that the baseline holds. They fail nothing.
 	Known []Problem `json:"known,omitempty"`
+
+	// Untried has the links of the inputs that were not judged, if the job asks for them.
+	Untried []Problem `json:"-"`
+	// Settings are those of the crawl, as they are stored.
+	Settings string `json:"-"`
 
 	inputFailed bool
 }
@@ -110,6 +130,9 @@ type Summary struct {
 
 	// CutShort counts the inputs, and the documents of input folders, that were not read whole.
 	CutShort int `json:"cut_short,omitempty"`
+
+	// Since names the commit whose problems count as Known.
+	Since string `json:"since,omitempty"`
 
 	Broken     int `json:"broken"`
 	Unverified int `json:"unverified"`

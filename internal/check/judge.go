@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -29,6 +30,10 @@ type Options struct {
 	Cache  *Cache
 	// SkipFile is as in crawl.Config.
 	SkipFile func(path string, dir bool) bool
+	// ListUntried fills in the result's Untried.
+	ListUntried bool
+
+	eachExternal func(url string)
 }
 
 type judge struct {
@@ -85,9 +90,19 @@ func Judge(ctx context.Context, db store.Reader, o Options) (*Result, error) {
 	if err := j.suggestAnchors(ctx, db); err != nil {
 		return nil, err
 	}
+	if err := j.doubtRedirects(ctx, db); err != nil {
+		return nil, err
+	}
 	for _, f := range j.problems {
-		if f.Kind == KindInput || !o.Ignore.Matches(f.URL) {
+		if f.Kind == kindUntried {
+			r.Untried = append(r.Untried, j.finish(f))
+		} else if f.Kind == KindInput || !o.Ignore.Matches(f.URL) {
 			r.Problems = append(r.Problems, j.finish(f))
+		}
+	}
+	for _, p := range s.pages {
+		if o.eachExternal != nil && !p.local() {
+			o.eachExternal(p.url)
 		}
 	}
 	r.sort()
@@ -130,6 +145,9 @@ func (j *judge) judgeTargets(content *store.Content) error {
 		if l.Rel == links.RelComputed {
 			j.computed++
 		}
+		if j.ListUntried {
+			j.noteUntried(source, target, l)
+		}
 		if isExempt(l) || j.judgeLoad(source, target, l) {
 			continue
 		}
@@ -163,6 +181,13 @@ func (j *judge) judgeTargets(content *store.Content) error {
 		}
 	}
 	return nil
+}
+
+func (j *judge) noteUntried(source, target *page, l *store.Link) {
+	if end := land(target, "").page; end.state == store.Pending || end.state == store.Skipped && end.cause != store.NothingToRetrieve {
+		untried := Problem{URL: target.spelling, Verdict: Unverified, Reason: "not tried: " + cmp.Or(end.reason, "a limit was met")}
+		j.add(j.note(problemKey{target, kindUntried, ""}, untried), source, l)
+	}
 }
 
 // isExempt reports whether a link is not judged, even if another leads to the same URL.
@@ -235,6 +260,7 @@ func (j *judge) failure(target, end *page) *finding {
 	if end.state == store.Broken {
 		p.Verdict = Broken
 		p.Missing = end == target && end.cause == store.Missing
+		p.Gone = end.cause == store.Missing || end.cause == store.NoAnswer && end.code == 0 && !end.brokeOff
 	}
 	if end != target && !end.redirect {
 		p.Reason += " after a redirect to " + end.spelling

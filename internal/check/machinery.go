@@ -68,7 +68,7 @@ func (j *judge) noteDeadEnd(target, end *page) *finding {
 // add gives a finding a source.
 func (j *judge) add(f *finding, source *page, l *store.Link) {
 	// A link's text would keep its whole page in memory.
-	place := Source{source.url, l.Line, l.Column, strings.Clone(l.Text), strings.Clone(l.Place)}
+	place := Source{URL: source.url, Line: l.Line, Column: l.Column, Text: strings.Clone(l.Text), Place: strings.Clone(l.Place)}
 	// A trail names whole pages, and a tool's links are all the template's own.
 	if l.Template && l.Fragment == "" && !f.isTool && j.folding.IsTrail(source.id, l.Target) {
 		f.trails = append(f.trails, place)

@@ -36,6 +36,13 @@ type Job struct {
 	// OwnFiles are the paths of the reports and the cache. They are not among a
 	// checked folder's documents.
 	OwnFiles []string
+	// Changed names a git commit. The problems that it had too are then known, and the
+	// external links that it had are not tried.
+	Changed string
+	// ListUntried fills in the result's Untried.
+	ListUntried bool
+
+	eachExternal func(url string) // is told of each URL that is not local
 }
 
 // A ScratchError means that the temporary database could not be made or written.
@@ -71,6 +78,14 @@ func (job Job) Run(ctx context.Context) (result *Result, stats crawl.Stats, err 
 	if job.Cache != nil {
 		cfg.Vouch = job.Cache.Vouches
 	}
+	var before *earlier
+	if job.Changed != "" {
+		if before, err = newEarlier(ctx, job); err != nil {
+			return nil, stats, err
+		}
+		cached := cfg.Vouch
+		cfg.Vouch = func(url string) bool { return cached != nil && cached(url) || before.hadLinkTo(url) }
+	}
 	var db *crawl.DB
 	if job.Database == "" {
 		db, err = crawl.OpenTemporary(ctx)
@@ -94,13 +109,23 @@ func (job Job) Run(ctx context.Context) (result *Result, stats crawl.Stats, err 
 	options := Options{
 		Directory: directory, Inputs: job.Inputs,
 		Generator: cfg.Generator, Accept: job.Accept, Ignore: ignore, Cache: job.Cache, SkipFile: cfg.SkipFile,
+		ListUntried: job.ListUntried, eachExternal: job.eachExternal,
 	}
 	err = engine.Read(ctx, cmp.Or(job.Database, db.Name()), func(r store.Reader) (err error) {
-		result, err = Judge(ctx, r, options)
+		info, err := r.Info(ctx)
+		if err == nil {
+			result, err = Judge(ctx, r, options)
+		}
+		if err == nil {
+			result.Settings = info.Plan.Settings
+		}
 		return err
 	})
 	if err == nil && job.Baseline != nil {
 		job.Baseline.Apply(result)
+	}
+	if err == nil && before != nil {
+		err = before.apply(result)
 	}
 	return result, stats, err
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/internal/check"
 	"github.com/wend/wend/internal/check/write"
+	"github.com/wend/wend/internal/fix"
 	"github.com/wend/wend/links"
 )
 
@@ -24,6 +25,8 @@ type checkFlags struct {
 	crawl                   crawlFlags
 	writer                  write.Writer
 	root, baseline, cache   string
+	changed, annotate       string
+	wayback                 bool
 	streamType              string
 	cacheAge                time.Duration
 	outputs, accept, remaps []string
@@ -32,7 +35,7 @@ type checkFlags struct {
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	f := checkFlags{crawl: crawlFlags{external: "check"}}
+	var f checkFlags
 	cmd := &cobra.Command{
 		Use:   "check INPUT...",
 		Short: "Find broken links in sites, folders and files",
@@ -47,22 +50,24 @@ What cannot be judged is unverified, and fails only with --strict. Warnings neve
 		Example: `  wend check https://example.org/docs/
   wend check --offline .
   wend check README.md bookmarks.html links.csv
+  wend check . --changed HEAD
+  wend check catalogue.xlsx --annotate checked.xlsx
   wend check public --remap https://example.org/=public
   wend check . --baseline known.json --cache .wendcache --format github`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return errors.New("name a URL, folder or file to check, or - for standard input (see 'wend check --help')")
-			}
-			if err := f.reconcile(cmd); err != nil {
-				return err
-			}
-			job, err := a.newCheckJob(cmd.Context(), &f, args)
+			job, err := a.prepareCheck(cmd, &f, args)
 			if err != nil {
 				return err
 			}
 			return a.runCheck(cmd.Context(), &f, job)
 		},
 	}
+	f.register(cmd)
+	return cmd
+}
+
+func (f *checkFlags) register(cmd *cobra.Command) {
+	f.crawl.external = "check"
 	flags := cmd.Flags()
 	addChoice(cmd, &f.writer.Format, "format", "the report's format", write.Formats()...)
 	flags.StringArrayVarP(&f.outputs, "output", "o", nil, "write the report to `FILE`, and its last line to standard error; may be repeated")
@@ -73,6 +78,9 @@ What cannot be judged is unverified, and fails only with --strict. Warnings neve
 	flags.StringVar(&f.root, "root", "", "resolve local links that start with / against `DIR`")
 	flags.StringArrayVar(&f.remaps, "remap", nil, "check links under one URL in a folder or under another URL: `FROM=TO`")
 	flags.StringVar(&f.baseline, "baseline", "", "pass over the problems in this earlier JSON report `FILE`")
+	flags.StringVar(&f.changed, "changed", "", "report only what has broken since the git commit `REF`, such as HEAD or origin/main")
+	flags.StringVar(&f.annotate, "annotate", "", "write the input sheet to `FILE`, with verdict, reason and new_url added")
+	flags.BoolVar(&f.wayback, "wayback", false, "replace dead links with copies in the Internet Archive, which is sent their URLs")
 	flags.StringVar(&f.cache, "cache", "", "remember in `FILE` which external links work")
 	flags.DurationVar(&f.cacheAge, "cache-age", 24*time.Hour, "trust the cache for this `TIME`, such as 12h or 7d")
 	flags.Lookup("cache-age").DefValue = "24h"
@@ -80,7 +88,17 @@ What cannot be judged is unverified, and fails only with --strict. Warnings neve
 	flags.BoolVar(&f.noGitignore, "no-gitignore", false, "read the files that git ignores too")
 	f.crawl.register(cmd)
 	markRivals(flags, "offline", "external")
-	return cmd
+}
+
+// prepareCheck finds what is wrong with the flags and arguments, before any request.
+func (a *app) prepareCheck(cmd *cobra.Command, f *checkFlags, args []string) (*check.Job, error) {
+	if len(args) == 0 {
+		return nil, fmt.Errorf("name a URL, folder or file to %s, or - for standard input (see 'wend %[1]s --help')", cmd.Name())
+	}
+	if err := f.reconcile(cmd); err != nil {
+		return nil, err
+	}
+	return a.newCheckJob(cmd.Context(), f, args)
 }
 
 // reconcile settles the flags that depend on each other.
@@ -89,6 +107,10 @@ func (f *checkFlags) reconcile(cmd *cobra.Command) error {
 	switch {
 	case f.offline && given("external") && f.crawl.external == "check":
 		return errors.New("--offline and --external check contradict each other")
+	case f.offline && f.wayback:
+		return errors.New("--offline and --wayback contradict each other")
+	case f.changed != "" && f.crawl.database != "":
+		return errors.New("--changed tries only some links, so it cannot keep its crawl with --db")
 	case given("cache-age") && f.cache == "":
 		return errors.New("--cache-age needs --cache FILE")
 	case f.cacheAge < 0:
@@ -106,16 +128,16 @@ func isStdout(output string) bool { return output == "" || output == "-" }
 
 // checkOutputs finds, before the crawl, a report that has no place of its own.
 func (f *checkFlags) checkOutputs() error {
-	if len(f.outputs) == 0 {
+	if len(f.outputs) == 0 && f.annotate != "-" {
 		f.outputs = []string{"-"}
 	}
-	files := append([]string{f.crawl.database, f.cache}, f.outputs...)
+	files := append([]string{f.crawl.database, f.cache, f.annotate}, f.outputs...)
 	for i, file := range files {
 		if slices.ContainsFunc(files[:i], func(other string) bool { return sameName(file, other) }) {
-			return errors.New("-o, --db and --cache each need a file of their own")
+			return errors.New("-o, --db, --annotate and --cache each need a file of their own")
 		}
 	}
-	for _, output := range slices.DeleteFunc(slices.Clone(f.outputs), isStdout) {
+	for _, output := range slices.DeleteFunc(append([]string{f.annotate}, f.outputs...), isStdout) {
 		if err := checkOutput(output); err != nil {
 			return err
 		}
@@ -134,6 +156,37 @@ func (f *checkFlags) formatOf(output string) string {
 }
 
 func (a *app) runCheck(ctx context.Context, f *checkFlags, job *check.Job) error {
+	result, stats, err := a.check(ctx, f, job)
+	if err == nil && len(result.Problems) > 0 && f.givesReplacements() {
+		var planner *fix.Planner
+		if planner, err = a.newPlanner(ctx, f, job); err == nil {
+			_, err = planner.Plan(result)
+			planner.Close()
+		}
+	}
+	if err == nil {
+		err = a.writeCheck(f, job, result)
+	}
+	if err = cmp.Or(err, stopped(&stats)); err == nil && result.Failed(f.writer.Strict) {
+		return answerNo(nil)
+	}
+	return err
+}
+
+// givesReplacements reports whether an output has room for them.
+func (f *checkFlags) givesReplacements() bool {
+	return f.annotate != "" || slices.ContainsFunc(f.outputs, func(output string) bool { return f.formatOf(output) == "json" || f.formatOf(output) == "sarif" })
+}
+
+// stopped answers no if a check could not end.
+func stopped(stats *crawl.Stats) error {
+	if stats.Stop == crawl.Unreachable || stats.Stop == crawl.LoginLost {
+		return unreached(stats)
+	}
+	return nil
+}
+
+func (a *app) check(ctx context.Context, f *checkFlags, job *check.Job) (*check.Result, crawl.Stats, error) {
 	clearProgress := a.showProgress(&job.Config)
 	result, stats, err := job.Run(ctx)
 	clearProgress()
@@ -145,20 +198,10 @@ func (a *app) runCheck(ctx context.Context, f *checkFlags, job *check.Job) error
 			a.warnf("interrupted, with no report; --db FILE lets a check resume")
 		}
 		if _, ok := errors.AsType[*check.ScratchError](err); ok {
-			return fmt.Errorf("%w; set TMPDIR to a folder with room, or name a file with --db", err)
+			return nil, stats, fmt.Errorf("%w; set TMPDIR to a folder with room, or name a file with --db", err)
 		}
-		return withAdvice(err)
 	}
-	if err := a.writeCheck(f, job, result); err != nil {
-		return err
-	}
-	switch {
-	case stats.Stop == crawl.Unreachable, stats.Stop == crawl.LoginLost:
-		return unreached(&stats)
-	case result.Failed(f.writer.Strict):
-		return answerNo(nil)
-	}
-	return nil
+	return result, stats, withAdvice(err)
 }
 
 func (a *app) writeCheck(f *checkFlags, job *check.Job, result *check.Result) error {
@@ -170,6 +213,9 @@ func (a *app) writeCheck(f *checkFlags, job *check.Job, result *check.Result) er
 			w.Dir = top // GitHub names files from there, wherever the step runs
 		}
 		errs = append(errs, a.writeResult(output, func(out io.Writer) error { return w.Write(out, result) }))
+	}
+	if f.annotate != "" {
+		errs = append(errs, a.writeResult(f.annotate, func(out io.Writer) error { return writeAnnotated(out, job, result) }))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return err

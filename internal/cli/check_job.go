@@ -24,11 +24,17 @@ func (a *app) newCheckJob(ctx context.Context, f *checkFlags, args []string) (*c
 		return nil, err
 	}
 	job := &check.Job{Dir: dir, Database: f.crawl.database, NoGitignore: f.noGitignore, OwnFiles: append([]string{f.cache}, f.outputs...)}
+	job.Changed, job.ListUntried = f.changed, f.annotate != ""
 	if job.Accept, err = check.ParseCodes(strings.Join(f.accept, ",")); err != nil {
 		return nil, fmt.Errorf("--accept: %w", err)
 	}
 	if err := a.readCheckInputs(ctx, f, job, args); err != nil {
 		return nil, err
+	}
+	if f.annotate != "" {
+		if err := checkAnnotation(f.annotate, job); err != nil {
+			return nil, err
+		}
 	}
 	job.Config.Root, job.Config.Offline = f.root, f.offline
 	for _, arg := range f.remaps {

@@ -17,6 +17,7 @@ import (
 )
 
 func TestCheckScripts(t *testing.T)  { runScripts(t, "check", serveScriptFolders) }
+func TestFixScripts(t *testing.T)    { runScripts(t, "fix", nil) }
 func TestReportScripts(t *testing.T) { runScripts(t, "report", serveScriptFolders) }
 func TestExportScripts(t *testing.T) { runScripts(t, "export", serveScriptFolders) }
 func TestDiffScripts(t *testing.T)   { runScripts(t, "diff", serveScriptFolders) }

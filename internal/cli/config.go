@@ -98,6 +98,11 @@ func applyConfig(content []byte, cmd *cobra.Command, commands map[string]*cobra.
 			}
 		}
 	}
+	if cmd.Name() == "fix" { // it checks as check does, but makes no report unasked
+		shared, _ := file["check"].(map[string]any)
+		maps.Copy(values, shared)
+		maps.DeleteFunc(values, func(key string, _ any) bool { return key == "output" || key == "annotate" })
+	}
 	own, _ := file[cmd.Name()].(map[string]any)
 	maps.Copy(values, own)
 	for _, name := range slices.Sorted(maps.Keys(values)) {

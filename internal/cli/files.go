@@ -29,7 +29,8 @@ func replaceFile(name string, write func(io.Writer) error) error {
 	defer os.Remove(draft)
 	err := fillFile(draft, os.O_CREATE|os.O_EXCL, write)
 	if err == nil && old != nil {
-		err = os.Chmod(draft, old.Mode().Perm())
+		keepOwner(draft, old)
+		err = os.Chmod(draft, old.Mode())
 	}
 	if err == nil {
 		err = os.Rename(draft, final)
@@ -53,6 +54,9 @@ func fillFile(name string, flags int, write func(io.Writer) error) error {
 	if err := write(f); err != nil {
 		_ = f.Close() // the first error says more
 		return err
+	}
+	if flags&os.O_EXCL != 0 { // or a power cut after the rename could leave it empty
+		_ = f.Sync() // not every file system can
 	}
 	return f.Close()
 }

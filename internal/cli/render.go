@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -22,10 +24,14 @@ import (
 )
 
 // renderFlags are the flags of every command that can use a browser.
-type renderFlags struct{ mode, browser string }
+type renderFlags struct {
+	mode, browser string
+	set           *pflag.FlagSet
+}
 
 func (f *renderFlags) register(cmd *cobra.Command) {
 	addChoice(cmd, &f.mode, "render", "run JavaScript in a browser, where a page needs that or always", "off", "auto", "always")
+	f.set = cmd.Flags()
 	flag := cmd.Flags().Lookup("render")
 	flag.Value, flag.NoOptDefVal = renderMode{flag.Value}, "auto"
 	cmd.Args = func(_ *cobra.Command, args []string) error {
@@ -49,6 +55,9 @@ func (f *renderFlags) isOn() bool { return f.mode == "auto" || f.mode == "always
 // apply gives a crawl its browser, which starts at first need. One that is resumed
 // without its starts may have been rendering, and so gets one in any case.
 func (f *renderFlags) apply(cfg *crawl.Config, resumes bool) error {
+	if f.set.Changed("browser") && !typed(f.set, "browser") && isInWorkingFolder(f.browser) {
+		return errors.New("a settings file cannot name a program in the working folder as the browser, since that may be a stranger's; give --browser")
+	}
 	if f.isOn() {
 		cfg.Render = crawl.RenderMode(f.mode)
 		if _, err := render.Find(f.browser); err != nil {
@@ -61,6 +70,21 @@ func (f *renderFlags) apply(cfg *crawl.Config, resumes bool) error {
 		}}
 	}
 	return nil
+}
+
+func isInWorkingFolder(program string) bool {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return false
+	}
+	here, _ := os.Stat(".")
+	path, _ = filepath.Abs(path) // it has been found
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, here) {
+			return true
+		}
+	}
+	return false
 }
 
 // closeBrowser ends what apply has given a crawl.

@@ -87,7 +87,7 @@ it was interrupted.`,
 		return fmt.Errorf("%w (see '%s --help')", plainFlagError(cmd.Flags(), err), cmd.CommandPath())
 	})
 	root.AddCommand(
-		a.crawlCommand(), a.checkCommand(), a.mapCommand(),
+		a.crawlCommand(), a.checkCommand(), a.fixCommand(), a.mapCommand(),
 		a.reportCommand(), a.exportCommand(), a.diffCommand(),
 		a.linksCommand(), a.getCommand(), a.urlCommand(), a.explainCommand(),
 	)

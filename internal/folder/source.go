@@ -9,6 +9,7 @@ import (
 
 	"github.com/wend/wend/internal/folder/generator"
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
@@ -21,9 +22,30 @@ const maxIncluded = 200
 // follow the generator's rules are given the URLs of the files that answer them,
 // and the page is given the anchors of what it includes.
 func (s *Sites) Read(doc *links.Document, content []byte, u, base weburl.URL, contentType string) error {
+	page, err := s.parse(doc, content, u, base, contentType)
+	if page == nil {
+		if mediaType, _, _ := strings.Cut(contentType, ";"); graph.IsLocal(u) {
+			s.readUnbuilt(doc, content, u, mediaType)
+		}
+		return err
+	}
+	included := slices.Clone(page.includers)
+	for i := range doc.Links {
+		if target := page.resolve(&doc.Links[i]); target != "" && doc.Links[i].Rel == links.RelInclude {
+			included = append(included, target)
+		}
+	}
+	site := s.generators.SiteOf(page.path)
+	addAnchors(site, doc, page.path, content)
+	s.includeAnchors(site, doc, included)
+	return err
+}
+
+// parse reads a document's links as they are written. The source is nil unless it is a site's source.
+func (s *Sites) parse(doc *links.Document, content []byte, u, base weburl.URL, contentType string) (*source, error) {
 	path, err := u.FilePath()
 	if err != nil {
-		return doc.Parse(content, base, contentType)
+		return nil, doc.Parse(content, base, contentType)
 	}
 	site := s.generators.SiteOf(path)
 	if s.isNavigation(site, path) {
@@ -35,13 +57,12 @@ func (s *Sites) Read(doc *links.Document, content []byte, u, base weburl.URL, co
 	mediaType, _, _ := strings.Cut(contentType, ";")
 	isSource := format.Is(mediaType, format.Anchored) && !format.Is(mediaType, format.Built)
 	if site == nil && !isSource {
-		s.readUnbuilt(doc, content, u, mediaType)
-		return err
+		return nil, err
 	}
 	if linker, ok := site.(generator.Linker); ok && isSource {
 		doc.Links = append(linker.MoreLinks(path, content), doc.Links...)
 	}
-	page := source{sites: s, site: site, path: path, url: u}
+	page := &source{sites: s, site: site, path: path, url: u}
 	if site != nil && site.Dialect() == links.GitHub && base != u {
 		// It is a symbolic link, or is published somewhere else.
 		page.site = nil
@@ -52,15 +73,7 @@ func (s *Sites) Read(doc *links.Document, content []byte, u, base weburl.URL, co
 	if composer, ok := site.(generator.Composer); ok {
 		page.includers = composer.Includers(path)
 	}
-	included := slices.Clone(page.includers)
-	for i := range doc.Links {
-		if target := page.resolve(&doc.Links[i]); target != "" && doc.Links[i].Rel == links.RelInclude {
-			included = append(included, target)
-		}
-	}
-	addAnchors(site, doc, path, content)
-	s.includeAnchors(site, doc, included)
-	return err
+	return page, err
 }
 
 func (s *Sites) isNavigation(site generator.Site, path string) bool {

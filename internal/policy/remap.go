@@ -50,6 +50,16 @@ func (r *Rules) DeployedAt(u weburl.URL) weburl.URL {
 	return u
 }
 
+// Unmapped returns the link that Remapped would rewrite as u, or u.
+func (r *Rules) Unmapped(u weburl.URL) weburl.URL {
+	for _, m := range r.remaps {
+		if v, ok := replacePrefix(u, m.to, m.from); ok {
+			return v
+		}
+	}
+	return u
+}
+
 func replacePrefix(u, old, with weburl.URL) (weburl.URL, bool) {
 	rest, ok := strings.CutPrefix(u.String(), old.String())
 	if !ok && u.String() == strings.TrimSuffix(old.String(), "/") {

@@ -1,7 +1,6 @@
 package visit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,9 +16,6 @@ import (
 // maxProbes bounds the made-up URLs that a host is asked for in one run, besides
 // as many for views of pages.
 const maxProbes = 24
-
-var speaksOfMissing = regexp.MustCompile(`(?i)\b404\b|not\s+(?:be\s+)?found|no\s+such|(?:not|n.{1,6}t)\s+(?:yet\s+)?(?:exist|find)|nothing\s+(?:here|found)|` +
-	`no\s+longer|oops|nicht\s+gefunden|existiert\s+nicht|introuvable|no\s+(?:se\s+)?encontr|non\s+trovat|niet\s+gevonden`)
 
 // checkMissingPages asks for a made-up URL beside the first page of each kind.
 // Package prune then takes the pages that answer as it does for missing ones.
@@ -75,6 +71,6 @@ func (w *visitor) describeMissing(r *reply) *policy.MissingPage {
 	const searched = 4096
 	return &policy.MissingPage{
 		URL: r.URL.String(), Title: strings.Clone(r.doc.Title), Fingerprint: maintext.Fingerprint(r.doc.Title, r.doc.Text), Words: w.sketch(r.doc),
-		SaysSo: speaksOfMissing.Match(r.doc.Text[:min(len(r.doc.Text), searched)]), TitleSaysSo: speaksOfMissing.MatchString(r.doc.Title),
+		SaysSo: policy.SpeaksOfMissing(string(r.doc.Text[:min(len(r.doc.Text), searched)])), TitleSaysSo: policy.SpeaksOfMissing(r.doc.Title),
 	}
 }

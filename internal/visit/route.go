@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/rendering"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/visit/maintext"
@@ -199,7 +200,7 @@ func (r route) isIn(t rendering.Trouble) bool {
 func (s *session) suspect(ctx context.Context, page *shown, r route) {
 	l := page.look()
 	const short = 600 // the most text of a page that only says that something is missing
-	saysSo := len(strings.Join(strings.Fields(l.text), " ")) < short && speaksOfMissing.MatchString(page.live.Title+" "+l.text)
+	saysSo := len(strings.Join(strings.Fields(l.text), " ")) < short && policy.SpeaksOfMissing(page.live.Title+" "+l.text)
 	failure := page.dataFailure(r)
 	same, quoted := l.resembles(s.lookAt(ctx, r.madeUp().String(), true), r)
 	named := failure != nil && r.isIn(*failure)

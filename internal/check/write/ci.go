@@ -39,10 +39,10 @@ func (w Writer) github(out *bufio.Writer, r *check.Result) error {
 					at += fmt.Sprintf("line=%d,col=%d,", s.Line, s.Column)
 				}
 				if s.Place != "" {
-					message += " (at " + w.place(s) + ")"
+					message += " (at " + w.Place(s) + ")"
 				}
 			} else if len(p.Sources) > 0 {
-				message += " (at " + w.place(s) + ")"
+				message += " (at " + w.Place(s) + ")"
 			}
 			fmt.Fprintf(out, "::%s %stitle=%s::%s\n", w.level(&p), at, titles[p.Verdict], data.Replace(message))
 		}
@@ -81,10 +81,10 @@ func (w Writer) junit(out *bufio.Writer, r *check.Result) error {
 	for _, p := range r.Problems {
 		var places []string
 		for _, s := range p.Sources {
-			places = append(places, w.place(s))
+			places = append(places, w.Place(s))
 		}
 		outcome := &junitOutcome{w.message(&p), strings.Join(places, "\n")}
-		c := junitCase{Class: "wend." + string(p.Kind), Name: w.name(p.URL)}
+		c := junitCase{Class: "wend." + string(p.Kind), Name: w.Name(p.URL)}
 		switch {
 		case w.fails(&p):
 			c.Failure = outcome

@@ -108,12 +108,12 @@ type placeLine struct{ place, detail, advice string }
 // item describes an entry with up to most of its places.
 func (w Writer) item(e *entry, most int) item {
 	p := e.first()
-	it := item{verdict: p.Verdict, subject: w.name(p.URL), reason: safetext.Line(p.Reason), advice: w.advice(p)}
+	it := item{verdict: p.Verdict, subject: w.Name(p.URL), reason: safetext.Line(p.Reason), advice: w.advice(p)}
 	if len(e.problems) > 1 {
 		it = w.groupItem(e, most)
 	} else {
 		for _, s := range p.Sources[:min(w.room(e), most)] {
-			it.places = append(it.places, placeLine{place: w.place(s), detail: quote(s.Text)})
+			it.places = append(it.places, placeLine{place: w.Place(s), detail: quote(s.Text)})
 		}
 	}
 	if p.Template {
@@ -130,11 +130,11 @@ func (w Writer) groupItem(e *entry, most int) item {
 	first, n := e.first(), len(e.problems)
 	it := item{verdict: first.Verdict, subject: safetext.Line(first.Group), reason: safetext.Line(first.Reason) + ", for " + prose.Count(n, "URL")}
 	if first.Missing && strings.HasPrefix(first.URL, "file:") {
-		it.subject, it.reason = w.name(first.Group), "no such folder, for "+prose.Count(n, "file")
+		it.subject, it.reason = w.Name(first.Group), "no such folder, for "+prose.Count(n, "file")
 	}
 	folder, holds := e.newFolder()
 	if folder != "" {
-		it.advice = fmt.Sprintf("%s of them are in %s", prose.Number(holds), w.name(folder))
+		it.advice = fmt.Sprintf("%s of them are in %s", prose.Number(holds), w.Name(folder))
 	}
 	for _, p := range e.problems {
 		sources, name := p.Places(), strings.TrimPrefix(p.URL, p.Group)
@@ -142,7 +142,7 @@ func (w Writer) groupItem(e *entry, most int) item {
 			sources = sources[:1]
 		}
 		for _, s := range sources[:min(len(sources), most-len(it.places))] {
-			line := placeLine{place: w.place(s), detail: safetext.Line(name)}
+			line := placeLine{place: w.Place(s), detail: safetext.Line(name)}
 			if p.Suggestion != folder+name {
 				line.advice = w.advice(p)
 			}

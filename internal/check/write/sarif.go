@@ -82,7 +82,7 @@ func (w Writer) sarifText(at sarifPlace) (uri, text string) {
 		}
 	}
 	if !inDir && len(at.problem.Sources) > 0 || at.source.Place != "" {
-		text += " (at " + w.place(at.source) + ")"
+		text += " (at " + w.Place(at.source) + ")"
 	}
 	return (&url.URL{Path: path}).String(), text
 }
@@ -97,10 +97,17 @@ func (w Writer) sarif(out *bufio.Writer, r *check.Result) error {
 			break
 		}
 		region := object{"startLine": max(at.source.Line, 1), "startColumn": max(at.source.Column, 1)}
-		results = append(results, object{
+		result := object{
 			"ruleId": at.problem.Kind, "level": w.level(at.problem), "message": message(text),
 			"locations": []object{{"physicalLocation": object{"artifactLocation": object{"uri": uri}, "region": region}}},
-		})
+		}
+		if edit := at.source.Edit; edit != nil {
+			deleted := object{"startLine": at.source.Line, "startColumn": edit.Column, "endColumn": edit.EndColumn}
+			result["fixes"] = []object{{"description": message("Link to " + at.source.Replacement), "artifactChanges": []object{{
+				"artifactLocation": object{"uri": uri}, "replacements": []object{{"deletedRegion": deleted, "insertedContent": message(edit.Text)}},
+			}}}}
+		}
+		results = append(results, result)
 	}
 	run := object{
 		"tool":       object{"driver": object{"name": "wend", "informationUri": "https://github.com/wend/wend", "rules": sarifRules()}},

@@ -77,7 +77,7 @@ func (w Writer) site(s *check.Summary) string {
 	if len(s.Inputs) != 1 {
 		return ""
 	}
-	return w.name(check.RootOf(s.Inputs[0]))
+	return w.Name(check.RootOf(s.Inputs[0]))
 }
 
 func (w Writer) markdown(out *bufio.Writer, r *check.Result) error {

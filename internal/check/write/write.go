@@ -61,9 +61,9 @@ func writeJSON(out io.Writer, value any) error {
 	return e.Encode(value)
 }
 
-// name returns a URL as people know it: a local file by its path, which is
+// Name returns a URL as people know it: a local file by its path, which is
 // relative if the file is in or beside w.Dir.
-func (w Writer) name(url string) string {
+func (w Writer) Name(url string) string {
 	path, local := check.LocalPath(url)
 	if !local {
 		return safetext.Line(url)
@@ -81,9 +81,9 @@ func (w Writer) name(url string) string {
 	return safetext.Line(filepath.ToSlash(path))
 }
 
-// place names a source as editors and terminals understand it.
-func (w Writer) place(s check.Source) string {
-	return prose.Place(w.name(s.URL), s.Line, s.Column, safetext.Line(s.Place))
+// Place names a source as editors and terminals understand it.
+func (w Writer) Place(s check.Source) string {
+	return prose.Place(w.Name(s.URL), s.Line, s.Column, safetext.Line(s.Place))
 }
 
 // advice says how to mend a problem, or nothing.
@@ -92,17 +92,17 @@ func (w Writer) advice(p *check.Problem) string {
 	case p.Suggestion == "":
 		return ""
 	case p.Kind == check.KindRedirect:
-		return "link to " + w.name(p.Suggestion)
+		return "link to " + w.Name(p.Suggestion)
 	case p.Kind == check.KindAnchor:
 		_, anchor, _ := strings.Cut(p.Suggestion, "#")
 		return "did you mean #" + safetext.Line(weburl.Unescape(anchor)) + "?"
 	}
-	return "did you mean " + w.name(p.Suggestion) + "?"
+	return "did you mean " + w.Name(p.Suggestion) + "?"
 }
 
 // message says in one line what is wrong, and how to mend it.
 func (w Writer) message(p *check.Problem) string {
-	return join("; ", w.name(p.URL)+": "+safetext.Line(p.Reason), w.advice(p))
+	return join("; ", w.Name(p.URL)+": "+safetext.Line(p.Reason), w.advice(p))
 }
 
 // join joins the parts that are not empty.
@@ -140,7 +140,7 @@ func findings(s *check.Summary) string {
 	if s.Warnings > 0 {
 		warnings = prose.Count(s.Warnings, "warning")
 	}
-	return join(", ", broken, some(s.Unverified, "unverified"), warnings, some(s.Known, "known from the baseline"))
+	return join(", ", broken, some(s.Unverified, "unverified"), warnings, some(s.Known, "known from "+cmp.Or(safetext.Line(s.Since), "the baseline")))
 }
 
 // Sentence sums a check up.
@@ -221,8 +221,8 @@ func (w Writer) csv(out *bufio.Writer, r *check.Result) error {
 			sources = []check.Source{{}}
 		}
 		for _, s := range sources {
-			row := []string{w.name(p.URL), string(p.Verdict), string(p.Kind), p.Reason, number(p.Code), w.name(p.Suggestion),
-				w.name(s.URL), number(s.Line), number(s.Column), s.Text, s.Place}[:len(header)]
+			row := []string{w.Name(p.URL), string(p.Verdict), string(p.Kind), p.Reason, number(p.Code), w.Name(p.Suggestion),
+				w.Name(s.URL), number(s.Line), number(s.Column), s.Text, s.Place}[:len(header)]
 			for i, cell := range row {
 				row[i] = safetext.Cell(safetext.Line(cell))
 			}
