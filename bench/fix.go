@@ -41,16 +41,21 @@ func (b *bench) fix() error {
 		return err
 	}
 	header("Work tree", "check: wall", "CPU", "Memory", "fix: wall", "CPU", "Memory", "fix / check", "check --changed HEAD: wall")
-	for _, c := range []struct {
+	for i, c := range []struct {
 		what  string
 		steps [][]string
 	}{
 		{"A folder of 50 pages was moved", [][]string{{"fast-import", "--quiet"}, {"gc", "-q"}, {"checkout", "-qf", "main"}, {"mv", "part1", "moved"}}},
-		{"A page was also removed, so that all commits are read", [][]string{{"rm", "-q", name(2)}}},
+		{"The move is committed, and a typo has all commits read", [][]string{{"-c", "user.name=A", "-c", "user.email=a@example.org", "commit", "-qm", "Move"}}},
 	} {
 		for _, step := range c.steps {
 			if err := git(step...); err != nil {
 				return fmt.Errorf("git %s: %w", step[0], err)
+			}
+		}
+		if i > 0 {
+			if err := os.WriteFile(filepath.Join(repo, "typo.md"), []byte("[a](never.md)"), 0o644); err != nil {
+				return err
 			}
 		}
 		run := func(args ...string) job {

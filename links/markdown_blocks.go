@@ -10,7 +10,7 @@ import (
 // the text is parsed. No byte that matters is moved, so positions stay exact.
 
 var (
-	admonition   = regexp.MustCompile(`^(?:!!!|\?\?\?\+?|===[!+]{0,2}) +["\w]`)
+	admonition   = regexp.MustCompile(`^(?:!!!|\?\?\?\+?|===[!+]{0,2}) +["\w]|^: {1,3}\S`)
 	tabLabel     = regexp.MustCompile(`^===[!+]{0,2} +"(.*)"`)
 	containerTag = regexp.MustCompile(`^(?::{3,}|/{3,}) *[\w-]*$`)
 	snippetLine  = regexp.MustCompile(`^-+8<-+(?:\s+["']([^"']+)["'])?$`)
@@ -123,7 +123,7 @@ func (w *blockRewriter) openFence(at, end int) bool {
 	return true
 }
 
-// admonition takes the indentation of MkDocs' admonitions and tabs off a line.
+// admonition takes the indentation of MkDocs' admonitions, tabs and definitions off a line.
 func (w *blockRewriter) admonition(start, at int, line []byte) {
 	indent := at - start + 3*bytes.Count(w.src[start:at], []byte{'\t'})
 	for n := len(w.admonitions); n > 0 && indent < w.admonitions[n-1]+4; n-- {
@@ -137,7 +137,7 @@ func (w *blockRewriter) admonition(start, at int, line []byte) {
 		}
 	}
 	w.dedent(start, at, n)
-	if strings.IndexByte("!?=", line[0]) >= 0 && admonition.Match(line) {
+	if strings.IndexByte("!?=:", line[0]) >= 0 && admonition.Match(line) {
 		w.admonitions = append(w.admonitions, indent)
 		if m := tabLabel.FindSubmatch(line); m != nil {
 			w.tabs = append(w.tabs, at)

@@ -47,6 +47,7 @@ func TestMarkdownDialects(t *testing.T) {
 			{"!!! note \"[t](title.md)\"\n\n    [a](x.md)\n\n        [no](code)\n", "title.md@1:15 | x.md@3:9"},
 			{"=== \"One\"\r\n\r\n    ??? tip\r\n\r\n        [a](x.md)\r\n", "x.md@5:13"},
 			{"--8<-- \"a.md:2:5\"\n\n```\n--8<-- \"b.py\"\n```\n--8<--\nc.md\n; no.md\n--8<--", "include:a.md@1:9 | listing:b.py@4:9 | include:c.md@7:1"},
+			{"Term\n\n:   First.\n\n    [a](x.md)\n", "x.md@5:9"},
 			{"<div markdown>\n[a](x.md)\n</div>", "x.md@2:5"},
 		},
 		VitePress: {

@@ -21,6 +21,9 @@ import (
 	"github.com/wend/wend/links"
 )
 
+// commitsForReports is how far back a report looks for renames. A long history costs more than the check.
+const commitsForReports = 1000
+
 type checkFlags struct {
 	crawl                   crawlFlags
 	writer                  write.Writer
@@ -159,7 +162,7 @@ func (a *app) runCheck(ctx context.Context, f *checkFlags, job *check.Job) error
 	result, stats, err := a.check(ctx, f, job)
 	if err == nil && len(result.Problems) > 0 && f.givesReplacements() {
 		var planner *fix.Planner
-		if planner, err = a.newPlanner(ctx, f, job); err == nil {
+		if planner, err = a.newPlanner(ctx, f, job, commitsForReports); err == nil {
 			_, err = planner.Plan(result)
 			planner.Close()
 		}

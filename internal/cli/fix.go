@@ -63,12 +63,12 @@ It ends with what it mended and what it left, and exits 1 if a broken link is le
 }
 
 // newPlanner returns one that the caller closes.
-func (a *app) newPlanner(ctx context.Context, f *checkFlags, job *check.Job) (*fix.Planner, error) {
+func (a *app) newPlanner(ctx context.Context, f *checkFlags, job *check.Job, maxCommits int) (*fix.Planner, error) {
 	api, err := weburl.Parse(cmp.Or(os.Getenv("WEND_WAYBACK_API"), fix.WaybackAPI))
 	if err != nil {
 		return nil, fmt.Errorf("WEND_WAYBACK_API: %w", err)
 	}
-	planner := fix.NewPlanner(ctx, job.Inputs)
+	planner := fix.NewPlanner(ctx, job.Inputs, maxCommits)
 	planner.Warn = func(err error) { a.warnf("renamed files and headings may be missed: %v", err) }
 	if f.wayback {
 		client := &fetch.Client{UserAgent: clientUserAgent(), TLS: job.Config.Client.TLS, NoCookies: true}
@@ -78,7 +78,7 @@ func (a *app) newPlanner(ctx context.Context, f *checkFlags, job *check.Job) (*f
 }
 
 func (a *app) runFix(ctx context.Context, f *fixFlags, job *check.Job) error {
-	planner, err := a.newPlanner(ctx, &f.checkFlags, job)
+	planner, err := a.newPlanner(ctx, &f.checkFlags, job, 0)
 	if err != nil {
 		return err
 	}

@@ -9,11 +9,13 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/wend/wend/internal/check"
 	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/parallel"
 	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/links"
@@ -54,22 +56,25 @@ type Planner struct {
 	// Warn is told why git could not be asked.
 	Warn func(error)
 
-	ctx    context.Context
-	stop   context.CancelFunc
-	rules  *policy.Rules
-	inputs []string // the paths of the local ones
-	pages  map[string]*page
-	pasts  map[string]*past // by the top of a repository
+	maxCommits int
+	ctx        context.Context
+	stop       context.CancelFunc
+	rules      *policy.Rules
+	inputs     []string // the real paths of the local ones
+	pages      map[string]*page
+	byRealPath map[string]*page
+	pasts      map[string]*past // by the top of a repository
 }
 
 // NewPlanner starts to read the history of the inputs' repositories, so it is best
-// called before the check. It must be closed.
-func NewPlanner(ctx context.Context, inputs []weburl.URL) *Planner {
-	p := &Planner{pages: map[string]*page{}, pasts: map[string]*past{}, Warn: func(error) {}}
+// called before the check. It goes back by at most so many commits, unless that is 0. It must be closed.
+func NewPlanner(ctx context.Context, inputs []weburl.URL, maxCommits int) *Planner {
+	p := &Planner{maxCommits: maxCommits, pages: map[string]*page{}, byRealPath: map[string]*page{}, pasts: map[string]*past{}, Warn: func(error) {}}
 	p.ctx, p.stop = context.WithCancel(ctx)
 	for _, u := range inputs {
 		if path, local := check.LocalPath(u.String()); local {
-			p.inputs = append(p.inputs, path)
+			realPath, _ := filepath.EvalSymlinks(path) // a stream has none
+			p.inputs = append(p.inputs, realPath)
 			p.pastOf(path)
 		}
 	}
@@ -95,6 +100,7 @@ func (p *Planner) Plan(result *check.Result) ([]*Repair, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.openAll(result)
 	var repairs []*Repair
 	for i := range result.Problems {
 		problem := &result.Problems[i]
@@ -103,9 +109,8 @@ func (p *Planner) Plan(result *check.Result) ([]*Repair, error) {
 		}
 	}
 	repairs = onePerLink(p.withHiddenLinks(append(repairs, p.misledLinks()...)))
-	for page, planned := range byPage(repairs) {
-		page.spell(planned)
-	}
+	planned := slices.Collect(maps.Values(byPage(repairs)))
+	parallel.Each(len(planned), func(i int) { planned[i][0].page.spell(planned[i]) })
 	for _, r := range repairs {
 		if r.Sure {
 			r.Source.Replacement = r.New

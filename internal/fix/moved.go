@@ -35,7 +35,7 @@ func (p *Planner) mendPath(at *place) proposal {
 	if h := p.pastOf(at.path); h != nil {
 		h.search(func() bool {
 			found = p.followRenames(h, at, missing)
-			return found.ref != ""
+			return found.ref != "" || h.known.WasDeleted(missing)
 		})
 	}
 	return found
@@ -275,7 +275,8 @@ func inOtherCase(path string) string {
 	if _, err := os.Stat(path); err == nil || dir == path {
 		return path
 	}
-	if dir = inOtherCase(dir); dir == "" {
+	dir = inOtherCase(dir)
+	if dir == "" {
 		return ""
 	}
 	entries, _ := os.ReadDir(dir)

@@ -40,11 +40,17 @@ Leave the door shut overnight, and do not look in.
 	"mkdocs": `
 -- mkdocs.yml --
 site_name: Kilns
+plugins: [blog]
 nav:
   - index.md
   - Firing: "{{old/firing.md|new/deep/firing.md}}"
 -- docs/index.md --
-[a]({{old/firing.md|new/deep/firing.md}}) [b]({{old/firing/|new/deep/firing/}})
+[a]({{old/firing.md|new/deep/firing.md}}) [b]({{old/firing/|new/deep/firing/}}) [c]({{old/firing.md/|new/deep/firing.md/}})
+-- docs/blog/posts/news.md --
+---
+links:
+  - {{old/firing.md|new/deep/firing.md}}
+---
 -- docs/about.md --
 <a href="{{../old/firing/|../new/deep/firing/}}">a</a>
 -- docs/[[old|new/deep]]/firing.md --

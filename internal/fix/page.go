@@ -12,6 +12,7 @@ import (
 	"github.com/wend/wend/internal/check"
 	"github.com/wend/wend/internal/folder"
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/parallel"
 	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/internal/visit"
@@ -33,47 +34,74 @@ type page struct {
 	versions map[string]*version // by hash, and "" for today's
 }
 
+// openAll reads the files that hold a result's problems, on all cores.
+func (p *Planner) openAll(result *check.Result) {
+	var paths []string
+	for _, problem := range result.Problems {
+		for _, s := range problem.Sources {
+			if path, local := check.LocalPath(s.URL); local {
+				paths = append(paths, path)
+			}
+		}
+	}
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+	pages := make([]*page, len(paths))
+	parallel.Each(len(paths), func(i int) { pages[i] = p.readPage(paths[i]) })
+	for i, pg := range pages {
+		p.keep(paths[i], pg)
+	}
+}
+
 // open returns nil for what is no file that can be read.
 func (p *Planner) open(path string) *page {
-	if known, opened := p.pages[path]; opened {
-		return known
+	if _, opened := p.pages[path]; !opened {
+		p.keep(path, p.readPage(path))
 	}
-	p.pages[path] = nil
+	return p.pages[path]
+}
+
+// keep lets a file be edited under only one of its names, which is the real one if that is among them.
+func (p *Planner) keep(path string, pg *page) {
+	p.pages[path] = pg
+	if pg == nil {
+		return
+	}
+	alias := p.byRealPath[pg.realPath]
+	if alias != nil && alias.path == alias.realPath {
+		alias, pg = pg, alias
+	}
+	p.byRealPath[pg.realPath] = pg
+	if alias != nil {
+		alias.obstacle = "the file is a symbolic link to another that is read"
+	}
+}
+
+func (p *Planner) readPage(path string) *page {
 	realPath, err := filepath.EvalSymlinks(path)
-	info, _ := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > p.rules.MaxBody {
+	info, errStat := os.Stat(path)
+	if err != nil || errStat != nil || !info.Mode().IsRegular() || info.Size() > p.rules.MaxBody {
 		return nil
 	}
 	content, err := os.ReadFile(realPath)
 	if err != nil {
 		return nil
 	}
-	u := folder.FileURL(path)
-	opened := &page{rules: p.rules, url: u, path: path, realPath: realPath, content: content}
-	opened.mediaType = visit.FormatOfInput(u, "", content[:min(len(content), 1024)])
-	opened.Written = opened.read(content)
+	pg := &page{rules: p.rules, url: folder.FileURL(path), path: path, realPath: realPath, content: content}
+	pg.mediaType = visit.FormatOfInput(pg.url, "", content[:min(len(content), 1024)])
+	pg.Written = pg.read(content)
 	switch {
 	case !slices.ContainsFunc(p.inputs, func(input string) bool { return holds(input, realPath) }):
-		opened.obstacle = "the file is not among the inputs"
+		pg.obstacle = "the file is not among the inputs"
 	case info.Mode().Perm()&0o200 == 0:
-		opened.obstacle = "the file is read-only"
+		pg.obstacle = "the file is read-only"
 	}
-	for _, other := range p.pages {
-		if other != nil && other.realPath == realPath && realPath != path {
-			opened.obstacle = "the file is a symbolic link to another that is read"
-		} else if other != nil && other.realPath == realPath {
-			other.obstacle = "the file is a symbolic link to another that is read"
-		}
-	}
-	p.pages[path] = opened
-	return opened
+	return pg
 }
 
 // holds reports whether a real path is an input, or lies in it.
 func holds(input, realPath string) bool {
-	input, err := filepath.EvalSymlinks(input)
-	rest, errRel := filepath.Rel(input, realPath)
-	return err == nil && errRel == nil && filepath.IsLocal(rest)
+	rest, err := filepath.Rel(input, realPath)
+	return err == nil && filepath.IsLocal(rest)
 }
 
 // read parses another content for the same file.
@@ -100,7 +128,8 @@ func (p *Planner) find(s *check.Source) (pg *page, link int, obstacle string) {
 	if !local {
 		return nil, 0, "the page is not a local file"
 	}
-	if pg = p.open(path); pg == nil {
+	pg = p.open(path)
+	if pg == nil {
 		return nil, 0, "the input is not a file"
 	}
 	if s.Line == 0 {

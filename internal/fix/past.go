@@ -25,6 +25,7 @@ type past struct {
 	reading     sync.WaitGroup
 	uncommitted chan []git.Step
 	committed   chan git.Step
+	wanted      chan struct{} // closed once a commit is
 	errs        [2]error
 
 	pending git.History // what is not committed
@@ -42,7 +43,7 @@ func (p *Planner) pastOf(path string) *past {
 	}
 	// The log may run this far ahead of the repairs that need it.
 	const ahead = 1 << 16
-	h := &past{planner: p, repo: repo, uncommitted: make(chan []git.Step, 1), committed: make(chan git.Step, ahead), steps: -1}
+	h := &past{planner: p, repo: repo, uncommitted: make(chan []git.Step, 1), committed: make(chan git.Step, ahead), wanted: make(chan struct{}), steps: -1}
 	p.pasts[repo.Top] = h
 	h.reading.Go(func() {
 		defer close(h.committed)
@@ -58,14 +59,21 @@ func (p *Planner) pastOf(path string) *past {
 		if err != nil {
 			return
 		}
-		changes := 0
+		// Files that have just been moved are likely to explain everything, and the log is costly.
+		if slices.ContainsFunc(slices.Concat(steps...), func(c git.Change) bool { return c.From != "" && c.From != c.To }) {
+			select {
+			case <-h.wanted:
+			case <-p.ctx.Done():
+			}
+		}
+		changes, commits := 0, 0
 		h.errs[1] = repo.Log(p.ctx, func(step git.Step) bool {
-			changes += len(step)
+			changes, commits = changes+len(step), commits+1
 			select {
 			case h.committed <- step:
 			case <-p.ctx.Done():
 			}
-			return changes < maxChanges && p.ctx.Err() == nil
+			return changes < maxChanges && commits != p.maxCommits && p.ctx.Err() == nil
 		})
 	})
 	return h
@@ -103,6 +111,9 @@ func (h *past) search(try func() bool) bool {
 	for !try() {
 		if h.ended {
 			return false
+		}
+		if h.steps == 0 {
+			close(h.wanted)
 		}
 		h.index = nil
 		for goal := 4*h.steps + 16; h.steps < goal && !h.ended; h.steps++ {

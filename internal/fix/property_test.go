@@ -50,7 +50,7 @@ func commit(t *testing.T, dir string) {
 func planFor(t *testing.T, dir string, cfg crawl.Config, wayback *Wayback) (*check.Result, []*Repair) {
 	t.Helper()
 	job := check.Job{Inputs: []weburl.URL{folder.AsFolder(folder.FileURL(dir))}, Dir: dir, Config: cfg}
-	planner := NewPlanner(t.Context(), job.Inputs)
+	planner := NewPlanner(t.Context(), job.Inputs, 0)
 	defer planner.Close()
 	planner.Wayback, planner.Warn = wayback, func(err error) { t.Error(err) }
 	result, _, err := job.Run(t.Context())
@@ -206,9 +206,10 @@ func TestRandomMovesAreMended(t *testing.T) {
 					f.save(t, dir)
 				}
 				// The first round is history, the second is in the index, and the last in the work tree.
-				if round == 0 {
+				switch round {
+				case 0:
 					commit(t, dir)
-				} else if round == 1 {
+				case 1:
 					runGit(t, dir, nil, "add", "-A")
 				}
 			}

@@ -45,6 +45,9 @@ func (at *place) written() written {
 	}
 	ref = ref[len(w.prefix):]
 	end := strings.IndexAny(ref+"#", "?#")
+	if name, hasSlash := strings.CutSuffix(ref[:end], "/"); hasSlash && pageExtension(name) != "" {
+		end-- // a stray one, which some generators forgive
+	}
 	w.name, w.suffix = ref[:end], ref[end:]
 	if w.isURL {
 		w.name = weburl.Unescape(w.name)

@@ -40,8 +40,11 @@ func (p *Planner) suggest(problem *check.Problem, at *place) proposal {
 // style of the link that it replaces, or "".
 func (p *Planner) linkTo(url string, at *place) string {
 	u, err := weburl.Parse(url)
-	if err != nil || at == nil {
-		return url
+	switch {
+	case err != nil:
+		return ""
+	case at == nil:
+		return p.rules.Unmapped(u).String()
 	}
 	if to, isLocal := check.LocalPath(url); isLocal {
 		from, _ := at.file(at.link.Ref)

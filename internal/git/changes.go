@@ -86,7 +86,16 @@ func (r Repo) Log(ctx context.Context, use func(Step) bool) error {
 	if _, err := r.Commit(ctx, "HEAD"); errors.Is(err, ErrNoCommit) {
 		return nil
 	}
-	return r.steps(r.command(ctx, slices.Concat([]string{"log", "--format=%h", "--no-notes"}, rawDiff, []string{"HEAD", "--"})...), use)
+	log := func(more ...string) *exec.Cmd {
+		return r.command(ctx, slices.Concat([]string{"log", "--format=%h", "--no-notes"}, rawDiff, more, []string{"HEAD", "--"})...)
+	}
+	used := 0
+	err := r.steps(log(), func(step Step) bool { used++; return use(step) })
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	// A partial clone lacks old contents, and so shows only the renames that changed nothing.
+	return r.steps(log("--find-renames=100%"), func(step Step) bool { used--; return used >= 0 || use(step) })
 }
 
 // Since returns the steps from a commit to the index and from there to the work

@@ -20,6 +20,9 @@ type History struct {
 	left  map[string]bool // the paths that a file has been moved or deleted from
 }
 
+// WasDeleted reports whether the last file to leave a path is no more.
+func (h *History) WasDeleted(path string) bool { return h.left[path] && h.Renamed[path] == "" }
+
 // Add takes a step that came before all that it has had.
 func (h *History) Add(step Step) {
 	if h.today == nil {

@@ -46,7 +46,7 @@ func annotated(t *testing.T, name string, content []byte) []byte {
 	job := check.Job{Inputs: []weburl.URL{folder.FileURL(path)}, Dir: t.TempDir(), ListUntried: true, Config: crawl.Config{CheckExternal: true, Remap: []crawl.Remap{remap}}}
 	result, _, err := job.Run(t.Context())
 	must(t, err)
-	planner := fix.NewPlanner(t.Context(), job.Inputs)
+	planner := fix.NewPlanner(t.Context(), job.Inputs, 0)
 	defer planner.Close()
 	_, err = planner.Plan(result)
 	must(t, err)

@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -215,6 +216,8 @@ func (m *mkDocs) Anchors(_ string, content []byte) (more []string, complete bool
 
 func (m *mkDocs) Resolve(from string, l Link) Target {
 	switch {
+	case l.Rel == links.RelPage:
+		from = m.config
 	case l.Rel == links.RelInclude || l.Rel == links.RelListing:
 		return m.snippet(from, l)
 	case m.theme != "" && within(m.theme, from) && !within(m.docs, from):
@@ -289,6 +292,23 @@ func (m *mkDocs) snippet(from string, l Link) Target {
 	// The include-markdown and macros plugins look in the last two.
 	files = append(files, besideFile(from, l.Path), join(m.docs, l.Path))
 	return Target{Path: cmp.Or(firstFile(files...), files[0])}
+}
+
+// MoreLinks returns a post's related links, which name pages as nav does.
+func (m *mkDocs) MoreLinks(file string, content []byte) (found []links.Link) {
+	matter, _, closed := bytes.Cut(content, []byte("\n---"))
+	if !closed || !bytes.HasPrefix(matter, []byte("---")) || !m.isInBlog(relative(m.docs, file)) {
+		return nil
+	}
+	root, _ := yamlRoot(matter) // what is malformed has no links
+	yamlStrings(yamlChild(root, "links"), "", func(key string, n *yaml.Node) {
+		l := yamlLink(n, key, links.Anchor)
+		if !strings.Contains(n.Value, ":") {
+			l.Rel = links.RelPage
+		}
+		found = append(found, l)
+	})
+	return found
 }
 
 func (m *mkDocs) isInBlog(name string) bool {
