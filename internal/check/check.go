@@ -57,8 +57,8 @@ type Problem struct {
 
 	// Missing means that the server or the disk says that there is no such thing.
 	Missing bool `json:"-"`
-	// Gone means that the target is missing or its host is, and not in passing trouble.
-	Gone bool `json:"-"`
+	// Gone means that the link ends in a missing page, and Silent that its server gives no answer, which may pass.
+	Gone, Silent bool `json:"-"`
 	// Doubt says why a permanent redirect's new URL may be worse than the old, or is "".
 	Doubt string `json:"-"`
 	// Template means that the site's template makes the link, on many pages.

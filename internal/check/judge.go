@@ -260,7 +260,7 @@ func (j *judge) failure(target, end *page) *finding {
 	if end.state == store.Broken {
 		p.Verdict = Broken
 		p.Missing = end == target && end.cause == store.Missing
-		p.Gone = end.cause == store.Missing || end.cause == store.NoAnswer && end.code == 0 && !end.brokeOff
+		p.Gone, p.Silent = end.cause == store.Missing, end.cause == store.NoAnswer && !end.brokeOff
 	}
 	if end != target && !end.redirect {
 		p.Reason += " after a redirect to " + end.spelling

@@ -161,7 +161,7 @@ func (p *Planner) propose(problem *check.Problem, at *place) proposal {
 		}
 	}
 	suggested := p.suggest(problem, at)
-	if !suggested.sure && p.Wayback != nil && problem.Gone && graph.IsWeb(target) {
+	if !suggested.sure && p.Wayback != nil && (problem.Gone || problem.Silent) && graph.IsWeb(target) {
 		if archived := p.askWayback(problem, at); archived.ref != "" || suggested.ref == "" {
 			return archived
 		}

@@ -68,6 +68,9 @@ func (p *Planner) askWayback(problem *check.Problem, at *place) proposal {
 	case u.HasFragment():
 		copied += "#" + u.Fragment()
 	}
+	if problem.Silent {
+		return proposal{copied, "its server may answer again (" + problem.Reason + ")", false}
+	}
 	return proposal{copied, "the Internet Archive has a copy", true}
 }
 

@@ -131,3 +131,19 @@ func TestWayback(t *testing.T) {
 		t.Errorf("asked for %q", asked)
 	}
 }
+
+func TestASilentServersCopyIsOnlyOffered(t *testing.T) {
+	archive := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"archived_snapshots":{"closest":{"available":true,"url":"https://web.archive.org/web/1/a","status":"200"}}}`)
+	}))
+	defer archive.Close()
+	down := httptest.NewServer(nil)
+	down.Close()
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, "a.txt"), []byte("https://kilns.org/a\n"), 0o600))
+	cfg := crawl.Config{CheckExternal: true, Retries: new(0), Remap: []crawl.Remap{{From: weburl.MustParse("https://kilns.org/"), To: weburl.MustParse(down.URL)}}}
+	_, repairs := planFor(t, dir, cfg, &Wayback{Client: new(fetch.Client), API: weburl.MustParse(archive.URL)})
+	if len(repairs) != 1 || repairs[0].Sure || !repairs[0].CanBeMade() {
+		t.Errorf("got %+v", repairs)
+	}
+}
