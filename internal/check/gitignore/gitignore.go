@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/wend/wend/internal/git"
 	"github.com/wend/wend/internal/text/textenc"
 )
 
@@ -39,7 +40,8 @@ type rule struct {
 func Open(root string) *Folder {
 	root = filepath.Clean(root)
 	f := &Folder{root: root, rules: map[string][]rule{}, ignored: map[string]bool{}}
-	if top, found := repositoryOf(root); found {
+	if repo, found := git.Find(root); found {
+		top := repo.Top
 		repository := &Folder{root: top, ignored: map[string]bool{}, rules: map[string][]rule{
 			top: append(readRules(top, ".git/info/exclude"), readRules(top, ".gitignore")...),
 		}}
@@ -50,17 +52,6 @@ func Open(root string) *Folder {
 	}
 	f.rules[root] = readRules(root, ".gitignore")
 	return f
-}
-
-func repositoryOf(dir string) (top string, found bool) {
-	for ; ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir, true
-		}
-		if dir == filepath.Dir(dir) {
-			return "", false
-		}
-	}
 }
 
 // Holds reports whether a clean absolute path is below the folder.

@@ -1,7 +1,6 @@
 package generator
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -296,12 +295,10 @@ func (m *mkDocs) snippet(from string, l Link) Target {
 
 // MoreLinks returns a post's related links, which name pages as nav does.
 func (m *mkDocs) MoreLinks(file string, content []byte) (found []links.Link) {
-	matter, _, closed := bytes.Cut(content, []byte("\n---"))
-	if !closed || !bytes.HasPrefix(matter, []byte("---")) || !m.isInBlog(relative(m.docs, file)) {
+	if !m.isInBlog(relative(m.docs, file)) {
 		return nil
 	}
-	root, _ := yamlRoot(matter) // what is malformed has no links
-	yamlStrings(yamlChild(root, "links"), "", func(key string, n *yaml.Node) {
+	yamlStrings(yamlChild(yamlFrontMatter(content, "links"), "links"), "", func(key string, n *yaml.Node) {
 		l := yamlLink(n, key, links.Anchor)
 		if !strings.Contains(n.Value, ":") {
 			l.Rel = links.RelPage

@@ -110,6 +110,16 @@ func yamlRoot(text []byte) (*yaml.Node, error) {
 	return document.Content[0], nil
 }
 
+// yamlFrontMatter returns a page's front matter if that mentions a key, or else an empty node.
+func yamlFrontMatter(content []byte, key string) *yaml.Node {
+	matter, _, closed := bytes.Cut(content, []byte("\n---"))
+	if !closed || !bytes.HasPrefix(matter, []byte("---")) || !bytes.Contains(matter, []byte(key+":")) {
+		return &yaml.Node{}
+	}
+	root, _ := yamlRoot(matter) // what is malformed has no keys
+	return root
+}
+
 // yamlChild returns the value of a key, which is an empty node if there is none.
 func yamlChild(n *yaml.Node, key string) *yaml.Node {
 	for i := 0; n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {

@@ -177,11 +177,7 @@ func sidebarBase(item *scriptObject, groups map[string]*scriptObject) *scriptPro
 
 // MoreLinks returns the relative links of a front page's buttons and features, and of prev and next.
 func (v *vitePress) MoreLinks(_ string, content []byte) (found []links.Link) {
-	matter, _, closed := bytes.Cut(content, []byte("\n---"))
-	if !closed || !bytes.HasPrefix(matter, []byte("---")) || !bytes.Contains(matter, []byte("link:")) {
-		return nil
-	}
-	root, _ := yamlRoot(matter) // what is malformed has no links
+	root := yamlFrontMatter(content, "link")
 	for _, section := range []string{"hero", "features", "prev", "next"} {
 		yamlStrings(yamlChild(root, section), "", func(key string, n *yaml.Node) {
 			if (key == "link" || key == "src") && !strings.Contains(n.Value, ":") {
