@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/wend/wend/internal/check"
@@ -59,6 +60,10 @@ func (p *Planner) anchorMeant(file, missing string) (name, why string) {
 		return "", ""
 	}
 	pg := p.open(file)
+	if known, asked := pg.meant[missing]; asked {
+		return known.ref, known.why
+	}
+	defer func() { pg.meant[missing] = proposal{ref: name, why: why} }()
 	today := pg.version("", func(string) []byte { return pg.content })
 	if slices.Contains(today.anchors, missing) {
 		return "", ""
@@ -93,8 +98,9 @@ func (p *Planner) anchorMeant(file, missing string) (name, why string) {
 
 // A version is what a page held at one time.
 type version struct {
-	anchors []string
-	read    func() []byte
+	anchors  []string
+	sections func() []section
+	changes  map[*version]map[string]position // see changedSince
 }
 
 func (pg *page) version(hash string, read func(hash string) []byte) *version {
@@ -102,7 +108,8 @@ func (pg *page) version(hash string, read func(hash string) []byte) *version {
 		pg.versions = map[string]*version{}
 	}
 	if pg.versions[hash] == nil {
-		pg.versions[hash] = &version{pg.anchors(read(hash)), func() []byte { return textenc.Decode(read(hash)) }}
+		sections := sync.OnceValue(func() []section { return sectionsOf(textenc.Decode(read(hash))) })
+		pg.versions[hash] = &version{pg.anchors(read(hash)), sections, map[*version]map[string]position{}}
 	}
 	return pg.versions[hash]
 }
@@ -111,22 +118,25 @@ func (pg *page) version(hash string, read func(hash string) []byte) *version {
 // heading is the old one if the text under it is, or if that is similar and it stands in its place.
 func successor(name string, before, after *version) string {
 	const surely, perhaps = 0.8, 0.4
-	gone, added := without(before.anchors, after.anchors), without(after.anchors, before.anchors)
-	old, known := sectionOf(name, before.read())
-	if !known {
+	was := before.changedSince(after)[name]
+	if was.section == nil {
 		return ""
 	}
-	text := after.read()
+	added := after.changedSince(before)
+	for _, candidate := range after.anchors {
+		if now := added[candidate]; now.section != nil && now.after == was.after && now.nth == was.nth && similarity(was.section.words, now.section.words) >= perhaps {
+			return candidate
+		}
+	}
 	best, bestScore, isTie := "", 0.0, false
-	for _, candidate := range added {
-		section, known := sectionOf(candidate, text)
-		score := similarity(old, section)
-		inPlace := positionOf(name, before.anchors, gone) == positionOf(candidate, after.anchors, added)
-		switch {
-		case !known, inPlace && score < perhaps, !inPlace && (score < surely || len(old) == 0):
+	for _, candidate := range after.anchors {
+		now := added[candidate]
+		if now.section == nil || len(was.section.words) == 0 {
 			continue
-		case inPlace:
-			score++
+		}
+		score := similarity(was.section.words, now.section.words)
+		if score < surely {
+			continue
 		}
 		if score > bestScore {
 			best, bestScore, isTie = candidate, score, false
@@ -148,22 +158,36 @@ func without(all, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return lacks[name] })
 }
 
-// A position is the last anchor before one that both versions have, and how many others lie between.
+// A position is where an anchor stands that only one of two versions has.
 type position struct {
-	after string
-	nth   int
+	after   string   // the last anchor before it that both have
+	nth     int      // how many others lie between
+	section *section // or nil, if no heading is seen to give it
 }
 
-func positionOf(name string, anchors, changed []string) (at position) {
-	for i, anchor := range anchors[:slices.Index(anchors, name)] {
-		switch {
-		case !slices.Contains(changed, anchor):
+// changedSince returns the anchors that another version lacks.
+func (v *version) changedSince(other *version) map[string]position {
+	if known := v.changes[other]; known != nil {
+		return known
+	}
+	changed := map[string]position{}
+	for _, anchor := range without(v.anchors, other.anchors) {
+		changed[anchor] = position{}
+	}
+	var at position
+	for i, anchor := range v.anchors {
+		if _, isChanged := changed[anchor]; !isChanged {
 			at = position{after: anchor}
-		case letters(anchor) != letters(anchors[i+1]):
+			continue
+		}
+		at.section = sectionOf(anchor, v.sections())
+		changed[anchor] = at
+		if i+1 < len(v.anchors) && letters(anchor) != letters(v.anchors[i+1]) {
 			at.nth++
 		}
 	}
-	return at
+	v.changes[other] = changed
+	return changed
 }
 
 func letters(text string) string {
@@ -183,27 +207,47 @@ var (
 	destination = regexp.MustCompile(`\]\([^)]*\)|<[^>]*>|(?:xref|link):\S*\[`)
 )
 
-// sectionOf returns the first words under the heading that gives an anchor.
-func sectionOf(anchor string, text []byte) (words []string, found bool) {
+// A section is the letters of a heading's line, and the first words under it.
+type section struct {
+	letters string
+	words   []string
+}
+
+func sectionsOf(text []byte) []section {
 	const most = 60
 	lines := slices.Collect(bytes.Lines(text))
-	isHeading := func(i int) bool {
-		return headingLine.Match(lines[i]) || i+1 < len(lines) && underline.Match(lines[i+1])
-	}
-	at, extra, want := -1, 0, letters(anchor)
+	var sections []section
+	var open []int // a label and the heading after it share their text
+	wasHeading := false
 	for i, line := range lines {
-		if !isHeading(i) {
+		if headingLine.Match(line) || i+1 < len(lines) && underline.Match(lines[i+1]) {
+			if !wasHeading || len(open) > 1 {
+				open = nil
+			}
+			open, wasHeading = append(open, len(sections)), true
+			sections = append(sections, section{letters: letters(string(line))})
 			continue
 		}
-		// Of the headings that hold its letters, it is the one with the fewest others.
-		if has := letters(string(line)); strings.Contains(has, want) && (at < 0 || len(has)-len(want) < extra) {
-			at, extra = i, len(has)-len(want)
+		wasHeading = false
+		for _, at := range open {
+			if s := &sections[at]; len(s.words) < most {
+				prose := string(destination.ReplaceAll(line, []byte(" ")))
+				s.words = append(s.words, strings.FieldsFunc(prose, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })...)
+			}
 		}
 	}
-	for i := at + 1; at >= 0 && i < len(lines) && len(words) < most && (!isHeading(i) || i == at+1 && words == nil); i++ {
-		words = append(words, strings.FieldsFunc(string(destination.ReplaceAll(lines[i], []byte(" "))), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })...)
+	return sections
+}
+
+// sectionOf returns, of the sections whose headings hold an anchor's letters, the one with the fewest others.
+func sectionOf(anchor string, sections []section) (found *section) {
+	want := letters(anchor)
+	for i := range sections {
+		if s := &sections[i]; strings.Contains(s.letters, want) && (found == nil || len(s.letters) < len(found.letters)) {
+			found = s
+		}
 	}
-	return words, at >= 0
+	return found
 }
 
 // similarity returns the share of words that two texts have in common.

@@ -32,6 +32,7 @@ type page struct {
 
 	before   []byte              // its content before an uncommitted move, once that is needed
 	versions map[string]*version // by hash, and "" for today's
+	meant    map[string]proposal // for the anchors that it lacks
 }
 
 // openAll reads the files that hold a result's problems, on all cores.
@@ -86,7 +87,7 @@ func (p *Planner) readPage(path string) *page {
 	if err != nil {
 		return nil
 	}
-	pg := &page{rules: p.rules, url: folder.FileURL(path), path: path, realPath: realPath, content: content}
+	pg := &page{rules: p.rules, url: folder.FileURL(path), path: path, realPath: realPath, content: content, meant: map[string]proposal{}}
 	pg.mediaType = visit.FormatOfInput(pg.url, "", content[:min(len(content), 1024)])
 	pg.Written = pg.read(content)
 	switch {
