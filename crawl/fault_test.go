@@ -171,12 +171,11 @@ func TestPagesStayPendingWhileTheNetworkIsDown(t *testing.T) {
 }
 
 func TestADeadHostIsBrokenWhileOthersAnswer(t *testing.T) {
-	dead := httptest.NewServer(nil)
-	dead.Close()
-	site := newSite(t, routes{"/": linksTo(dead.URL+"/a", dead.URL+"/b")})
+	dead := closedURL(t)
+	site := newSite(t, routes{"/": linksTo(dead+"/a", dead+"/b")})
 	s := newSession(t, site.URL)
 	s.run(crawl.Config{CheckExternal: true, Retries: new(0)}, "/")
-	s.expect("/ ok", dead.URL+"/a broken refused", dead.URL+"/b broken refused")
+	s.expect("/ ok", dead+"/a broken refused", dead+"/b broken refused")
 }
 
 func TestMaxTimeAndInterruptsLeaveRequestsPending(t *testing.T) {

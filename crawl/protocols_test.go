@@ -3,7 +3,6 @@ package crawl_test
 import (
 	"crypto/tls"
 	"net"
-	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -75,25 +74,23 @@ func TestListingThatTheServerCutsShort(t *testing.T) {
 }
 
 func TestADeadLinkInNewsIsNoOutage(t *testing.T) {
-	dead := httptest.NewServer(nil)
-	dead.Close()
+	dead := closedURL(t)
 	server := testservers.MockNNTP(t, map[string]act{
-		"ARTICLE": testservers.Send("220 0 <a@b>\r\nSubject: a\r\n\r\nSee " + dead.URL + "/gone\r\n.\r\n"),
+		"ARTICLE": testservers.Send("220 0 <a@b>\r\nSubject: a\r\n\r\nSee " + dead + "/gone\r\n.\r\n"),
 	}).Address
 	for _, name := range []string{server, "news://" + server} {
 		s := newSession(t, "")
 		s.run(crawl.Config{Client: &fetch.Client{NewsServer: name}, CheckExternal: true, Retries: new(0)}, "news:a@b")
-		s.expect("news:a@b ok", dead.URL+"/gone broken refused")
+		s.expect("news:a@b ok", dead+"/gone broken refused")
 	}
 }
 
 func TestADeadLinkAfterProsperoIsNoOutage(t *testing.T) {
-	dead := httptest.NewServer(nil)
-	dead.Close()
+	dead := closedURL(t)
 	file := "prospero://" + testservers.Prospero(t, func(int) bool { return false }) + "/" + testservers.ProsperoRoot + "/hello.txt"
 	s := newSession(t, "")
-	s.run(crawl.Config{Concurrency: 1, Retries: new(0)}, file, dead.URL)
-	s.expect(file+" ok", dead.URL+"/ broken refused")
+	s.run(crawl.Config{Concurrency: 1, Retries: new(0)}, file, dead)
+	s.expect(file+" ok", dead+"/ broken refused")
 }
 
 func TestABusyHostIsHeardHoweverItIsSpelled(t *testing.T) {

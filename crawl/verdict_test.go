@@ -19,16 +19,13 @@ import (
 
 	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/testkit/testenv"
 	"github.com/wend/wend/weburl"
 )
 
 func stall(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 
-func closedURL() string {
-	dead := httptest.NewServer(nil)
-	dead.Close()
-	return dead.URL
-}
+func closedURL(t *testing.T) string { return "http://" + testenv.FreeAddress(t) }
 
 func TestAHEADThatFailsIsFollowedByAGET(t *testing.T) {
 	onHead := func(fault handler) handler {
@@ -47,8 +44,8 @@ func TestAHEADThatFailsIsFollowedByAGET(t *testing.T) {
 func TestARobotsTxtWithoutAnAnswerBreaksNoLink(t *testing.T) {
 	dropping := newSite(t, routes{"/robots.txt": raw(func(net.Conn) {}), "/": "page"})
 	stalling := newSite(t, routes{"/robots.txt": stall, "/": "page"})
-	moved := newSite(t, routes{"/robots.txt": redirect(closedURL() + "/robots.txt"), "/": "page"})
-	dead := closedURL()
+	moved := newSite(t, routes{"/robots.txt": redirect(closedURL(t) + "/robots.txt"), "/": "page"})
+	dead := closedURL(t)
 	site := newSite(t, routes{"/": linksTo(dropping.URL, stalling.URL, moved.URL, dead)})
 	s := newSession(t, site.URL)
 	s.run(crawl.Config{CheckExternal: true, Timeout: 2 * time.Second, Retries: new(0)}, "/")
@@ -66,7 +63,7 @@ func TestAnotherHostsBotWallIsUnverified(t *testing.T) {
 
 func TestAFailingProxyBreaksNoLink(t *testing.T) {
 	wantsLogin := newSite(t, routes{"*": answer(http.StatusProxyAuthRequired)})
-	for name, proxy := range map[string]string{"down": closedURL(), "407": wantsLogin.URL} {
+	for name, proxy := range map[string]string{"down": closedURL(t), "407": wantsLogin.URL} {
 		t.Run(name, func(t *testing.T) {
 			client := &fetch.Client{Proxy: func(weburl.URL) (weburl.URL, error) { return weburl.MustParse(proxy), nil }}
 			s := newSession(t, "")
@@ -114,7 +111,7 @@ func TestAPageThatBreaksOffKeepsItsEarlyLinks(t *testing.T) {
 func TestRepeatsRedirectsOfRobotsTxtAndProbesKeepTheDelay(t *testing.T) {
 	const delay = 150 * time.Millisecond
 	var dropped atomic.Bool
-	dead := strings.Split(closedURL(), ":")[2]
+	dead := strings.Split(closedURL(t), ":")[2]
 	alias := newSite(t, routes{"/": "page"})
 	inner := &site{routes: routes{
 		"/robots.txt": redirect("/rules.txt"), "/rules.txt": "",

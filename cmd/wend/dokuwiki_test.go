@@ -37,9 +37,13 @@ func TestDokuWiki(t *testing.T) {
 		return string(page)
 	}
 	submit("id=start&do=login&u=admin&p=wend-test-password")
-	token := regexp.MustCompile(`name="sectok" value="(\w+)"`).FindStringSubmatch(submit("id=start&do=edit"))[1]
+	editor := submit("id=start&do=edit")
+	token := regexp.MustCompile(`name="sectok" value="(\w+)"`).FindStringSubmatch(editor)
+	if token == nil {
+		t.Fatalf("the wiki offers no editor:\n%s", editor)
+	}
 	edited := submit("id=start&do=export_raw") + "Edited."
-	submit("id=start&do[save]=1&sectok=" + token + "&wikitext=" + url.QueryEscape(edited))
+	submit("id=start&do[save]=1&sectok=" + token[1] + "&wikitext=" + url.QueryEscape(edited))
 	var cookies string
 	for _, c := range jar.Cookies(wiki) {
 		cookies += fmt.Sprintf("#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\t%s\t%s\n", c.Name, c.Value)

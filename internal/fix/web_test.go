@@ -12,6 +12,7 @@ import (
 
 	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/testkit/testenv"
 	"github.com/wend/wend/weburl"
 )
 
@@ -137,11 +138,10 @@ func TestASilentServersCopyIsOnlyOffered(t *testing.T) {
 		fmt.Fprint(w, `{"archived_snapshots":{"closest":{"available":true,"url":"https://web.archive.org/web/1/a","status":"200"}}}`)
 	}))
 	defer archive.Close()
-	down := httptest.NewServer(nil)
-	down.Close()
+	down := "http://" + testenv.FreeAddress(t)
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "a.txt"), []byte("https://kilns.org/a\n"), 0o600))
-	cfg := crawl.Config{CheckExternal: true, Retries: new(0), Remap: []crawl.Remap{{From: weburl.MustParse("https://kilns.org/"), To: weburl.MustParse(down.URL)}}}
+	cfg := crawl.Config{CheckExternal: true, Retries: new(0), Remap: []crawl.Remap{{From: weburl.MustParse("https://kilns.org/"), To: weburl.MustParse(down)}}}
 	_, repairs := planFor(t, dir, cfg, &Wayback{Client: new(fetch.Client), API: weburl.MustParse(archive.URL)})
 	if len(repairs) != 1 || repairs[0].Sure || !repairs[0].CanBeMade() {
 		t.Errorf("got %+v", repairs)

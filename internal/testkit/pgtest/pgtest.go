@@ -4,7 +4,7 @@ package pgtest
 
 import (
 	"fmt"
-	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -53,17 +53,9 @@ func Start(t testing.TB) *Server {
 	if output, err := initdb.CombinedOutput(); err != nil {
 		t.Fatalf("initdb: %v\n%s", err, output)
 	}
-	// Another process may take the port before the server does.
-	for tries := 1; ; tries++ {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		s.must(err)
-		s.Port = listener.Addr().(*net.TCPAddr).Port
-		listener.Close()
-		if err := s.launch(); err == nil || tries == 3 {
-			s.must(err)
-			return s
-		}
-	}
+	s.Port = int(netip.MustParseAddrPort(testenv.FreeAddress(t)).Port())
+	s.must(s.launch())
+	return s
 }
 
 // findPrograms looks on the path, and then where Debian keeps them.

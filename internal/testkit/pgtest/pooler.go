@@ -3,6 +3,7 @@ package pgtest
 import (
 	"fmt"
 	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,14 +23,11 @@ func (s *Server) Pooled(mode string, size int) string {
 	if err != nil {
 		testenv.Missing(s.t, "needs PgBouncer")
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	s.must(err)
-	address := listener.Addr().(*net.TCPAddr)
-	listener.Close()
+	address := netip.MustParseAddrPort(testenv.FreeAddress(s.t))
 	config := fmt.Sprintf("[databases]\n%[1]s = host=127.0.0.1 port=%[2]d user=%[1]s password=%[3]s\n"+
 		"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = %[4]d\nunix_socket_dir =\nauth_type = any\npool_mode = %[5]s\ndefault_pool_size = %[6]d\n",
-		User, s.Port, Password, address.Port, mode, size)
-	file := filepath.Join(s.dir, fmt.Sprint(address.Port, ".ini"))
+		User, s.Port, Password, address.Port(), mode, size)
+	file := filepath.Join(s.dir, fmt.Sprint(address.Port(), ".ini"))
 	s.must(os.WriteFile(file, []byte(config), 0o644))
 	cmd := exec.Command(program, file)
 	cmd.Dir = s.dir

@@ -22,6 +22,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/wend/wend/internal/testkit/testenv"
 )
 
 func must(t testing.TB, err error) {
@@ -168,29 +170,23 @@ func inetd(t testing.TB, env []string, argv func(port string) []string) string {
 func daemon(t testing.TB, argv func(port string) []string) string {
 	t.Helper()
 	var output bytes.Buffer
-	// Another process may take the port before the program does.
-	for range 3 {
-		listener := listen(t)
-		address := listener.Addr().String()
-		listener.Close()
-		args := argv(port(address))
-		cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
-		cmd.Stdout = &output
-		cmd.Stderr = &output
-		cmd.WaitDelay = 100 * time.Millisecond
-		must(t, cmd.Start())
-		exited := make(chan struct{})
-		go func() {
-			_ = cmd.Wait() // it is killed
-			close(exited)
-		}()
-		t.Cleanup(func() { <-exited })
-		if awaitPort(t, address, exited) {
-			return address
-		}
+	address := testenv.FreeAddress(t)
+	args := argv(port(address))
+	cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
+	cmd.Stdout = &output
+	cmd.Stderr = &output
+	cmd.WaitDelay = 100 * time.Millisecond
+	must(t, cmd.Start())
+	exited := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // it is killed
+		close(exited)
+	}()
+	t.Cleanup(func() { <-exited })
+	if !awaitPort(t, address, exited) {
+		t.Fatalf("the server does not start:\n%s", &output)
 	}
-	t.Fatalf("the server does not start:\n%s", &output)
-	return ""
+	return address
 }
 
 // awaitPort returns false if the program exits before the port answers.
