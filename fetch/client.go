@@ -18,6 +18,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/wend/wend/internal/wire/tap"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )
@@ -201,6 +202,10 @@ func (c *Client) send(ctx context.Context, req Request) (*Response, error) {
 	req.Head = req.method() == http.MethodHead
 	if req.Offset < 0 || req.method() != http.MethodGet {
 		req.Offset = 0
+	}
+	if replay := tap.From(ctx).Replay; replay != nil {
+		head, body := replay()
+		return c.replayHTTP(req, head, body)
 	}
 	name := req.URL.Scheme()
 	if local := localAdapter(name); local != nil {

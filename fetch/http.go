@@ -17,6 +17,7 @@ import (
 
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/wire/http1"
+	"github.com/wend/wend/internal/wire/tap"
 	"github.com/wend/wend/weburl"
 )
 
@@ -28,7 +29,8 @@ type httpRequest struct {
 	fields         []http1.Field
 	body           string
 	login          httpLogin
-	userCookies    []string // the pairs in the Cookie field from Client.Header, sent or not
+	own            []http1.Field // if it is recorded: the fields before any login or header of the user's
+	userCookies    []string      // the pairs in the Cookie field from Client.Header, sent or not
 }
 
 // sendHTTP serves http and https, and any scheme that has a gateway.
@@ -38,7 +40,8 @@ func (c *Client) sendHTTP(ctx context.Context, req Request, via weburl.URL) (*Re
 		req = Request{URL: u, Header: req.Header, Uncompressed: true, Once: req.Once, plan: req.plan}
 	}
 	way, sent := routeTo(u, via), time.Now()
-	wire, err := c.newHTTPRequest(req, way)
+	record := tap.From(ctx).Record
+	wire, err := c.newHTTPRequest(req, way, record != nil)
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +69,9 @@ func (c *Client) sendHTTP(ctx context.Context, req Request, via weburl.URL) (*Re
 	if resp.Code == http.StatusRequestedRangeNotSatisfiable && resp.Status == OK {
 		return resp, body.Close()
 	}
+	if record != nil {
+		body = record(describeExchange(req, wire, head), body)
+	}
 	resp.Body = body
 	if err := c.decode(resp, req); err != nil {
 		body.Close()
@@ -74,15 +80,18 @@ func (c *Client) sendHTTP(ctx context.Context, req Request, via weburl.URL) (*Re
 	return resp, nil
 }
 
-func (c *Client) newHTTPRequest(req Request, way route) (httpRequest, error) {
+func (c *Client) newHTTPRequest(req Request, way route, recorded bool) (httpRequest, error) {
 	u := req.URL
 	wire := httpRequest{method: req.method(), target: u.RequestTarget(), fields: make([]http1.Field, 0, 6), body: req.Body}
 	wire.add("Host", cmp.Or(u.Host(), way.proxy.Host()))
 	wire.add("User-Agent", cmp.Or(c.UserAgent, defaultUserAgent))
 	wire.add("Accept", acceptFor(req))
-	if req.Uncompressed || req.Offset > 0 {
+	switch {
+	case req.Uncompressed || req.Offset > 0:
 		wire.add("Accept-Encoding", "identity")
-	} else {
+	case recorded:
+		wire.add("Accept-Encoding", archivedCodings)
+	default:
 		wire.add("Accept-Encoding", acceptedCodings)
 	}
 	if req.Offset > 0 {
@@ -91,6 +100,9 @@ func (c *Client) newHTTPRequest(req Request, way route) (httpRequest, error) {
 	} else {
 		wire.add("If-None-Match", req.ETag)
 		wire.add("If-Modified-Since", req.LastModified)
+	}
+	if recorded {
+		wire.own = slices.Clone(wire.fields)
 	}
 	wire.login = c.loginFor(req)
 	wire.add("Authorization", wire.login.field.Value)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/smallstep/pkcs7"
 
+	"github.com/wend/wend/internal/wire/tap"
 	"github.com/wend/wend/weburl"
 )
 
@@ -168,7 +169,7 @@ func (c *Client) fetchIssuers(ctx context.Context, u weburl.URL) ([]*x509.Certif
 	}
 	defer anonymous.Close()
 	for redirects := 0; redirects <= maxIssuerRedirects && isHTTP(u.Scheme()); redirects++ {
-		resp, err := anonymous.Send(ctx, Request{URL: u.WithoutCredentials(), Header: &http.Header{"Accept": {"*/*"}}})
+		resp, err := anonymous.Send(tap.With(ctx, tap.Tap{}), Request{URL: u.WithoutCredentials(), Header: &http.Header{"Accept": {"*/*"}}})
 		if err != nil {
 			return nil, err
 		}

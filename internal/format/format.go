@@ -141,7 +141,7 @@ var table = []row{
 
 	{JSON, ".json", Vague, nil},
 	{Binary, ".bin .iso .img .exe .msi .dmg .whl", Download | Vague, []string{"binary/octet-stream"}},
-	{JavaScript, ".js .mjs", Download, nil},
+	{JavaScript, ".js .mjs", Download, []string{"application/javascript", "application/x-javascript", "application/ecmascript", "text/ecmascript"}},
 	{"application/wasm", ".wasm", Download, nil},
 
 	{"image/png", ".png", Download, nil},
@@ -208,6 +208,12 @@ func Is(mediaType string, traits Traits) bool { return byMediaType[mediaType].tr
 
 // Canonical returns the table's own name for a media type, or "" if it has none.
 func Canonical(mediaType string) string { return byMediaType[mediaType].mediaType }
+
+// Extension returns the usual extension for a media type, with its dot, or "".
+func Extension(mediaType string) string {
+	first, _, _ := strings.Cut(byMediaType[mediaType].extensions, " ")
+	return first
+}
 
 // With returns the media types that have any of the traits.
 func With(traits Traits) (mediaTypes []string) {

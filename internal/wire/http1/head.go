@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"iter"
 	"net/http"
 	"net/textproto"
 	"strconv"
@@ -49,6 +50,7 @@ type Head struct {
 	Code   int
 	Reason string
 	Header http.Header
+	Lines  string // the header as it was sent; see [Fields]
 	Length int64 // the declared length of the body, even in answer to HEAD; -1 if none
 }
 
@@ -106,7 +108,7 @@ func (r *Reader) ReadHead(method string) (Head, error) {
 			}
 			continue
 		}
-		head.Header = parseFields(fields)
+		head.Header, head.Lines = parseFields(fields), fields
 		if err := r.frame(&head, method); err != nil || !hungUp {
 			return head, err
 		}
@@ -220,25 +222,31 @@ func parseStatusLine(line string) (Head, bool) {
 	return Head{Proto: strings.ToUpper(version), Code: code, Reason: textproto.TrimString(reason)}, err == nil
 }
 
-// parseFields skips lines that are not fields, as browsers do. Names and
-// values are parts of text, so a header costs few allocations.
+// Fields yields a header's fields in order. It skips other lines, as browsers do.
+func Fields(text string) iter.Seq[Field] {
+	return func(yield func(Field) bool) {
+		for rest := text; rest != ""; {
+			var line string
+			line, rest = cutLine(rest)
+			if isFolded(rest) {
+				line, rest = unfold(line, rest)
+			}
+			name, value, ok := strings.Cut(line, ":")
+			name = textproto.TrimString(name)
+			if ok && httpguts.ValidHeaderFieldName(name) && !yield(Field{name, textproto.TrimString(value)}) {
+				return
+			}
+		}
+	}
+}
+
+// parseFields keeps names and values as parts of text, so a header costs few allocations.
 func parseFields(text string) http.Header {
 	lines := min(strings.Count(text, "\n"), 64)
 	header := make(http.Header, lines)
 	values := make([]string, 0, lines)
-	for text != "" {
-		var line string
-		line, text = cutLine(text)
-		if isFolded(text) {
-			line, text = unfold(line, text)
-		}
-		name, value, ok := strings.Cut(line, ":")
-		name = textproto.TrimString(name)
-		if !ok || !httpguts.ValidHeaderFieldName(name) {
-			continue
-		}
-		name = textproto.CanonicalMIMEHeaderKey(name)
-		value = textproto.TrimString(value)
+	for f := range Fields(text) {
+		name, value := textproto.CanonicalMIMEHeaderKey(f.Name), f.Value
 		if earlier := header[name]; earlier != nil {
 			header[name] = append(earlier, value)
 			continue
