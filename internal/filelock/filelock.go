@@ -1,4 +1,5 @@
-package sqlite
+// Package filelock lets one process at a time write to a file.
+package filelock
 
 import (
 	"errors"
@@ -8,14 +9,15 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
-
-	"github.com/wend/wend/internal/store"
 )
 
-// lock takes the right to write to a database. The lock is on a file beside it,
-// since SQLite's own lasts one transaction. The system releases it when the
-// process dies, so a file left behind means nothing.
-func lock(path string) (unlock func(), err error) {
+// ErrBusy means that another process holds the lock.
+var ErrBusy = errors.New("another wend is writing to it")
+
+// Take takes the right to write to a file. The lock is on another beside it, which
+// keeps it apart from SQLite's own locks and from Windows' mandatory ones. The system
+// releases it when the process dies, so a file left behind means nothing.
+func Take(path string) (unlock func(), err error) {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
@@ -45,5 +47,5 @@ func lock(path string) (unlock func(), err error) {
 		}
 		_ = l.Unlock()
 	}
-	return nil, store.ErrBusy
+	return nil, ErrBusy
 }

@@ -69,6 +69,9 @@ const (
 	HeldBack  // the URL is skipped: a page's script asked for it, and a rule forbids that
 	Unsettled // the browser did not get the whole page
 	DeadRoute // the server answers, but the application has no such page
+
+	NotArchived // the archive that is crawled does not hold it, or not all of it
+	OverMaxDownload
 )
 
 // DependsOnScope reports whether a wider scope, or other settings, would fetch the page.
@@ -77,7 +80,7 @@ func (c Cause) DependsOnScope() bool {
 }
 
 // IsLimit reports whether a higher limit would fetch the page, or read all of it.
-func (c Cause) IsLimit() bool { return OverMaxBody <= c && c <= OverMaxChain }
+func (c Cause) IsLimit() bool { return OverMaxBody <= c && c <= OverMaxChain || c == OverMaxDownload }
 
 // IsRobots reports whether robots.txt kept the page from being fetched.
 func (c Cause) IsRobots() bool { return RobotsDisallowed <= c && c <= RobotsTooSlow }

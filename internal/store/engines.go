@@ -21,6 +21,11 @@ func (t *Target) SeedDepth() int {
 	return Unlinked
 }
 
+// Queues reports whether a target that is met at a depth joins the queue.
+func (p *Plan) Queues(t *Target, depth int) bool {
+	return t.State == Pending && (depth <= p.MaxDepth || t.Role&Requisite != 0)
+}
+
 // Pack returns the edge as one number, as it is stored.
 func (e Edge) Pack() int64 {
 	n := int64(e.Target)<<4 | int64(e.Kinds)

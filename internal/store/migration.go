@@ -27,6 +27,7 @@ var sqlNames = func() *strings.Replacer {
 	add("start", int(Start))
 	add("start or moved", int(Start|Moved))
 	add("listed", int(Listed))
+	add("requisite", int(Requisite))
 	add("parsed", int(Followed|HasAnchors))
 	add("followed", int(Followed))
 	add("no cause", int(NoCause))

@@ -35,6 +35,9 @@ const (
 	Listed                    // a document in a crawled folder
 	Sitemap                   // a sitemap or sitemap index
 	Manifest                  // a page names it as its web app manifest
+	// Requisite marks what a page needs to be shown, where the scope or MaxDepth
+	// would leave it out of an archive.
+	Requisite
 )
 
 // Traits are facts about a fetched page. The bits are stored.

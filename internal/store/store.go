@@ -11,11 +11,13 @@ import (
 	"errors"
 	"iter"
 	"time"
+
+	"github.com/wend/wend/internal/filelock"
 )
 
 // Errors that opening or reading a database can wrap.
 var (
-	ErrBusy     = errors.New("another wend is writing to it")
+	ErrBusy     = filelock.ErrBusy
 	ErrForeign  = errors.New("it is not a wend database")
 	ErrNewer    = errors.New("it was written by a newer wend")
 	ErrNoCrawl  = errors.New("it holds no crawl")
@@ -45,6 +47,8 @@ type Reader interface {
 	Previous(ctx context.Context) iter.Seq2[Page, error]
 	// Workers lists the processes that share the crawl. SQLite has none to list.
 	Workers(ctx context.Context) ([]Worker, error)
+	// ArchiveFiles lists the files of the crawl's archive, oldest first.
+	ArchiveFiles(ctx context.Context) ([]ArchiveFile, error)
 	Close() error
 }
 
@@ -57,6 +61,8 @@ type Writer interface {
 	HasDoubts(ctx context.Context) (bool, error)
 	// Evidence yields what pruning keeps of each page that it keeps anything of.
 	Evidence(ctx context.Context) iter.Seq2[Evidence, error]
+	// Captures returns the newest capture of each of the URLs that has one.
+	Captures(ctx context.Context, urls []string) (map[string]Capture, error)
 	// Begin joins the crawl. It calls agree with the stored plan, which is zero
 	// in a new database, and with whether other workers are live. It migrates an
 	// older format and stores the plan that agree returns, or changes nothing if
@@ -71,7 +77,8 @@ type Writer interface {
 	// Lease renews this worker's leases and hands out work.
 	Lease(ctx context.Context, d Demand) (Lease, error)
 	// Commit applies a batch in one transaction. Results for a host that this
-	// worker no longer holds are dropped, with all that they revealed.
+	// worker no longer holds are dropped, with all that they revealed. If such a
+	// result has Records, nothing is applied, and the error is a *StaleError.
 	Commit(ctx context.Context, b *Batch) error
 	// Settle gives every page its least depth, queues those that this brings
 	// within the plan's MaxDepth, and drops the pages that no page with a Start or
@@ -87,7 +94,7 @@ type Plan struct {
 	Settings   string // JSON that package crawl defines; never holds secrets
 	DepthFirst bool
 	MaxPages   int // most pages with a Seq; 0 is no limit
-	MaxDepth   int // pending URLs deeper than this are not queued; Unlinked is no limit
+	MaxDepth   int // pending URLs deeper than this are not queued, unless they are Requisites; Unlinked is no limit
 }
 
 // Info describes a crawl as a whole.
@@ -204,13 +211,16 @@ type Batch struct {
 	// Hosts records state, and Release gives hosts up after that.
 	Hosts   []Host
 	Release []string
+	// ArchiveFiles have been synced up to their lengths, and hold the Captures.
+	ArchiveFiles []ArchiveFile
+	Captures     []Capture
 	// Stalled says that all that is queued waits for hosts that may never be back.
 	Stalled bool
 }
 
 // IsEmpty reports whether the batch changes nothing.
 func (b *Batch) IsEmpty() bool {
-	return len(b.Seeds)+len(b.Results)+len(b.Hosts)+len(b.Release) == 0 && !b.Amends()
+	return len(b.Seeds)+len(b.Results)+len(b.Hosts)+len(b.Release)+len(b.ArchiveFiles) == 0 && !b.Amends()
 }
 
 // Amends reports whether the batch has any of the parts that a review makes.
@@ -240,6 +250,8 @@ type Result struct {
 	Links   int      // occurrences, in all the Targets
 	Anchors string   // a JSON array of strings, or empty
 	Words   []uint32 // see Evidence
+	// Records are what the page adds to the archive, or nil.
+	Records Records
 }
 
 // A Target is a URL that a page or the user revealed. If the URL is known

@@ -16,7 +16,7 @@ func (c *commit) amend(ctx context.Context, b *store.Batch) error {
 	}
 	if len(b.Requeue) > 0 {
 		err := c.db.exec(ctx, `WITH changed AS (
-				UPDATE wend_urls u SET state = {pending}, cause = {no cause}, reason = '', queued = u.depth <= $2::bigint, etag = '', last_modified = '',
+				UPDATE wend_urls u SET state = {pending}, cause = {no cause}, reason = '', queued = (u.depth <= $2::bigint OR u.role & {requisite} != 0), etag = '', last_modified = '',
 					rank = coalesce($3 + u.seq, u.rank)
 				FROM wend_urls was WHERE u.id = ANY($1) AND u.host != '' AND was.id = u.id
 				RETURNING u.host, u.rank, u.queued AND NOT was.queued AS queued
@@ -67,7 +67,7 @@ func (c *commit) admit(ctx context.Context, list []store.Admission) error {
 		return nil
 	}
 	return c.db.exec(ctx, `WITH changed AS (
-			UPDATE wend_urls u SET state = {pending}, cause = {no cause}, reason = '', queued = u.depth <= $4::bigint, host = a.host, round = a.round
+			UPDATE wend_urls u SET state = {pending}, cause = {no cause}, reason = '', queued = (u.depth <= $4::bigint OR u.role & {requisite} != 0), host = a.host, round = a.round
 			FROM unnest($1::bigint[], $2::text[], $3::integer[]) a (id, host, round) WHERE u.id = a.id AND u.state = {skipped}
 			RETURNING u.host, u.rank, u.queued
 		)`+noteChanged+"UPDATE wend_crawl SET queued = queued + (SELECT count(*) FROM changed WHERE queued)",

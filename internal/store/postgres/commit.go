@@ -59,6 +59,9 @@ func (c *commit) apply(ctx context.Context, b *store.Batch) error {
 	if err := c.accept(ctx, b.Results); err != nil {
 		return err
 	}
+	if err := c.recordArchive(ctx, b); err != nil {
+		return err
+	}
 	c.sight(b.Seeds, (*store.Target).SeedDepth)
 	for _, o := range c.outcomes {
 		if !o.KeepContent {

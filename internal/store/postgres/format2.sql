@@ -29,6 +29,18 @@ CREATE TABLE wend_evidence (id bigint PRIMARY KEY, evidence bytea NOT NULL);
 CREATE TABLE wend_lessons (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, key text NOT NULL, value text NOT NULL);
 CREATE INDEX wend_lessons_key ON wend_lessons USING hash (key);
 
+CREATE TABLE wend_archive_files (id text PRIMARY KEY, path text NOT NULL, length bigint NOT NULL, n bigint GENERATED ALWAYS AS IDENTITY);
+
+-- The newest capture of each URL, by store.CaptureKey.
+CREATE TABLE wend_archive_records (
+    key bigint PRIMARY KEY, url text NOT NULL, target text NOT NULL, record_id text NOT NULL, date text NOT NULL,
+    code integer NOT NULL, location text NOT NULL, digest text NOT NULL, file_id text NOT NULL, position bigint NOT NULL, length bigint NOT NULL
+);
+
+CREATE VIEW captures AS
+SELECT r.url, f.path AS file, r.position, r.length, r.date AS captured_at, r.digest
+FROM wend_archive_records r JOIN wend_archive_files f ON f.id = r.file_id WHERE r.target != '';
+
 -- A target is now negative if all the links to it are outside the main text.
 CREATE OR REPLACE VIEW edges AS
 SELECT s.url AS source, t.url AS target

@@ -32,7 +32,7 @@ func (c *commit) sight(targets []store.Target, depth func(*store.Target) int) {
 	}
 	for i := range targets {
 		t := &targets[i]
-		queued := t.State == store.Pending && depth(t) <= c.plan.MaxDepth
+		queued := c.plan.Queues(t, depth(t))
 		page, known := c.db.worker.known.Get(t.URL)
 		if known && t.Role == 0 && !page.RevivedBy(t, queued) {
 			continue

@@ -81,7 +81,7 @@ func (db *DB) checkUnchanged(ctx context.Context, changes int64) error {
 }
 
 func (db *DB) correct(ctx context.Context, changed []store.Node, dropped []store.ID) error {
-	err := db.exec(ctx, `UPDATE wend_urls u SET depth = n.depth, queued = state = {pending} AND n.depth <= `+maxDepth+`
+	err := db.exec(ctx, `UPDATE wend_urls u SET depth = n.depth, queued = state = {pending} AND (n.depth <= `+maxDepth+` OR u.role & {requisite} != 0)
 		FROM unnest($1::bigint[], $2::integer[]) n (id, depth) WHERE u.id = n.id`,
 		column(changed, func(n store.Node) int64 { return int64(n.ID) }),
 		column(changed, func(n store.Node) int32 { return int32(n.Depth) }))
@@ -108,7 +108,7 @@ func (db *DB) Refresh(ctx context.Context) error {
 			INSERT INTO wend_previous SELECT id, hash, code, state, url, redirect, size, digest, class, cause FROM wend_urls ON CONFLICT DO NOTHING;
 			DELETE FROM wend_hosts WHERE name NOT IN (SELECT DISTINCT host FROM wend_urls WHERE role & {start or moved} != 0);
 			UPDATE wend_urls SET role = role & ~{listed}, seq = NULL WHERE (state = {skipped} OR host = '') AND (role & {listed} != 0 OR seq IS NOT NULL);
-			UPDATE wend_urls SET role = role & ~{listed}, seq = NULL, state = {pending}, cause = {no cause}, reason = '', queued = depth <= %s,
+			UPDATE wend_urls SET role = role & ~{listed}, seq = NULL, state = {pending}, cause = {no cause}, reason = '', queued = (depth <= %s OR role & {requisite} != 0),
 				rank = CASE WHEN rank < %d THEN id ELSE rank END WHERE state != {skipped} AND host != '';
 			%s`, maxDepth, store.RefetchRank/2, recount))
 	})

@@ -66,7 +66,7 @@ func (db *DB) Begin(ctx context.Context, agree func(store.Plan, bool) (store.Pla
 		}
 		err = db.exec(ctx, statement, plan.Settings, plan.DepthFirst, plan.MaxPages, plan.MaxDepth)
 		if err == nil && !first && plan.MaxDepth != stored.MaxDepth {
-			err = db.exec(ctx, "UPDATE wend_urls SET queued = NOT queued WHERE state = {pending} AND queued != (depth <= "+maxDepth+");"+recount)
+			err = db.exec(ctx, "UPDATE wend_urls SET queued = NOT queued WHERE state = {pending} AND queued != (depth <= "+maxDepth+" OR role & {requisite} != 0);"+recount)
 		}
 		if err != nil {
 			return err

@@ -11,7 +11,7 @@ func (db *DB) amend(b *store.Batch) error {
 		}
 	}
 	if len(b.Requeue) > 0 {
-		err := db.exec(`UPDATE urls SET state = {pending}, cause = {no cause}, reason = '', queued = depth <= ?, etag = '', last_modified = '',
+		err := db.exec(`UPDATE urls SET state = {pending}, cause = {no cause}, reason = '', queued = (depth <= ? OR role & {requisite} != 0), etag = '', last_modified = '',
 			rank = iif(seq IS NULL, rank, ? + seq) `+whereListed+" AND host != ''", r.plan.MaxDepth, store.RefetchRank, idList(b.Requeue))
 		if err != nil {
 			return err
@@ -39,7 +39,7 @@ func (db *DB) amend(b *store.Batch) error {
 		}
 	}
 	for _, a := range b.Admissions {
-		err := db.exec(`UPDATE urls SET state = {pending}, cause = {no cause}, reason = '', queued = depth <= ?, host = ?, round = ?
+		err := db.exec(`UPDATE urls SET state = {pending}, cause = {no cause}, reason = '', queued = (depth <= ? OR role & {requisite} != 0), host = ?, round = ?
 			WHERE id = ? AND state = {skipped}`, r.plan.MaxDepth, a.Host, a.Round, int64(a.ID))
 		if err != nil {
 			return err

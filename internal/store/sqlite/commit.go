@@ -32,6 +32,9 @@ func (db *DB) apply(b *store.Batch) error {
 	if err := db.amend(b); err != nil {
 		return err
 	}
+	if err := db.recordArchive(b); err != nil {
+		return err
+	}
 	for _, h := range b.Hosts {
 		if err := db.exec("REPLACE INTO hosts VALUES (?, ?, ?)", h.Name, h.Answered, now.Add(h.Pause).UnixMilli()); err != nil {
 			return err
@@ -183,7 +186,7 @@ func (db *DB) reveal(t *store.Target, depth int, rank int64) (store.ID, error) {
 			r.known.Put(t.URL, row)
 		}
 	}
-	queued := t.State == store.Pending && depth <= r.plan.MaxDepth
+	queued := r.plan.Queues(t, depth)
 	var err error
 	switch {
 	case !found:

@@ -26,6 +26,18 @@ CREATE TABLE evidence (id INTEGER PRIMARY KEY, evidence BLOB NOT NULL);
 
 CREATE TABLE lessons (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, value TEXT NOT NULL);
 
+CREATE TABLE archive_files (id TEXT NOT NULL UNIQUE, path TEXT NOT NULL, length INTEGER NOT NULL);
+
+-- The newest capture of each URL, by store.CaptureKey.
+CREATE TABLE archive_records (
+    key INTEGER PRIMARY KEY, url TEXT NOT NULL, target TEXT NOT NULL, record_id TEXT NOT NULL, date TEXT NOT NULL,
+    code INTEGER NOT NULL, location TEXT NOT NULL, digest TEXT NOT NULL, file_id TEXT NOT NULL, position INTEGER NOT NULL, length INTEGER NOT NULL
+);
+
+CREATE VIEW captures AS
+SELECT r.url, f.path AS file, r.position, r.length, r.date AS captured_at, r.digest
+FROM archive_records r JOIN archive_files f ON f.id = r.file_id WHERE r.target != '';
+
 -- A target is now negative if all the links to it are outside the main text.
 DROP VIEW edges;
 CREATE VIEW edges AS

@@ -62,7 +62,7 @@ func (db *DB) Begin(ctx context.Context, agree func(store.Plan, bool) (store.Pla
 }
 
 func (db *DB) applyMaxDepth() error {
-	return db.exec("UPDATE urls SET queued = NOT queued WHERE state = {pending} AND queued != (depth <= ?)", db.run.plan.MaxDepth)
+	return db.exec("UPDATE urls SET queued = NOT queued WHERE state = {pending} AND queued != (depth <= ? OR role & {requisite} != 0)", db.run.plan.MaxDepth)
 }
 
 // rewrite runs a transaction whose changes the run does not track, and then

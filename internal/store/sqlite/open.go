@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/wend/wend/internal/filelock"
 	"github.com/wend/wend/internal/store"
 )
 
@@ -102,7 +103,7 @@ func openWriter(ctx context.Context, path, durability string) (*DB, error) {
 	if _, err := inspect(ctx, path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	unlock, err := lock(path)
+	unlock, err := filelock.Take(path)
 	if err != nil {
 		return nil, err
 	}

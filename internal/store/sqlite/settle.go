@@ -24,7 +24,8 @@ func (db *DB) Settle(ctx context.Context) error {
 	}
 	return db.rewrite(ctx, func() error {
 		for _, n := range changed {
-			err := db.exec("UPDATE urls SET depth = ?1, queued = state = {pending} AND ?1 <= ?2 WHERE id = ?3", n.Depth, db.run.plan.MaxDepth, int64(n.ID))
+			err := db.exec("UPDATE urls SET depth = ?1, queued = state = {pending} AND (?1 <= ?2 OR role & {requisite} != 0) WHERE id = ?3",
+				n.Depth, db.run.plan.MaxDepth, int64(n.ID))
 			if err != nil {
 				return err
 			}
@@ -66,7 +67,7 @@ func (db *DB) Refresh(ctx context.Context) error {
 				return err
 			}
 		}
-		return db.exec(`UPDATE urls SET state = {pending}, cause = {no cause}, reason = '', queued = depth <= ?, rank = iif(rank < ?, id, rank)
+		return db.exec(`UPDATE urls SET state = {pending}, cause = {no cause}, reason = '', queued = (depth <= ? OR role & {requisite} != 0), rank = iif(rank < ?, id, rank)
 			WHERE state != {skipped} AND host != ''`, db.run.plan.MaxDepth, store.RefetchRank/2)
 	})
 }
