@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/visit"
 	"github.com/wend/wend/weburl"
@@ -47,6 +48,9 @@ func (c *callbacks) policyOptions() policy.Options {
 	o := policy.Options{Documents: cfg.Documents}
 	if cfg.Client != nil {
 		o.HasLogin = loginTest(cfg.Client.Clone())
+	}
+	if input, ok := cfg.Fetcher.(*archive.Archive); ok {
+		o.Archived = func(u weburl.URL) (answers, hasBody bool) { return input.Holds(u), input.HoldsBody(u) }
 	}
 	if cfg.Follow != nil {
 		o.Follow = func(u weburl.URL) (follow bool) {

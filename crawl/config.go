@@ -117,6 +117,14 @@ type Config struct {
 	// standard input.
 	Documents map[weburl.URL][]byte
 
+	// WARC names a .warc.gz or .warc file in which every response is kept, with what
+	// pages need to be shown, wherever that is. After any crash it is as whole as the
+	// graph. A crawl that has an archive keeps it, and one that had none is fetched again.
+	// Files roll over at WARCSize (default 1 GiB). MaxDownload (8 GiB) limits a body in
+	// the place of MaxBody, and Timeout starts anew with each MiB.
+	WARC                  string
+	WARCSize, MaxDownload int64
+
 	// Follow is asked about each URL that the scope admits, starts aside. One that
 	// it refuses is Skipped. It may be asked about a URL many times, and should be
 	// quick. A resumed crawl asks again about those that it refused.

@@ -36,9 +36,10 @@ var ErrNotFound = store.ErrNotFound
 
 // A DB is a crawl's database. It is for one goroutine at a time.
 type DB struct {
-	name   string
-	reader store.Reader
-	folder string // to remove at Close, if the database is temporary
+	name     string
+	reader   store.Reader
+	isShared bool   // other processes may write to it too
+	folder   string // to remove at Close, if the database is temporary
 }
 
 // Open opens a crawl for running and reading, and creates it if need be. The
@@ -49,7 +50,7 @@ func Open(ctx context.Context, name string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{name: engine.Display(name), reader: w}, nil
+	return &DB{name: engine.Display(name), reader: w, isShared: engine.IsServer(name)}, nil
 }
 
 // OpenTemporary makes a database in the temporary folder, which Close removes.
@@ -90,8 +91,9 @@ func (db *DB) Close() error {
 func (db *DB) Name() string { return db.name }
 
 // Run crawls from the starts until nothing is left or a limit is met. A file
-// URL may name a folder, which is crawled as a site. With no starts, Run goes on
-// with the stored crawl, whose settings stand in for those that cfg leaves zero.
+// URL may name a folder, which is crawled as a site. It may also name a WARC or WACZ
+// file, which then answers in place of the network, for any other starts too. With no
+// starts, Run goes on with the stored crawl, whose settings stand in for those that cfg leaves zero.
 //
 // A failed fetch is a recorded result and no error. If ctx ends or one of cfg's
 // functions fails, Run commits what it has finished and returns the Stats with
@@ -105,7 +107,16 @@ func (db *DB) Run(ctx context.Context, cfg Config, starts ...weburl.URL) (Stats,
 	if err != nil {
 		return Stats{}, err
 	}
-	stats, err := runCrawl(ctx, w, &cfg, given, starts)
+	input, err := openInput(ctx, w, &given)
+	if err != nil {
+		return Stats{}, err
+	}
+	if input != nil {
+		defer input.Close()
+		cfg.Fetcher = input
+		_, starts = archivesAmong(starts, &cfg)
+	}
+	stats, err := db.runCrawl(ctx, w, &cfg, given, starts)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", db.name, err)
 	}

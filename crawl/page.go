@@ -140,6 +140,10 @@ type Stats struct {
 	HeldBack map[string]int
 	// Kept counts the pages that could not be read again, and keep their earlier links.
 	Kept int
+	// WARCFiles are the files of the archive that this run added to.
+	WARCFiles []string
+	// Damage says which of the archives that were read are cut short or damaged.
+	Damage []string
 	// JoinedFirstCrawl means that Refresh was set and there was nothing to revisit,
 	// since other workers were still making the crawl. This run helped them.
 	JoinedFirstCrawl bool

@@ -18,7 +18,7 @@ import (
 // A review remembers what findMore has done in this run.
 type review struct {
 	rescope  bool              // pages may have been judged under another scope
-	listed   bool              // the folders' documents are seeded
+	listed   bool              // the documents of the folders, or of the archive, are seeded
 	settled  bool              // the depths were right, and no worker has been seen at work since
 	requeued map[store.ID]bool // each page gets one more chance
 }
@@ -53,6 +53,9 @@ func (r *run) open(ctx context.Context, agreed settings.Agreement) error {
 			}
 		}
 	}
+	if err := r.openArchives(ctx, agreed, &b); err != nil {
+		return err
+	}
 	return r.store.Commit(ctx, &b)
 }
 
@@ -77,6 +80,10 @@ func (r *run) findMore(ctx context.Context) (bool, error) {
 	if !r.review.listed && len(r.rules.Local.Folders) > 0 {
 		r.review.listed = true
 		return true, r.seedFolders(ctx)
+	}
+	if !r.review.listed && r.rules.WholeArchive {
+		r.review.listed = true
+		return true, r.store.Commit(ctx, &store.Batch{Seeds: r.archivedPages()})
 	}
 	// Pruning goes by depths only if they are limited. Otherwise they can wait
 	// until it has no more rounds to make.
@@ -154,6 +161,11 @@ func (r *run) reconsider(ctx context.Context, b *store.Batch) error {
 	if r.review.rescope || len(moves) > 0 && (len(r.rules.Starts) > 1 || r.rules.Sitemap || r.config.Refresh) {
 		states = append(states, store.OK, store.Skipped)
 	}
+	// A file may have been only confirmed before a page was seen to need it.
+	mayLackRequisites := r.output != nil && (r.rules.CheckExternal || r.rules.CheckOwnHost)
+	if mayLackRequisites {
+		states = append(states, store.OK)
+	}
 	redirects, ids := map[string]string{}, map[string]store.ID{}
 	for p, err := range r.store.Pages(ctx, states...) {
 		if err != nil {
@@ -167,6 +179,12 @@ func (r *run) reconsider(ctx context.Context, b *store.Batch) error {
 			}
 		case p.Cause == store.OverMaxChain && p.Depth <= r.rules.MaxChain:
 			requeue(p.ID)
+		case mayLackRequisites && p.Role&store.Requisite != 0 && p.State == store.OK && p.Traits&store.Followed == 0:
+			if kept, err := r.store.Captures(ctx, []string{p.URL}); err != nil {
+				return err
+			} else if kept[p.URL].Code == 0 {
+				requeue(p.ID)
+			}
 		case p.State == store.OK && p.Traits&store.Followed == 0:
 			u, _ := weburl.Parse(p.URL)
 			if how, _ := r.rules.Treat(u, p.Role); how == policy.Follow && r.rules.IsDocument(u, p.Role, how, p.MediaType) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/schedule"
 	"github.com/wend/wend/internal/settings"
@@ -30,6 +31,8 @@ type run struct {
 	rules     *policy.Rules
 	store     store.Writer
 	scheduler *schedule.Scheduler
+	input     *archive.Archive // or nil
+	output    *archive.Writer  // or nil
 
 	review            review
 	progress          Progress
@@ -37,7 +40,7 @@ type run struct {
 	joinedFirstCrawl  bool // in the place of a refresh
 }
 
-func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings.Settings, starts []weburl.URL) (Stats, error) {
+func (db *DB) runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings.Settings, starts []weburl.URL) (Stats, error) {
 	began := time.Now()
 	work, stopWork := context.WithCancel(ctx)
 	defer stopWork()
@@ -48,14 +51,23 @@ func runCrawl(ctx context.Context, w store.Writer, cfg *Config, given settings.S
 	}
 	hooks := calls.visitHooks()
 	if agreed.Resumed {
-		if hooks.Witnesses, err = witnesses(ctx, w, rules); err != nil {
-			return Stats{}, errors.Join(err, w.End(context.WithoutCancel(ctx)))
-		}
+		hooks.Witnesses, err = witnesses(ctx, w, rules)
+	}
+	if err == nil {
+		hooks.Archive, err = db.openOutput(ctx, w, cfg, &rules.Settings)
+	}
+	if err != nil {
+		return Stats{}, errors.Join(err, w.End(context.WithoutCancel(ctx)))
+	}
+	if hooks.Archive != nil {
+		defer hooks.Archive.Close()
+		w = archivedStore{w, hooks.Archive}
 	}
 	visits := visit.NewPool(rules, newClient(ctx, cfg, rules), hooks)
 	defer visits.Close()
 	scheduler := schedule.New(work, rules, visits)
-	r := &run{config: cfg, callbacks: calls, rules: rules, store: w, scheduler: scheduler}
+	r := &run{config: cfg, callbacks: calls, rules: rules, store: w, scheduler: scheduler, output: hooks.Archive}
+	r.input, _ = cfg.Fetcher.(*archive.Archive)
 
 	// An interrupt does not cut a commit short, or its pages would be fetched twice.
 	saving, cancel := withGrace(ctx)
@@ -111,6 +123,11 @@ func join(ctx context.Context, w store.Writer, calls *callbacks, given settings.
 		}
 		if rules.Render != "" && cfg.Renderer == nil {
 			return plan, errors.New("the crawl renders its pages, and has no Renderer")
+		}
+		if rules.WARC != "" {
+			if err := archive.CheckPlace(rules.WARC, rules.WARCID); err != nil {
+				return plan, err
+			}
 		}
 		has := hasCredentials(cfg, starts, rules.StartURLs)
 		if agreed.Credentials && !has {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/folder"
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy"
@@ -49,6 +50,12 @@ func newSettings(cfg *Config, starts []weburl.URL) (settings.Settings, error) {
 			s.Starts = append(s.Starts, start.String())
 		}
 	}
+	if cfg.WARC != "" {
+		if s.WARC, err = archive.CheckName(cfg.WARC); err != nil {
+			return s, err
+		}
+	}
+	s.Archives, starts = archivesAmong(starts, cfg)
 	for _, u := range starts {
 		start, err := policy.StoredStart(u, cfg.Documents)
 		if err != nil {

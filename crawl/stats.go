@@ -27,6 +27,12 @@ func (r *run) stats(ctx context.Context, stop Stop) (Stats, error) {
 	for state, n := range info.States {
 		s.Pages[State(store.State(state).String())] = n
 	}
+	if r.output != nil {
+		s.WARCFiles = r.output.Written()
+	}
+	if r.input != nil {
+		s.Damage = r.input.Damage()
+	}
 	var everDown bool
 	s.Down, s.LoggedOut, everDown = r.scheduler.Down()
 	switch {

@@ -38,6 +38,8 @@ type Options struct {
 	Documents map[weburl.URL][]byte
 	// HasLogin reports whether a request for a URL on another host carries a login.
 	HasLogin func(weburl.URL) bool
+	// Archived reports whether the archive that is crawled answers for a URL, and with a body.
+	Archived func(weburl.URL) (answers, hasBody bool)
 }
 
 // Rules hold a crawl's settings, and apply them. They are safe for concurrent use.
@@ -155,6 +157,8 @@ func (r *Rules) applyScope(u weburl.URL, role store.Role) (Treatment, store.Verd
 		return skipped(store.SchemeNotChosen, "scheme not chosen")
 	case role&(store.Moved|store.Sitemap) != 0:
 		return Follow, store.Verdict{}
+	case role&store.Requisite != 0 && (r.options.Follow == nil || !r.inScope(u)):
+		return Follow, store.Verdict{}
 	case len(r.Include) > 0 && !r.include.Matches(u.String()):
 		return skipped(store.NotIncluded, "not included")
 	case r.Query == settings.QuerySkip && u.HasQuery():
@@ -177,7 +181,7 @@ func (r *Rules) inScope(u weburl.URL) bool {
 	if graph.IsLocal(u) {
 		return r.Local.Contains(u)
 	}
-	return r.scope.Load().contains(u)
+	return r.scope.Load().contains(u) || r.WholeArchive && r.hasArchivedBody(u)
 }
 
 // Screen judges a queued URL again just before it is requested, since the scope
@@ -219,7 +223,7 @@ func (r *Rules) readsDocument(u weburl.URL, role store.Role, how Treatment, medi
 func (r *Rules) IsDocument(u weburl.URL, role store.Role, how Treatment, mediaType string) bool {
 	switch {
 	case !links.Supported(mediaType):
-		return false
+		return r.Requisites && how == Follow && format.Canonical(mediaType) == format.JavaScript // for its imports
 	case format.Is(mediaType, format.Document):
 		return r.readsDocument(u, role, how, mediaType)
 	case how == Confirm:

@@ -31,7 +31,7 @@ type traps struct {
 func CutOff(cause store.Cause, format string, args ...any) store.Verdict {
 	flags := map[store.Cause]string{
 		store.OverMaxBody: "max-body", store.OverMaxURLLength: "max-url-length", store.OverMaxRepeats: "max-repeats",
-		store.OverMaxVariants: "max-variants", store.OverMaxChain: "max-chain",
+		store.OverMaxVariants: "max-variants", store.OverMaxChain: "max-chain", store.OverMaxDownload: "max-download",
 	}
 	return store.Verdict{State: store.Unverified, Cause: cause, Reason: fmt.Sprintf(format, args...) + " (--" + flags[cause] + ")"}
 }

@@ -62,7 +62,7 @@ func (s *Scheduler) consultRobots(t *task, now time.Time) store.Verdict {
 	case seeksSitemaps && o.file.Failure == nil:
 		s.seekSitemaps(t)
 	}
-	if s.rules.IgnoreRobots {
+	if s.rules.IgnoreRobots || s.rules.IsArchived(t.URL) {
 		return store.Verdict{}
 	}
 	t.RobotsTxt = o.file

@@ -33,6 +33,9 @@ func (o *outbox) add(job *frontier.Job, result *store.Result) {
 	o.jobs = append(o.jobs, job)
 	const overhead = 200 // of a result or a target
 	o.bytes += overhead + len(result.Anchors)
+	if result.Records != nil {
+		o.bytes += int(min(result.Records.Size(), fullBatchBytes))
+	}
 	for i := range result.Targets {
 		o.bytes += overhead + len(result.Targets[i].Occurrences)
 	}

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,6 +35,7 @@ func (s Settings) Agree(storedJSON string, others, refresh bool) (Agreement, err
 		}
 		a.Settings = s.WithDefaults()
 		a.Prunable = true
+		a.keepArchive(Settings{})
 		return a, nil
 	}
 	stored, err := Parse(storedJSON)
@@ -51,6 +53,7 @@ func (s Settings) Agree(storedJSON string, others, refresh bool) (Agreement, err
 	}
 	a.Settings = s.WithDefaults()
 	a.Starts, a.Credentials, a.Prunable = stored.Starts, stored.Credentials, stored.Prunable
+	a.keepArchive(stored)
 	switch {
 	case !a.Prunable:
 		a.Prune, a.FetchAll = false, false
@@ -77,6 +80,14 @@ func (s Settings) Agree(storedJSON string, others, refresh bool) (Agreement, err
 		return a, fmt.Errorf("%w, which other workers are running: %s", ErrOtherCrawl, strings.Join(conflicts, "; "))
 	}
 	return a, fmt.Errorf("%w: %s", ErrOtherCrawl, strings.Join(conflicts, "; "))
+}
+
+// keepArchive lets a crawl that has an archive keep it, or that would have holes.
+func (s *Settings) keepArchive(stored Settings) {
+	s.WARC = cmp.Or(s.WARC, stored.WARC)
+	if s.WARC != "" {
+		s.WARCID, s.Requisites = cmp.Or(stored.WARCID, rand.Text()), true
+	}
 }
 
 func shown(value json.RawMessage) string {

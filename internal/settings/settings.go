@@ -34,6 +34,13 @@ type Settings struct {
 	Sitemap, ReadDocuments                   bool
 	IgnoreRobots, AllowPrivate, AllowActions bool
 
+	WARC                  string
+	WARCID                string // the archive's, once the crawl has one
+	WARCSize, MaxDownload int64
+	Requisites            bool     // what pages need to be shown is fetched, wherever it is
+	Archives              []string // the paths of those that answer in place of the network
+	WholeArchive          bool     // all their pages are in scope
+
 	MaxPages int
 	MaxDepth *int
 	MaxTime  time.Duration
@@ -66,6 +73,8 @@ const (
 
 // DefaultMaxBody is the default of MaxBody.
 const DefaultMaxBody int64 = 32 << 20
+
+const defaultMaxDownload int64 = 8 << 30
 
 // A Change says when a setting may differ from the stored one.
 type Change uint8
@@ -127,6 +136,14 @@ func Table() []Row {
 		{Key: "generator", Field: "Generator", Change: OnRefresh, Default: generator.Auto, Choices: generator.Choices(),
 			Usage: "read sources as the site generator `NAME` does, such as mkdocs, or none"},
 		{Key: "remap", Field: "Remap"},
+
+		{Key: "warc", Field: "WARC", Change: Always},
+		{Key: "warc-id", Field: "WARCID", Change: Always},
+		{Key: "warc-size", Field: "WARCSize", Change: Always, Default: int64(1 << 30)},
+		{Key: "max-download", Field: "MaxDownload", Change: Rejudging, Default: defaultMaxDownload},
+		{Key: "requisites", Field: "Requisites", Change: Alone},
+		{Key: "archives", Field: "Archives"},
+		{Key: "whole-archive", Field: "WholeArchive"},
 
 		{Key: "max-pages", Field: "MaxPages", Change: Alone, Usage: "stop after fetching `N` URLs"},
 		{Key: "max-depth", Field: "MaxDepth", Change: Alone, Usage: "go at most `N` clicks from a start"},

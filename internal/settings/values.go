@@ -104,7 +104,7 @@ func (s Settings) Plan() store.Plan {
 
 // Parse reads the settings of a stored plan.
 func Parse(text string) (Settings, error) {
-	s := Settings{Generator: generator.Auto} // format 1 has no such setting
+	s := Settings{Generator: generator.Auto, MaxDownload: defaultMaxDownload} // format 1 has no such settings
 	var values map[string]json.RawMessage
 	err := json.Unmarshal([]byte(text), &values)
 	for _, row := range Table() {

@@ -98,6 +98,12 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 	}
 	from := policy.Source{URL: v.URL, Built: format.Is(readAs, format.Built)}
 	err := w.rules.Local.Read(&w.document, content, v.URL.WithoutFragment(), w.baseOf(v, resp, from.Built), contentType(readAs, resp.Charset))
+	if w.rules.Requisites {
+		addImports(&w.document, content, readAs)
+	}
+	if format.Canonical(readAs) == format.JavaScript {
+		from.Built, err = true, nil
+	}
 	if v.Job.Role&store.Sitemap != 0 && isSitemapIndex(content) {
 		from.Role = store.Sitemap
 	}
@@ -281,6 +287,9 @@ func (w *visitor) readsAs(v *Visit, declared string, head []byte) string {
 }
 
 func byteCount(n int64) string {
+	if n%(1<<30) == 0 {
+		return strconv.FormatInt(n>>30, 10) + " GiB"
+	}
 	if n%(1<<20) == 0 {
 		return strconv.FormatInt(n>>20, 10) + " MiB"
 	}

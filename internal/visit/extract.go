@@ -70,6 +70,11 @@ func (x *extractor) targets(doc *links.Document, holder *policy.Holder) []store.
 		g.noFollow = g.noFollow || unfollowed
 	}
 	for i, g := range x.groups {
+		if t := &x.distinct[i]; x.rules.Requisites && t.Kinds.Has(store.KindEmbed) {
+			if u, err := x.base.Resolve(doc.Links[g.first].Ref); err == nil {
+				x.rules.Require(t, x.from, u)
+			}
+		}
 		x.withhold(&x.distinct[i], g, &doc.Links[g.chief], holder)
 	}
 	return x.pack(doc)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy"
@@ -62,8 +63,14 @@ func (w *visitor) failed(ctx context.Context, v *Visit, err error) {
 			v.setRobots(file)
 		}
 	case w.salvage(v, err):
+	case isNotArchived(err) && v.How == policy.Confirm:
+		v.Settle(store.Verdict{State: store.Skipped, Cause: store.NotArchived, Reason: policy.ErrorReason(err)})
 	default:
-		if page := v.conclude(errorVerdict(err)); page.State == store.Blocked {
+		page := v.conclude(errorVerdict(err))
+		if recorded, ok := errors.AsType[*archive.Failure](err); ok {
+			page.Code = recorded.Code
+		}
+		if page.State == store.Blocked {
 			page.FetchedAt = time.Time{}
 		}
 	}

@@ -40,7 +40,7 @@ type waiting struct {
 
 // planFollowUps is called once a page's own request has given a result.
 func (w *visitor) planFollowUps(v *Visit, resp *fetch.Response) {
-	if v.Next != Done || !graph.IsWeb(v.URL) || resp.Status == fetch.NotModified || graph.RouteOf(v.URL) != "" {
+	if v.Next != Done || !graph.IsWeb(v.URL) || resp.Status == fetch.NotModified || graph.RouteOf(v.URL) != "" || w.rules.ReadsArchive() {
 		return
 	}
 	var doc *links.Document

@@ -1,7 +1,6 @@
 package visit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -200,12 +199,16 @@ func (g *gateway) once(ctx context.Context, client *fetch.Client, req fetch.Requ
 	ctx, cancel := context.WithTimeout(ctx, g.rules.Timeout)
 	defer cancel()
 	began := time.Now()
-	resp, err := g.answer(ctx, client, req)
+	resp, recording, err := g.answerAndRecord(ctx, client, req)
 	answer := Answer{Took: time.Since(began)}
 	if err != nil {
 		return nil, nil, answer, err
 	}
 	defer resp.Body.Close()
+	if recording != nil {
+		defer recording.Close()
+		defer g.archiveBeside(ctx, recording, limit-1)
+	}
 	answer.Busy, answer.RetryAfter = resp.Status == fetch.Busy, resp.RetryAfter
 	body, err := io.ReadAll(io.LimitReader(resp.Body, limit))
 	return resp, body, answer, err
@@ -224,6 +227,7 @@ func (g *gateway) robotsOf(ctx context.Context, u weburl.URL) *RobotsFile {
 			switch {
 			case ctx.Err() != nil:
 				return new(robotsUnavailable(ctx.Err().Error())), -1
+			case isNotArchived(err):
 			case isDialFailure(err), errors.Is(err, fetch.ErrForbiddenAddress), errors.Is(err, fetch.ErrTLS):
 				file.Failure = new(errorVerdict(err))
 			case err != nil:
@@ -234,7 +238,7 @@ func (g *gateway) robotsOf(ctx context.Context, u weburl.URL) *RobotsFile {
 			case resp.Status == fetch.Busy, resp.Status == fetch.Failed:
 				file = robotsUnavailable(policy.ResponseReason(resp))
 			case resp.Status == fetch.OK:
-				file.Rules = robots.Parse(body, robots.Token(cmp.Or(g.rules.UserAgent, "wend")))
+				file.Rules = g.parseRobots(body)
 			}
 			return &file, len(body)
 		}

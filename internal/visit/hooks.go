@@ -13,14 +13,15 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/rendering"
 	"github.com/wend/wend/weburl"
 )
 
-// Hooks are where a program takes part in visits. All but the last three mean what the
-// fields of crawl.Config do, and may be nil.
+// Hooks are where a program takes part in visits. The first five mean what the
+// fields of crawl.Config do. All but Fail may be nil.
 type Hooks struct {
 	Fetcher interface {
 		Send(context.Context, fetch.Request) (*fetch.Response, error)
@@ -29,6 +30,7 @@ type Hooks struct {
 	Download func(u weburl.URL, mediaType string) bool
 	OnBody   func(*fetch.Response) error
 	Refresh  bool
+	Archive  *archive.Writer
 	// Witnesses are by host.
 	Witnesses map[string][]Witness
 	// Fail is given a hook's error or panic. It ends the context of every visit.

@@ -31,10 +31,10 @@ func (w *visitor) fetchPage(ctx context.Context, v *Visit) error {
 	}
 	job := &v.Job
 	req := fetch.Request{URL: v.URL, Head: !job.HeadTried && headMayDo(v.URL, job.Role)}
-	if req.Head && !guard.IsTerminal(v.URL) && w.mayWant(v.URL) {
+	if req.Head && !guard.IsTerminal(v.URL) && (w.archives(v) || w.mayWant(v.URL)) {
 		req.Head = false
 	}
-	if job.Spelling != "" {
+	if job.Spelling != "" && !w.rules.IsArchived(v.URL) {
 		req.URL, _ = weburl.Parse(job.Spelling) // Send reports a zero URL
 	}
 	if w.rules.Render != "" {
@@ -65,7 +65,11 @@ func (w *visitor) fetchPage(ctx context.Context, v *Visit) error {
 	if lines := resp.Header["Set-Cookie"]; lines != nil && w.rules.Prune && v.How == policy.Follow && !w.client.NoCookies {
 		v.newCookie = w.sites.noteCookies(v.Host, lines)
 	}
+	wanted := w.archives(v)
 	if err := w.judge(ctx, v, resp, req.Head); err != nil {
+		return err
+	}
+	if err := w.drain(v, resp, wanted); err != nil {
 		return err
 	}
 	v.keepIfPartial()
@@ -119,8 +123,8 @@ func headMayDo(u weburl.URL, role store.Role) bool {
 
 func (w *visitor) redirected(v *Visit, resp *fetch.Response) {
 	job := &v.Job
-	from := policy.Source{URL: v.URL, Built: true, Role: job.Role & store.Sitemap}
-	if from.Role == 0 && job.Role&(store.Start|store.Moved) != 0 {
+	from := policy.Source{URL: v.URL, Built: true, Role: job.Role & (store.Sitemap | store.Requisite)}
+	if from.Role&store.Sitemap == 0 && job.Role&(store.Start|store.Moved) != 0 {
 		from.Role = store.Moved
 	}
 	location := resp.Location.WithoutFragment()

@@ -72,10 +72,14 @@ func (j *Job) NextRobotsURL(first weburl.URL) weburl.URL {
 func (w *visitor) readRobots(ctx context.Context, v *Visit) error {
 	hops := v.Job.robotsHops
 	resp, err := w.send(ctx, v, fetch.Request{URL: v.Instead})
-	if err != nil {
+	if isNotArchived(err) {
+		v.setRobots(RobotsFile{})
+		return nil
+	} else if err != nil {
 		return err
 	}
 	defer resp.Body.Close()
+	defer w.archiveBeside(ctx, w.recording, robots.MaxSize)
 	if resp.Status == fetch.Redirect && len(hops) < maxRobotsRedirects &&
 		policy.SameProtocol(resp.Location, v.URL) && !guard.ForeignPort(resp.URL, resp.Location) && w.rules.MayRequest(resp.Location) {
 		v.Job.robotsHops = append(hops, resp.Location)
@@ -90,11 +94,19 @@ func (w *visitor) readRobots(ctx context.Context, v *Visit) error {
 		if err := w.body.fill(ctx, w.budget, resp.Body, resp.Size, robots.MaxSize+1); err != nil {
 			return err
 		}
-		v.setRobots(RobotsFile{Rules: robots.Parse(w.body.bytes, robots.Token(cmp.Or(w.rules.UserAgent, "wend")))})
+		v.setRobots(RobotsFile{Rules: w.parseRobots(w.body.bytes)})
 	default:
 		v.setRobots(RobotsFile{})
 	}
 	return nil
+}
+
+func (p *Pool) parseRobots(content []byte) *robots.Rules {
+	rules := robots.Parse(content, robots.Token(cmp.Or(p.rules.UserAgent, "wend")))
+	if p.rules.ReadsArchive() {
+		rules.Delay = 0
+	}
+	return rules
 }
 
 func robotsUnavailable(reason string) RobotsFile {

@@ -8,12 +8,16 @@ import (
 	"slices"
 
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/store"
 )
 
 // errorVerdict judges a URL that gave no answer, or not the whole of one.
 func errorVerdict(err error) store.Verdict {
+	if recorded, ok := errors.AsType[*archive.Failure](err); ok {
+		return recorded.Verdict
+	}
 	v := store.Verdict{State: store.Broken, Cause: store.NoAnswer, Reason: policy.ErrorReason(err)}
 	switch {
 	case errors.Is(err, fetch.ErrForbiddenAddress):
@@ -32,6 +36,8 @@ func errorVerdict(err error) store.Verdict {
 	}
 	return v
 }
+
+func isNotArchived(err error) bool { return err != nil && errorVerdict(err).Cause == store.NotArchived }
 
 // isTransient reports whether trying again may help. A timeout is not tried
 // again, so that one URL never takes much longer than the timeout.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/links"
@@ -27,7 +28,8 @@ type Job struct {
 	Returns    int // redirects to itself
 	HeadTried  bool
 	waiting    *waiting
-	robotsHops []weburl.URL // where robots.txt has redirected to so far
+	records    *archive.Entry // of its page, until its follow-ups are done
+	robotsHops []weburl.URL   // where robots.txt has redirected to so far
 }
 
 // A Purpose says what a visit requests.
@@ -134,7 +136,9 @@ type visitor struct {
 	*Pool
 	lease     context.Context // of the visit, without its request's timeout
 	body      body
-	reading   *fetch.Response // whose body that is, if it is a page's own
+	reading   *fetch.Response    // whose body that is, if it is a page's own
+	recording *archive.Recording // of the visit's own request
+	deadline  *movableDeadline   // if the crawl is archived
 	document  links.Document
 	extractor extractor
 	words     []uint32
@@ -155,8 +159,20 @@ func (p *Pool) Perform(ctx context.Context, v *Visit) {
 			p.hooks.Fail(PanicError(value))
 		}
 	}()
+	isPage := v.Purpose == ForPage && v.Job.waiting == nil
 	if err := w.request(ctx, v); err != nil && ctx.Err() == nil {
 		w.failed(ctx, v, err)
+	}
+	if isPage && p.hooks.Archive != nil {
+		if err := w.archivePage(v); err != nil {
+			v.Outcome, v.Job.waiting = Outcome{}, nil
+			if ctx.Err() == nil {
+				p.hooks.Fail(err)
+			}
+		}
+	}
+	if v.Next == Done && v.Job.records != nil {
+		v.Result.Records, v.Job.records = v.Job.records, nil
 	}
 }
 
@@ -164,7 +180,13 @@ func (w *visitor) request(ctx context.Context, v *Visit) error {
 	if f := w.rules.Local.Of(v.URL); f != nil && f.URL == v.URL && v.Job.Role&store.Start != 0 {
 		return w.readFolder(ctx, v, f) // a large one may take longer than the timeout
 	}
-	ctx, cancel := context.WithTimeout(ctx, w.rules.Timeout)
+	var cancel context.CancelFunc
+	if w.hooks.Archive != nil {
+		w.deadline, cancel = withMovableDeadline(ctx, w.rules.Timeout)
+		ctx = w.deadline
+	} else {
+		ctx, cancel = context.WithTimeout(ctx, w.rules.Timeout)
+	}
 	defer cancel()
 	switch v.Purpose {
 	case ForRobots:
@@ -186,7 +208,8 @@ func (w *visitor) release() {
 		w.document, w.extractor, w.words = links.Document{}, extractor{}, nil
 	}
 	w.body.reset()
-	w.lease, w.reading = nil, nil
+	w.dropRecording()
+	w.lease, w.reading, w.deadline = nil, nil, nil
 	w.spare.Put(w)
 }
 
@@ -197,7 +220,16 @@ func (w *visitor) send(ctx context.Context, v *Visit, req fetch.Request) (*fetch
 func (w *visitor) sendWith(ctx context.Context, client *fetch.Client, v *Visit, req fetch.Request) (*fetch.Response, error) {
 	req.Once = v.Paced
 	began := time.Now()
-	resp, err := w.answer(ctx, client, req)
+	var resp *fetch.Response
+	var err error
+	if v.Job.waiting != nil { // a follow-up is not kept
+		resp, err = w.answer(ctx, client, req)
+	} else {
+		resp, w.recording, err = w.answerAndRecord(ctx, client, req)
+	}
+	if w.recording != nil {
+		w.recording.OnProgress = w.deadline.renew
+	}
 	v.Took = time.Since(began)
 	// A page's request may spell its host in another way; robots.txt may have left it.
 	if err == nil && (v.Purpose == ForPage || req.URL.Host() == v.URL.Host()) {
