@@ -38,6 +38,7 @@ func benchmarks() []benchmark {
 		{"fix", "Fixing a repository of 2,000 pages and 10,000 commits", (*bench).fix},
 		{"render", "Rendering, beside a Playwright crawler (needs -apps)", (*bench).render},
 		{"download", "Downloading 1 GB", (*bench).download},
+		{"archive", "Archiving, beside wget", (*bench).archive},
 		{"map", "Mapping the jdk site", (*bench).mapSite},
 		{"fleet", "Workers sharing a crawl in PostgreSQL", (*bench).fleet},
 	}

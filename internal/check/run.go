@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/wend/wend/crawl"
+	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/check/gitignore"
 	"github.com/wend/wend/internal/folder"
 	"github.com/wend/wend/internal/store"
@@ -75,6 +76,13 @@ func (job Job) Run(ctx context.Context) (result *Result, stats crawl.Stats, err 
 	cfg.CheckOwnHost, cfg.SkipExamples = true, true
 	cfg.Exclude = slices.Concat(cfg.Exclude, ignore.Exclusions())
 	cfg.SkipFile = job.fileFilter(ignore)
+	readsArchive := slices.ContainsFunc(job.Inputs, func(u weburl.URL) bool {
+		_, isArchive := archive.PathOf(u)
+		return isArchive
+	})
+	if readsArchive && (job.Cache != nil || job.Changed != "") {
+		return nil, stats, errors.New("an archive is checked as it is, without --cache and --changed")
+	}
 	if job.Cache != nil {
 		cfg.Vouch = job.Cache.Vouches
 	}
@@ -105,6 +113,11 @@ func (job Job) Run(ctx context.Context) (result *Result, stats crawl.Stats, err 
 			err = &ScratchError{err}
 		}
 		return nil, stats, err
+	}
+	if readsArchive { // its site stands for it
+		if job.Inputs, err = db.Starts(ctx); err != nil {
+			return nil, stats, err
+		}
 	}
 	options := Options{
 		Directory: directory, Inputs: job.Inputs,

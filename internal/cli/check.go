@@ -194,6 +194,7 @@ func (a *app) check(ctx context.Context, f *checkFlags, job *check.Job) (*check.
 	result, stats, err := job.Run(ctx)
 	clearProgress()
 	closeBrowser(&job.Config)
+	a.warnAll(stats.Damage)
 	if err != nil {
 		if ctx.Err() != nil && f.crawl.database != "" {
 			a.warnf("interrupted, with no report; run the same command to resume")

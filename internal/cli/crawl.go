@@ -19,13 +19,15 @@ import (
 
 func (a *app) crawlCommand() *cobra.Command {
 	var flags crawlFlags
+	var keep archiveFlags
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "crawl START...",
 		Short: "Crawl sites or folders into a link graph",
 		Long: `Crawl follows links from each START, over any protocol, and keeps the pages and
 their links in a database: HOST.db, unless --db names another. A START is a URL,
-a folder, a file, or a bare example.org/docs.
+a folder, a file, or a bare example.org/docs. A WARC or WACZ file is crawled as
+the site that it holds, with no network. --warc writes such an archive.
 
 After Ctrl-C or a crash, the same command goes on where it stopped, as it does
 with a higher limit. With --db and no START it uses the stored settings. Run it
@@ -37,10 +39,14 @@ hosts went down and left pages pending.`,
   wend crawl ./public --db site.db
   wend crawl example.org --scope host --max-pages 5000 --delay 500ms
   wend crawl example.org --refresh
+  wend crawl example.org --warc example.warc.gz
   wend crawl --db postgres://db.example.org/crawls`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			database, cfg, starts, err := flags.job(ctx, args)
+			if err == nil {
+				err = keep.apply(&cfg, database)
+			}
 			if err != nil {
 				return err
 			}
@@ -65,6 +71,7 @@ hosts went down and left pages pending.`,
 		},
 	}
 	flags.register(cmd)
+	keep.register(cmd.Flags())
 	cmd.Flags().BoolVar(&flags.refresh, "refresh", false, "revisit the stored crawl, and print what changed")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "write a line of JSON for each page as it is done")
 	return cmd
@@ -118,8 +125,10 @@ func (a *app) runCrawl(ctx context.Context, database string, cfg crawl.Config, s
 		return crawl.Stats{}, err
 	}
 	defer closeBrowser(&cfg)
-	defer a.showProgress(&cfg)()
+	clearProgress := a.showProgress(&cfg)
 	stats, err := db.Run(ctx, cfg, starts...)
+	clearProgress()
+	a.warnAll(stats.Damage)
 	return stats, cmp.Or(withAdvice(err), db.Close())
 }
 

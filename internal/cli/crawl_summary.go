@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -59,6 +60,11 @@ func printSummary(w io.Writer, database string, s *crawl.Stats) {
 		}
 	}
 	fmt.Fprintf(w, "  pages  %s\n  links  %s\n", strings.Join(counts, ", "), prose.Number(s.Links))
+	if files := s.WARCFiles; len(files) == 1 {
+		fmt.Fprintf(w, "  saved  in %s\n", safetext.Line(filepath.Base(files[0])))
+	} else if len(files) > 1 {
+		fmt.Fprintf(w, "  saved  in %d files, %s to %s\n", len(files), safetext.Line(filepath.Base(files[0])), safetext.Line(filepath.Base(files[len(files)-1])))
+	}
 	if s.Rendered > 0 {
 		fmt.Fprintf(w, "  shown  %s in a browser\n", prose.Count(s.Rendered, "page"))
 	}
@@ -133,16 +139,25 @@ func roughly(d time.Duration) string {
 	return d.Round(time.Second).String()
 }
 
-func printNextSteps(w io.Writer, database string, s *crawl.Stats) {
-	name := safetext.Line(engine.Display(database))
+// shellWord spells a name for a command that the user is to type.
+func shellWord(name string) string {
+	name = safetext.Line(name)
 	if strings.ContainsAny(name, " ?&*;()$") {
-		name = "'" + name + "'"
+		return "'" + name + "'"
 	}
+	return name
+}
+
+func printNextSteps(w io.Writer, database string, s *crawl.Stats) {
+	name := shellWord(engine.Display(database))
 	topic := ""
 	if s.Pages[crawl.Broken] > 0 {
 		topic = " broken"
 	}
 	fmt.Fprintf(w, "Try next:\n  wend report %s%s\n  wend map %s\n", name, topic, name)
+	if s.WARCFiles != nil {
+		fmt.Fprintf(w, "  wend export %s --format mirror -o copy\n", name)
+	}
 }
 
 // unreached answers no if the crawl could not begin, or could not end.

@@ -28,10 +28,11 @@ func (a *app) exportCommand() *cobra.Command {
 		"graphml": report.GraphML, "gexf": report.GEXF, "dot": report.DOT,
 		"sitemap": func(ctx context.Context, w io.Writer, db store.Reader) error { return a.exportSitemap(ctx, w, db, f) },
 	}
-	formats := slices.Sorted(maps.Keys(exporters))
+	ofPages := map[string]func(ctx context.Context, db store.Reader, database, output string) error{"wacz": a.exportWACZ, "mirror": a.exportMirror}
+	formats := slices.Concat(slices.Sorted(maps.Keys(exporters)), slices.Sorted(maps.Keys(ofPages)))
 	cmd := &cobra.Command{
 		Use:   "export DB --format FORMAT",
-		Short: "Write a crawl's graph",
+		Short: "Write a crawl's graph, or its pages",
 		Long: `Write a crawl's graph for other programs. The formats are:
 
   csv         a row for each URL
@@ -42,20 +43,26 @@ func (a *app) exportCommand() *cobra.Command {
   dot         for Graphviz
   sitemap     the site's real HTML pages, for search engines
 
+These write the pages of a crawl that was made with --warc, or from an archive:
+
+  mirror      a folder that opens from disk
+  wacz        one file, which ReplayWeb.page opens
+
 DB is a SQLite file or a postgres:// URL. Without --format, the name given to -o decides.`,
 		Example: `  wend export example.org.db --format links-csv > links.csv
   wend export example.org.db -o site.gexf
+  wend export example.org.db --format mirror -o copy
   wend export public.db --format sitemap --base https://example.org/ -o public/sitemap.xml`,
 		Args: wantArguments(1, 1, "one database"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if implied := exportFormatOf(f.output); exporters[implied] != nil && !typed(cmd.Flags(), "format") {
+			if implied := exportFormatOf(f.output); slices.Contains(formats, implied) && !typed(cmd.Flags(), "format") {
 				f.format = implied
 			}
-			export := exporters[f.format]
+			known := slices.Contains(formats, f.format)
 			switch {
-			case export == nil && f.format != "":
+			case !known && f.format != "":
 				return fmt.Errorf("unknown format %q; the formats are %s", f.format, strings.Join(formats, ", "))
-			case export == nil:
+			case !known:
 				return fmt.Errorf("give --format: one of %s", strings.Join(formats, ", "))
 			case typed(cmd.Flags(), "base") && f.format != "sitemap":
 				return errors.New("--base is for --format sitemap only")
@@ -63,12 +70,15 @@ DB is a SQLite file or a postgres:// URL. Without --format, the name given to -o
 				return fmt.Errorf("-o %s would replace the database", f.output)
 			}
 			return a.readCrawl(cmd.Context(), args[0], func(db store.Reader) error {
-				return a.writeResult(f.output, func(w io.Writer) error { return export(cmd.Context(), w, db) })
+				if export := ofPages[f.format]; export != nil {
+					return export(cmd.Context(), db, args[0], f.output)
+				}
+				return a.writeResult(f.output, func(w io.Writer) error { return exporters[f.format](cmd.Context(), w, db) })
 			})
 		},
 	}
 	cmd.Flags().StringVar(&f.format, "format", "", "write `FORMAT`: "+strings.Join(formats, ", "))
-	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to `FILE`, not standard output")
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to `FILE`, not standard output; for a mirror, the folder")
 	cmd.Flags().StringVar(&f.base, "base", "", "for a sitemap: the `URL` at which it, and a crawled folder, will be served")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	return cmd

@@ -14,6 +14,7 @@ import (
 
 	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/weburl"
 )
 
@@ -25,6 +26,7 @@ type getFlags struct {
 	include    bool
 	resume     bool
 	quiet      bool
+	from       []string
 	message    string
 	newsServer string
 	ftpTLS     bool
@@ -55,6 +57,7 @@ The exit status is 1 if any URL could not be retrieved.`,
 		Example: `  wend get https://example.org/
   wend get -O ftp://ftp.example.org/pub/release.tar.gz
   wend get -C -o disk.iso https://example.org/disk.iso
+  wend get --from site.warc.gz https://example.org/about.html
   wend get gopher://gopher.example.org/
   wend get --message page.mhtml cid:logo@example.org -o logo.png
   wend get 'mailto:ann@example.org?subject=Hello' | sendmail -t`,
@@ -66,6 +69,7 @@ The exit status is 1 if any URL could not be retrieved.`,
 	flags.BoolVarP(&f.include, "include", "i", false, "print the status and header first, and the body of a refusal too")
 	flags.BoolVarP(&f.resume, "continue", "C", false, "go on with a download that was cut short")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "show no progress and no notes, only errors")
+	flags.StringArrayVar(&f.from, "from", nil, "read from this WARC or WACZ `FILE`, and not from the network; may be repeated")
 	flags.StringVar(&f.message, "message", "", "look cid and mid URLs up in this message, MHTML or mbox `FILE`; - is standard input")
 	flags.StringVar(&f.newsServer, "news-server", "", "ask `HOST[:PORT]` for news URLs that name no server (default $NNTPSERVER)")
 	flags.BoolVar(&f.ftpTLS, "ftp-tls", false, "require TLS (AUTH TLS) for ftp URLs")
@@ -112,7 +116,16 @@ func (a *app) runGet(ctx context.Context, f *getFlags, args []string) error {
 	defer client.Close()
 
 	g := &getter{app: a, flags: f, client: client}
-	if g.renderer, err = a.newPageRenderer(&f.render, crawl.Config{Client: client.Clone(), Timeout: f.timeout, Retries: &f.retries}); err != nil {
+	forRendering := crawl.Config{Client: client.Clone(), Timeout: f.timeout, Retries: &f.retries}
+	if f.from != nil {
+		if g.archive, err = archive.Open(ctx, f.from...); err != nil {
+			return err
+		}
+		defer g.archive.Close()
+		a.warnAll(g.archive.Damage())
+		f.retries, forRendering.Fetcher = 0, g.archive
+	}
+	if g.renderer, err = a.newPageRenderer(&f.render, forRendering); err != nil {
 		return err
 	}
 	defer g.renderer.close()
@@ -152,6 +165,8 @@ func (f *getFlags) check(args []string) error {
 		return errors.New("-C takes no offset: it goes on where the file ends")
 	case f.resume && f.render.isOn():
 		return errors.New("-C cannot go on with a page that is rendered")
+	case f.resume && f.from != nil:
+		return errors.New("-C is for the network; --from reads a file whole")
 	case f.message == "-" && len(args) > 1:
 		return errors.New("--message - can be read for one URL only")
 	}

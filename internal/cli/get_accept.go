@@ -29,6 +29,9 @@ func (g *getter) acceptAnything() {
 
 // negotiate follows redirects, and asks for HTML if the server insists on a preference.
 func (g *getter) negotiate(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
+	if g.archive != nil {
+		return g.archive.Follow(ctx, req)
+	}
 	resp, err := g.client.Follow(ctx, req)
 	if err != nil || resp.Code != http.StatusNotAcceptable || g.userAccepts(resp.URL) {
 		return resp, err

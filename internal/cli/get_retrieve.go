@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/text/safetext"
 	"github.com/wend/wend/weburl"
 )
@@ -35,7 +36,8 @@ type getter struct {
 	*app
 	flags    *getFlags
 	client   *fetch.Client
-	renderer *pageRenderer // or nil
+	renderer *pageRenderer    // or nil
+	archive  *archive.Archive // answers in place of the client, unless it is nil
 	buffer   []byte
 
 	userAccepts func(weburl.URL) bool // whether -H or --host-header gives an Accept field
@@ -49,7 +51,7 @@ func (g *getter) notef(format string, args ...any) {
 }
 
 func (g *getter) get(ctx context.Context, job getJob) error {
-	if service, ok := terminalService(job.url); ok {
+	if service, ok := terminalService(job.url); ok && g.archive == nil {
 		if err := g.runTerminal(ctx, service, job.file); !errors.Is(err, errHasGateway) {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/store/engine"
 	"github.com/wend/wend/weburl"
@@ -56,7 +57,7 @@ func looksLikeHost(arg string) bool {
 	}
 	ext := strings.ToLower(filepath.Ext(name))
 	// These extensions end host names too.
-	isFile := !slices.Contains([]string{".org", ".zip", ".mov", ".ps"}, ext) && format.ByName(name) != "" || ext == ".toml" || hasDatabaseExtension(name)
+	isFile := !slices.Contains([]string{".org", ".zip", ".mov", ".ps"}, ext) && format.ByName(name) != "" || ext == ".toml" || archive.IsName(name) || hasDatabaseExtension(name)
 	return name == "localhost" || strings.HasPrefix(name, "[") || ext != "" && (name != arg || !isFile)
 }
 
@@ -89,7 +90,10 @@ func hasDatabaseExtension(name string) bool {
 func defaultDatabase(start weburl.URL) string {
 	name := strings.Trim(start.Hostname(), "[]")
 	if path, err := start.FilePath(); err == nil {
-		name = filepath.Base(path)
+		name = archive.Stem(filepath.Base(path))
+		if name != filepath.Base(path) {
+			name += "-archive" // the crawl that wrote it may have the plain name
+		}
 	}
 	name = strings.Trim(strings.Map(func(r rune) rune {
 		if strings.ContainsRune(`<>:"/\|?*`, r) {

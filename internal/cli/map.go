@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/atlas"
 	"github.com/wend/wend/internal/atlas/graph"
 	"github.com/wend/wend/internal/store"
@@ -145,7 +146,7 @@ func (j *mapJob) findCrawl(cmd *cobra.Command, args []string) (database string, 
 
 // isUnknownFile reports whether neither a file's name nor its start shows a format with links.
 func isUnknownFile(arg string) bool {
-	if info, err := os.Stat(arg); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(arg); err != nil || !info.Mode().IsRegular() || archive.IsName(arg) {
 		return false
 	}
 	file, err := os.Open(arg)

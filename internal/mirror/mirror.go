@@ -1,0 +1,261 @@
+// Package mirror makes of a crawl and its archive a folder that opens from disk.
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/archive"
+	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/format/jsimport"
+	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/policy"
+	"github.com/wend/wend/internal/settings"
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/links"
+	"github.com/wend/wend/weburl"
+)
+
+// maxRewritten is the size of the largest document whose links are rewritten.
+const maxRewritten = 64 << 20
+
+// ErrEmpty means that the archive holds none of the crawl's pages.
+var ErrEmpty = errors.New("the archive holds none of the crawl's pages")
+
+// A Result says what has been written.
+type Result struct {
+	Files int
+	// Flaws name the files that are not whole, or not rewritten, and say why.
+	Flaws []string
+}
+
+// A page is a row of the crawl.
+type page struct {
+	id         store.ID
+	url        weburl.URL
+	mediaType  string
+	redirect   string
+	isRendered bool
+	hash       uint64 // of its body, or 0
+	twin       *page  // the copy that stands for it, or nil
+	name       string // in the folder, with slashes; "" if it is not copied
+}
+
+type mirror struct {
+	archive *archive.Archive
+	root    *os.Root
+	byURL   map[string]*page
+	byID    map[store.ID]*page
+
+	mu    sync.Mutex // guards the rest
+	db    store.Reader
+	flaws []string
+}
+
+// Write fills a folder, which must be empty. No file is written outside it.
+func Write(ctx context.Context, root *os.Root, db store.Reader, a *archive.Archive) (Result, error) {
+	m := &mirror{archive: a, root: root, db: db, byURL: map[string]*page{}, byID: map[store.ID]*page{}}
+	copied, starts, err := m.choose(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	if len(copied) == 0 {
+		return Result{}, ErrEmpty
+	}
+	front := copied[0]
+	if len(starts) > 0 {
+		front = starts[0]
+	}
+	copied = withoutTwins(copied, front)
+	assignNames(copied, front)
+	group, working := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, p := range copied {
+		if working.Err() == nil {
+			group.Go(func() error { return m.copy(working, p) })
+		}
+	}
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return Result{}, err
+	}
+	if front.name != frontName {
+		err = root.WriteFile(frontName, contentsPage(copied), 0o666)
+	}
+	return Result{Files: len(copied), Flaws: m.flaws}, err
+}
+
+// choose returns the pages to copy, by URL, and those of them that the starts lead to.
+func (m *mirror) choose(ctx context.Context) (copied, starts []*page, err error) {
+	chosen := map[*page]bool{}
+	for row, err := range m.db.Pages(ctx) {
+		if err != nil {
+			return nil, nil, err
+		}
+		u, err := weburl.Parse(row.URL)
+		if err != nil || row.State == store.Skipped || row.State == store.Pending && row.MediaType == "" {
+			continue
+		}
+		p := &page{id: row.ID, url: u, mediaType: row.MediaType, hash: row.Hash, redirect: row.Redirect, isRendered: row.Traits&store.Rendered != 0}
+		m.byURL[row.URL], m.byID[row.ID] = p, p
+		// A page that failed on a refresh keeps its type, and is copied as it was before.
+		isGone := row.State == store.Redirect || row.Cause == store.Missing && row.Traits&store.Followed == 0 || row.State != store.OK && row.MediaType == ""
+		onlyChecked := format.Is(row.MediaType, format.WebPage) && row.Traits&store.Followed == 0
+		if !isGone && !onlyChecked && !u.HasFragment() && m.archive.HoldsBody(u) {
+			chosen[p], copied = true, append(copied, p)
+		}
+	}
+	stored, err := storedStarts(ctx, m.db)
+	for _, u := range stored {
+		for _, url := range []string{u.String(), u.String() + frontName} { // a folder starts at its index
+			if p := m.landing(m.byURL[url]); chosen[p] {
+				starts = append(starts, p)
+			}
+		}
+	}
+	return copied, starts, err
+}
+
+// withoutTwins leaves one copy of a folder's page that is also served as its index.html.
+func withoutTwins(pages []*page, front *page) []*page {
+	type key struct {
+		url  string
+		hash uint64
+	}
+	first := map[key]*page{}
+	for _, p := range append([]*page{front}, pages...) {
+		k := key{strings.TrimSuffix(p.url.String(), frontName), p.hash}
+		if p.hash == 0 || !strings.HasSuffix(k.url, "/") {
+			continue
+		}
+		if first[k] == nil {
+			first[k] = p
+		} else if first[k] != p {
+			p.twin = first[k]
+		}
+	}
+	return slices.DeleteFunc(pages, func(p *page) bool { return p.twin != nil })
+}
+
+func storedStarts(ctx context.Context, db store.Reader) (starts []weburl.URL, err error) {
+	info, err := db.Info(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := settings.Parse(info.Plan.Settings)
+	for _, start := range stored.Starts {
+		if u, err := weburl.Parse(start); err == nil {
+			starts = append(starts, graph.Identity(u))
+		}
+	}
+	return starts, err
+}
+
+// landing returns where a page's redirects end. The page may be nil.
+func (m *mirror) landing(p *page) *page {
+	if p == nil {
+		return nil
+	}
+	return graph.End(p, func(p *page) (*page, bool) {
+		next := m.byURL[p.redirect]
+		return next, next != nil
+	})
+}
+
+func (m *mirror) noteFlaw(p *page, why string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.flaws = append(m.flaws, fmt.Sprintf("%s: %s", p.name, why))
+}
+
+func (m *mirror) copy(ctx context.Context, p *page) (err error) {
+	if err := m.root.MkdirAll(filepath.FromSlash(path.Dir(p.name)), 0o777); err != nil {
+		return err
+	}
+	out, err := m.root.OpenFile(filepath.FromSlash(p.name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, out.Close()) }()
+	resp, err := m.archive.Send(ctx, fetch.Request{URL: p.url, Uncompressed: true})
+	if err != nil {
+		m.noteFlaw(p, policy.ErrorReason(err))
+		return ctx.Err()
+	}
+	defer resp.Body.Close()
+	body := &forgivingReader{from: resp.Body}
+	if isRewritten(p.mediaType) || becomesPage(p.mediaType) {
+		content, _ := io.ReadAll(io.LimitReader(body, maxRewritten+1)) // the reader keeps its error
+		if len(content) > maxRewritten {
+			m.noteFlaw(p, "over 64 MiB, so its links are as they were")
+		} else if content, err = m.convert(ctx, p, content, resp); err != nil {
+			return err
+		}
+		if _, err := out.Write(content); err != nil {
+			return err
+		}
+	}
+	_, err = io.Copy(out, body)
+	if body.err != nil && !errors.Is(body.err, io.EOF) {
+		m.noteFlaw(p, "not whole: "+policy.ErrorReason(body.err))
+	}
+	return cmp.Or(err, ctx.Err())
+}
+
+// A forgivingReader ends where its source fails, since a part is worth keeping.
+type forgivingReader struct {
+	from io.Reader
+	err  error
+}
+
+func (r *forgivingReader) Read(p []byte) (n int, err error) {
+	if r.err == nil {
+		n, r.err = r.from.Read(p)
+	}
+	if r.err != nil {
+		err = io.EOF
+	}
+	return n, err
+}
+
+func isRewritten(mediaType string) bool {
+	return format.Is(mediaType, format.WebPage) || mediaType == format.CSS || mediaType == format.SVG || format.Canonical(mediaType) == format.JavaScript
+}
+
+func (m *mirror) convert(ctx context.Context, p *page, content []byte, resp *fetch.Response) ([]byte, error) {
+	contentType := p.mediaType
+	if resp.Charset != "" {
+		contentType += "; charset=" + resp.Charset
+	}
+	doc, _ := links.Parse(content, p.url, contentType) // it holds what came before an error, and nothing of a script
+	doc.Base = cmp.Or(doc.Base, p.url)
+	d := &document{mirror: m, ctx: ctx, page: p, Document: doc}
+	if becomesPage(p.mediaType) {
+		return d.asPage(content), d.err
+	}
+	edits := d.linkEdits()
+	for _, module := range jsimport.In(content, p.mediaType) {
+		if ref, changed := d.localRef(links.Link{Ref: module.Ref}); changed {
+			if !strings.Contains(ref, "://") && !strings.HasPrefix(ref, "../") {
+				ref = "./" + ref // or it would be a package's name
+			}
+			edits = append(edits, edit{module.Start, module.End, []byte(strings.NewReplacer("'", "%27", "`", "%60", "${", "$%7B").Replace(ref))})
+		}
+	}
+	if format.Is(p.mediaType, format.WebPage) || p.mediaType == format.SVG {
+		edits = append(edits, tagEdits(content, path.Base(p.name))...)
+	}
+	return splice(content, edits), d.err
+}
