@@ -78,7 +78,7 @@ func startFrom(input *archive.Archive, s *settings.Settings) error {
 	}
 	first, found := input.FirstPage()
 	if !found {
-		return errors.New(strings.Join(append(input.Damage(), fmt.Sprintf("%s holds no page of a site", s.Archives[0])), "; "))
+		return errors.New(strings.Join(append(input.Damage(), fmt.Sprintf("%s holds no page from a server; local files in it are read with get --from", s.Archives[0])), "; "))
 	}
 	s.Starts, s.WholeArchive = []string{first.WithoutFragment().WithoutCredentials().String()}, true
 	return nil

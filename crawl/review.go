@@ -117,7 +117,8 @@ func (r *run) findMore(ctx context.Context) (bool, error) {
 // prune classes the pages, and if it may, admits those that are to be fetched next.
 func (r *run) prune(ctx context.Context, mayAdmit bool) (admitted bool, err error) {
 	b, err := prune.Review(ctx, r.store, r.rules)
-	if !mayAdmit {
+	// What an archive holds was never held back, so it has no more to sample.
+	if !mayAdmit || r.input != nil {
 		b.Admissions = nil
 	}
 	if err != nil || b.IsEmpty() {

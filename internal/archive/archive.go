@@ -78,6 +78,8 @@ func splitName(name string) (stem, extension string) {
 type Failure struct {
 	store.Verdict
 	Code int
+	// Unrequested says that the crawl which wrote the archive judged the URL without a request.
+	Unrequested bool
 }
 
 func (f *Failure) Error() string { return f.Reason }
@@ -90,6 +92,9 @@ func addVerdict(fields *warc.Fields, p *store.Page) {
 	fields.Add("Wend-State", p.State.String())
 	fields.Add("Wend-Cause", strconv.Itoa(int(p.Cause)))
 	fields.Add("Wend-Reason", p.Reason)
+	if p.FetchedAt.IsZero() {
+		fields.Add("Wend-Unrequested", "true")
+	}
 }
 
 // failureIn reverses addVerdict. It returns nil unless the fields tell of a failure.
@@ -98,7 +103,7 @@ func failureIn(fields warc.Fields) *Failure {
 		if fields.Get("Wend-State") == state.String() {
 			cause, _ := strconv.ParseUint(fields.Get("Wend-Cause"), 10, 8) // no cause is safe
 			verdict := store.Verdict{State: state, Cause: store.Cause(cause), Reason: policy.ShortText(fields.Get("Wend-Reason"))}
-			return &Failure{verdict, int(number(fields, fieldCode, 0))}
+			return &Failure{verdict, int(number(fields, fieldCode, 0)), fields.Get("Wend-Unrequested") != ""}
 		}
 	}
 	return nil

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha1" //nolint:gosec // the digest that WARC tools expect; nothing is trusted for it
+	"crypto/sha1" // the digest that WARC tools expect; nothing is trusted for it
 	"errors"
 	"fmt"
 	"io"
@@ -81,7 +81,7 @@ func (w interruptible) Write(p []byte) (int, error) {
 }
 
 func digestOf(b io.WriterTo) (string, error) {
-	sum := sha1.New() //nolint:gosec // see the import
+	sum := sha1.New()
 	_, err := b.WriteTo(sum)
 	return warc.Digest(sum), err
 }

@@ -151,7 +151,7 @@ func (w *Writer) recoverFile(ctx context.Context, path string) (f *file, err err
 	id := identify(path)
 	info, err := os.Stat(path)
 	if err != nil || id.archive != w.options.ID {
-		return nil, nil //nolint:nilerr // it is no file of the archive's
+		return nil, nil // it is no file of the archive's
 	}
 	// Only under the lock is the stored length sure to be the last.
 	stored, err := w.store.ArchiveFiles(ctx)
@@ -226,7 +226,7 @@ func (w *Writer) begin(f *file) error {
 	var record bytes.Buffer
 	_ = warc.Write(&record, w.compress, header, bytes.NewReader(content), int64(len(content))) // memory cannot fail
 	f.Length, f.infoLength = int64(record.Len()), int64(record.Len())
-	if err := os.WriteFile(f.Path, record.Bytes(), 0o666); err != nil { //nolint:gosec // the umask decides, as for any output
+	if err := os.WriteFile(f.Path, record.Bytes(), 0o666); err != nil { // the umask decides, as for any output
 		_ = os.Remove(f.Path) // a part of a record would make it another's
 		return err
 	}

@@ -165,7 +165,8 @@ func (x *indexer) note(r *record) {
 		return
 	}
 	u = graph.Identity(u)
-	if h.worth = worthOf(r, u); h.worth == worthless {
+	h.worth = worthOf(r, u)
+	if h.worth == worthless {
 		return
 	}
 	isGood := h.hasBody && r.method == "" && (r.head == nil || r.head.Code/100 == 2)

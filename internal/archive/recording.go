@@ -111,8 +111,8 @@ func (r *recordedBody) Read(p []byte) (n int, err error) {
 	if before+int64(n) > r.limit {
 		n, r.err = int(r.limit-before), errTooLarge
 	}
-	if _, r.spoolErr = r.body.Write(p[:n]); r.spoolErr != nil {
-		r.err = r.spoolErr
+	if _, err := r.body.Write(p[:n]); err != nil {
+		r.err, r.spoolErr = err, err
 	}
 	if r.OnProgress != nil && r.body.size/progressStep > before/progressStep {
 		r.OnProgress()

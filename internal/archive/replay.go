@@ -43,7 +43,7 @@ func (a *Archive) Follow(ctx context.Context, req fetch.Request) (*fetch.Respons
 		switch {
 		case err != nil:
 			return nil, err
-		case resp.Status == fetch.OK && !a.HoldsBody(req.URL):
+		case resp.Status == fetch.OK && !a.find(req).hasBody:
 			return nil, &fetch.Error{URL: req.URL, Err: notArchived("only confirmed, and not kept in the archive")}
 		case resp.Status != fetch.Redirect:
 			return resp, nil

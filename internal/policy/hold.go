@@ -88,7 +88,7 @@ func (h *Holder) Consider(t *store.Target, text string) {
 	}
 	note.Ordinary, note.Text = ordinary, textHash(h.name.Mask(text), signs != 0 && (note.Tool || note.Template), note.Tool)
 	t.Note = note
-	if !h.rules.FetchAll && !h.continuesSeries(u) {
+	if !h.rules.FetchAll && !h.rules.IsArchived(u) && !h.continuesSeries(u) {
 		t.Withhold(store.Verdict{State: store.Skipped, Cause: store.Pruned, Reason: PrunedReason(shape.Pattern(u))})
 	}
 }

@@ -67,10 +67,11 @@ func (w *visitor) failed(ctx context.Context, v *Visit, err error) {
 		v.Settle(store.Verdict{State: store.Skipped, Cause: store.NotArchived, Reason: policy.ErrorReason(err)})
 	default:
 		page := v.conclude(errorVerdict(err))
-		if recorded, ok := errors.AsType[*archive.Failure](err); ok {
+		recorded, isRecorded := errors.AsType[*archive.Failure](err)
+		if isRecorded {
 			page.Code = recorded.Code
 		}
-		if page.State == store.Blocked {
+		if page.State == store.Blocked || isRecorded && recorded.Unrequested {
 			page.FetchedAt = time.Time{}
 		}
 	}
