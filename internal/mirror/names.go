@@ -24,7 +24,7 @@ const (
 	elsewhere = "_elsewhere"
 	// These are in bytes, before a hash is added. They leave the user's own folder
 	// room within the 260 characters that Windows allows a path.
-	maxSegment = 100
+	maxSegment = 80
 	maxFolders = 90
 )
 
@@ -62,7 +62,10 @@ func assignNames(pages []*page, front *page) {
 		}
 		folder, fits := n.folder(folders)
 		name, isSafe := safeName(cmp.Or(last, "index"))
-		extended := name + extensionFor(name, p.mediaType)
+		extended := name + extensionFor(name, p.mediaType, p.url.HasQuery())
+		if p.url.HasQuery() {
+			extended = withQuery(extended, p.url.Query())
+		}
 		if !isSafe || !fits || p.url.HasQuery() {
 			extended = withHash(extended, p.url.String())
 		}
@@ -131,12 +134,25 @@ func (n *namer) claim(folder, name, url string) string {
 	}
 }
 
+var notInName = regexp.MustCompile(`[^A-Za-z0-9]+`)
+
+// withQuery adds the start of a query, so that people can tell a wiki's pages apart.
+func withQuery(name, query string) string {
+	const longest = 30
+	words := notInName.ReplaceAllString(weburl.Unescape(query), "_")
+	return withSuffix(name, "-"+words[:min(len(words), longest)])
+}
+
 func withHash(name, of string) string {
+	return withSuffix(name, fmt.Sprintf("-%08x", uint32(xxh3.HashString(of))))
+}
+
+func withSuffix(name, suffix string) string {
 	extension := path.Ext(name)
 	if len(extension) > len(".webmanifest") {
 		extension = ""
 	}
-	return fmt.Sprintf("%s-%08x%s", strings.TrimSuffix(name, extension), uint32(xxh3.HashString(of)), extension)
+	return strings.TrimSuffix(name, extension) + suffix + extension
 }
 
 // reserved matches what Windows takes for a device, or for another file's short name.
@@ -170,7 +186,7 @@ func safeName(given string) (name string, isSame bool) {
 
 // extensionFor returns what a name lacks to be opened as its media type, which a
 // browser tells from the name alone once the file is on disk.
-func extensionFor(name, mediaType string) string {
+func extensionFor(name, mediaType string, hasQuery bool) string {
 	if becomesPage(mediaType) {
 		mediaType = format.HTML
 	}
@@ -181,7 +197,7 @@ func extensionFor(name, mediaType string) string {
 		return ""
 	case isRun: // so that what was served as text stays text
 		return cmp.Or(format.Extension(mediaType), ".bin")
-	case format.Is(mediaType, format.Vague) && (path.Ext(name) != "" || format.Canonical(mediaType) == format.Binary):
+	case format.Is(mediaType, format.Vague) && (path.Ext(name) != "" && !hasQuery || format.Canonical(mediaType) == format.Binary):
 		return ""
 	case suggested != "" && !isRewritten(mediaType):
 		return ""
