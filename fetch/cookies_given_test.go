@@ -14,7 +14,7 @@ import (
 // store the answer's.
 func exchangeCookies(t *testing.T, c *Client, req Request, set ...string) string {
 	t.Helper()
-	wire, err := c.newHTTPRequest(req, route{})
+	wire, err := c.newHTTPRequest(req, route{}, false)
 	if err != nil {
 		t.Fatal(err)
 	}

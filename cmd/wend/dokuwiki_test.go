@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -80,6 +82,9 @@ func TestDokuWiki(t *testing.T) {
 	if count := strings.Count(string(places), "\n") - 1; count < 158 || count > 165 {
 		t.Errorf("the map has %d places, and the wiki 158 pages", count)
 	}
+	run("crawl", "http://"+address+"/", "--cookies", "cookies.txt", "--db", "live.db", "--warc", "wiki.warc.gz")
+	run("crawl", "wiki.warc.gz", "--db", "replayed.db")
+	compare(t, graph(t, "sqlite", filepath.Join(folder, "replayed.db")), graph(t, "sqlite", filepath.Join(folder, "live.db")))
 	if submit("id=start&do=export_raw") != edited || !strings.Contains(submit("id=start"), "do=logout") {
 		t.Error("the check has reverted the edit, or logged out")
 	}

@@ -103,7 +103,7 @@ func (a *app) exportMirror(ctx context.Context, db store.Reader, database, folde
 	if entries, _ := os.ReadDir(folder); len(entries) > 0 { // making it says what else is wrong
 		return fmt.Errorf("%s is not empty; a mirror needs a new folder, or an empty one", folder)
 	}
-	if err := os.MkdirAll(folder, 0o777); err != nil { //nolint:gosec // the umask decides, as for any output
+	if err := os.MkdirAll(folder, 0o777); err != nil { // the umask decides, as for any output
 		return cannotWrite(folder, err)
 	}
 	root, err := os.OpenRoot(folder)

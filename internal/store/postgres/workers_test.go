@@ -23,15 +23,16 @@ func TestWorkers(t *testing.T) {
 	t.Parallel()
 	server := pgtest.Start(t)
 	for name, test := range map[string]func(*testing.T, string){
-		"Others":      testOthers,
-		"Spread":      testSpread,
-		"Takeover":    testTakeover,
-		"Budget":      testSharedBudget,
-		"Idle":        testSharedIdle,
-		"Dropped":     testDroppedByAnother,
-		"Race":        testRace,
-		"LongHost":    testLongHost,
-		"LostAnswers": testLostAnswers,
+		"Others":       testOthers,
+		"Spread":       testSpread,
+		"Takeover":     testTakeover,
+		"Budget":       testSharedBudget,
+		"Idle":         testSharedIdle,
+		"Dropped":      testDroppedByAnother,
+		"StaleRecords": testStaleRecords,
+		"Race":         testRace,
+		"LongHost":     testLongHost,
+		"LostAnswers":  testLostAnswers,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, server.NewCrawl()) })
 	}
@@ -55,6 +56,40 @@ func hosts(lease store.Lease) (names []string) {
 	}
 	slices.Sort(names)
 	return names
+}
+
+type someRecords struct{}
+
+func (someRecords) Size() int64 { return 1 }
+
+func testStaleRecords(t *testing.T, name string) {
+	slow := storetest.Join(t, name, storetest.Unlimited)
+	slow.Start("a/")
+	batch := func(w *storetest.Worker, file string) *store.Batch {
+		result := w.Fetched("a/")
+		result.Records = someRecords{}
+		return &store.Batch{
+			Results: []store.Result{result}, ArchiveFiles: []store.ArchiveFile{{ID: file, Path: file, Length: 9}},
+			Captures: []store.Capture{{URL: "a/", File: "superseded"}, {URL: "a/", File: file}},
+		}
+	}
+	slow.AskAll()
+	late := batch(slow, "late")
+	silence(t, name)
+	quick := storetest.Join(t, name, storetest.Unlimited)
+	quick.AskAll()
+	timely := batch(quick, "timely")
+	must(t, quick.Commit(t.Context(), timely))
+	must(t, quick.Commit(t.Context(), timely)) // as after a lost answer
+
+	stale, _ := errors.AsType[*store.StaleError](slow.Commit(t.Context(), late))
+	storetest.Equal(t, "stale", stale, &store.StaleError{IDs: []store.ID{late.Results[0].Page.ID}})
+	files, err := slow.ArchiveFiles(t.Context())
+	must(t, err)
+	storetest.Equal(t, "files", files, timely.ArchiveFiles)
+	captures, err := slow.Captures(t.Context(), []string{"a/", "b/"})
+	must(t, err)
+	storetest.Equal(t, "captures", captures, map[string]store.Capture{"a/": timely.Captures[1]})
 }
 
 func testOthers(t *testing.T, name string) {

@@ -51,7 +51,7 @@ type Head struct {
 	Reason string
 	Header http.Header
 	Lines  string // the header as it was sent; see [Fields]
-	Length int64 // the declared length of the body, even in answer to HEAD; -1 if none
+	Length int64  // the declared length of the body, even in answer to HEAD; -1 if none
 }
 
 // A Reader reads one response: ReadHead, then Read. Reset prepares it for the

@@ -116,8 +116,9 @@ func TestSloppyStatusLines(t *testing.T) {
 }
 
 func TestHead(t *testing.T) {
-	got := read(strings.NewReader("HTTP/1.1 404 Not  Here \r\nx-a: 1\r\nB: one\r\n\t two\r\nX-A:2 \r\nContent-Length: 7\r\n\r\n"), http.MethodHead)
-	want := Head{"HTTP/1.1", 404, "Not  Here", http.Header{"X-A": {"1", "2"}, "B": {"one two"}, "Content-Length": {"7"}}, 7}
+	const lines = "x-a: 1\r\nB: one\r\n\t two\r\nX-A:2 \r\nContent-Length: 7\r\n\r\n"
+	got := read(strings.NewReader("HTTP/1.1 404 Not  Here \r\n"+lines), http.MethodHead)
+	want := Head{"HTTP/1.1", 404, "Not  Here", http.Header{"X-A": {"1", "2"}, "B": {"one two"}, "Content-Length": {"7"}}, lines, 7}
 	if !reflect.DeepEqual(got, outcome{head: want, reusable: true}) {
 		t.Errorf("got %+v", got)
 	}
