@@ -239,3 +239,19 @@ func TestArchiveFilesRollOverAndAreGuarded(t *testing.T) {
 	same(t, "archived", len(s.archived()), 11)
 	s.expectSameFromArchive(crawl.Config{})
 }
+
+func TestConcurrentVisitsKeepTheirOwnBodies(t *testing.T) {
+	body := func(n int) string {
+		return strings.Repeat(linksTo(fmt.Sprint("/", (2*n+1)%500), fmt.Sprint("/", (2*n+2)%500)), 1+n%40)
+	}
+	site := newSite(t, routes{"*": func(w http.ResponseWriter, r *http.Request) {
+		n, _ := numberIn(r.RequestURI, "/", 500)
+		fmt.Fprint(w, body(n))
+	}})
+	s := newSession(t, site.URL)
+	s.run(crawl.Config{WARC: s.warc(), PerHost: 64}, "/0")
+	bodies := warctest.Bodies(t, s.records())
+	for n := range 500 {
+		same(t, "body", string(bodies[fmt.Sprint(site.URL, "/", n)].Payload()), body(n))
+	}
+}

@@ -84,8 +84,9 @@ func (s *spool) WriteTo(w io.Writer) (n int64, err error) {
 
 // shrink gives the reused memory back, and keeps a copy of just the size needed.
 func (s *spool) shrink() {
-	spoolBuffers.Put(new(s.memory))
-	s.memory = slices.Clone(s.memory)
+	reused := s.memory
+	s.memory = slices.Clone(reused)
+	spoolBuffers.Put(&reused)
 }
 
 func (s *spool) Close() {
