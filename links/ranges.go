@@ -29,6 +29,9 @@ func (b *builder) setRanges(d *Document, body []byte, charset string) {
 		start := min(int(found.offset), len(b.source))
 		syntax := b.syntaxAt(start, found, l.Rel)
 		n := writtenLength(b.source[start:], l.Ref, syntax)
+		if n == 0 && b.queryEncoding != nil {
+			n = escapedLength(b.source[start:], l.Ref, syntax, b.queryEncoding)
+		}
 		if n == 0 {
 			start, n, l.pathOnly = withinTag(b.source, start, l.Ref)
 		}
@@ -93,12 +96,12 @@ func writtenLength(text []byte, ref string, syntax Syntax) int {
 	if hasPrefix(text, ref) && !mayEndInEscape(ref) {
 		return len(ref)
 	}
-	if n := escapedLength(text, ref, syntax); n > 0 {
+	if n := escapedLength(text, ref, syntax, nil); n > 0 {
 		return n
 	}
 	for _, prefix := range impliedPrefixes {
 		if rest, implied := strings.CutPrefix(ref, prefix); implied {
-			return escapedLength(text, rest, syntax)
+			return escapedLength(text, rest, syntax, nil)
 		}
 	}
 	return 0
@@ -109,13 +112,17 @@ func mayEndInEscape(ref string) bool {
 	return ref != "" && (ref[len(ref)-1] == '&' || ref[len(ref)-1] == '\\' || ref[len(ref)-1] == '"')
 }
 
-func escapedLength(text []byte, ref string, syntax Syntax) (n int) {
+// escapedLength is given the encoding in which the reference's query has been escaped, or nil.
+func escapedLength(text []byte, ref string, syntax Syntax, queryEncoding encoding.Encoding) (n int) {
 	var buffer [8]byte
 	for ref != "" {
 		if n == len(text) {
 			return 0
 		}
 		meant, size := unescapeOne(buffer[:0], text[n:], syntax)
+		if queryEncoding != nil {
+			meant, size = asInQuery(meant, size, text[n:], ref, queryEncoding)
+		}
 		switch {
 		case size > 0 && strings.HasPrefix(ref, string(meant)):
 			ref = ref[len(meant):]
@@ -129,6 +136,18 @@ func escapedLength(text []byte, ref string, syntax Syntax) (n int) {
 		n += size
 	}
 	return n
+}
+
+// asInQuery escapes the next character as a legacy page's query does, unless ref has it as it is.
+func asInQuery(meant []byte, size int, text []byte, ref string, enc encoding.Encoding) ([]byte, int) {
+	if size == 0 {
+		_, size = utf8.DecodeRune(text)
+		meant = text[:size]
+	}
+	if !strings.HasPrefix(ref, string(meant)) {
+		meant = encodeQuery(append([]byte{'?'}, meant...), 0, enc)[1:]
+	}
+	return meant, size
 }
 
 // unescapeOne decodes the escape that text starts with. Its size is 0 if there is none.

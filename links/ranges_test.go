@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/weburl"
 )
 
 // In these bodies, the range of the one link is between « and », which are taken out.
@@ -32,6 +33,16 @@ func TestRanges(t *testing.T) {
 		l, start := doc.Links[0], len(before)*min(len(written), 1)
 		if spelled, _ := doc.Spell(l, ref); int(l.Start) != start || int(l.End) != start+len(written) || string(spelled) != c.spelled {
 			t.Errorf("%s: %d to %d, spelled %s", c.body, l.Start, l.End, spelled)
+		}
+	}
+}
+
+func TestALegacyQueryHasARange(t *testing.T) {
+	for charset, written := range map[string]string{"windows-1252": "/\xe9?x=\xe9&amp;y=&eacute;&#x4e00;#\xe9", "shift_jis": "/q?x=\x93\xfa\x83\x41"} {
+		page := `<a href="` + written + `">`
+		doc, _ := Parse([]byte(page), weburl.MustParse("http://a.test/"), "text/html; charset="+charset)
+		if l := doc.Links[0]; page[l.Start:l.End] != written {
+			t.Errorf("%s: %q has the range %q", charset, l.Ref, page[l.Start:l.End])
 		}
 	}
 }
