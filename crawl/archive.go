@@ -84,6 +84,17 @@ func startFrom(input *archive.Archive, s *settings.Settings) error {
 	return nil
 }
 
+// readsArchiveOfLogin reports whether the input was made while logged in, which
+// decides what counts as an action.
+func readsArchiveOfLogin(cfg *Config) bool {
+	input, ok := cfg.Fetcher.(*archive.Archive)
+	if !ok {
+		return false
+	}
+	recorded, _ := settings.Parse(input.Settings()) // another program's has none
+	return recorded.Credentials
+}
+
 // archivedStore archives each batch before it commits it.
 type archivedStore struct {
 	store.Writer

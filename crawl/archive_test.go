@@ -118,6 +118,8 @@ func TestSecretsStayOutOfAnArchive(t *testing.T) {
 	site := newSite(t, routes{"*": func(w http.ResponseWriter, r *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: "session", Value: "SECRET-from-server"})
 		w.Header().Set("X-Echo", "saw "+r.Header.Get("X-Api-Key"))
+		w.Header().Set("X-Csrf-Token", "SECRET-from-server")
+		w.Header().Set("Location", "//bob:SECRET-of-bob@127.0.0.1/")
 		w.Header().Set("X-Kept", "yes")
 		fmt.Fprint(w, linksTo("/next"))
 	}})
@@ -153,7 +155,7 @@ func TestARefreshAddsRevisitsAndNoTrouble(t *testing.T) {
 	s.run(crawl.Config{Refresh: true, Retries: new(0)}, "/") // the crawl keeps its archive
 	var added []string
 	for _, r := range s.records()[before:] {
-		if r.Type != "request" {
+		if r.Type != "request" && r.URL != "" {
 			added = append(added, fmt.Sprint(strings.TrimPrefix(r.URL, site.URL), " ", r.Type, " ", filepath.Base(r.Get("WARC-Profile"))))
 		}
 	}
@@ -208,6 +210,10 @@ func TestLargeAndCutBodies(t *testing.T) {
 		got = append(got, fmt.Sprint(strings.TrimPrefix(url, site.URL), " ", len(r.Payload()), " ", r.Get("WARC-Truncated")))
 	}
 	same(t, "bodies", sorted(got)[1:], []string{"/cut.zip 6 disconnect", "/endless 10485760 length", "/long 30021 ", "/robots.txt 0 ", "/slow 8388608 "})
+	start, _ := weburl.FromFilePath(s.warc())
+	again := newSession(t, site.URL)
+	again.run(crawl.Config{}, start.String())
+	again.expect("/ ok", "/slow ok", "/endless unverified --max-download", "/cut.zip broken cut short", "/long unverified --max-body")
 }
 
 func TestArchiveFilesRollOverAndAreGuarded(t *testing.T) {

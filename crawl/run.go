@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"github.com/wend/wend/internal/archive"
@@ -45,7 +46,7 @@ func (db *DB) runCrawl(ctx context.Context, w store.Writer, cfg *Config, given s
 	work, stopWork := context.WithCancel(ctx)
 	defer stopWork()
 	calls := &callbacks{config: cfg, stopWork: stopWork}
-	agreed, rules, err := join(ctx, w, calls, given, starts)
+	agreed, rules, err := db.join(ctx, w, calls, given, starts)
 	if err != nil {
 		return Stats{}, err
 	}
@@ -97,6 +98,9 @@ func (db *DB) runCrawl(ctx context.Context, w store.Writer, cfg *Config, given s
 	if err == nil && stop == AtMaxTime {
 		_, err = r.prune(saving, false) // so that what was fetched has its classes
 	}
+	if err == nil && r.output != nil {
+		err = r.output.End(saving)
+	}
 	if err = cmp.Or(err, w.End(saving)); err != nil {
 		return Stats{}, fmt.Errorf("cannot store the crawl: %w", err)
 	}
@@ -110,13 +114,16 @@ func (db *DB) runCrawl(ctx context.Context, w store.Writer, cfg *Config, given s
 }
 
 // join makes this worker a part of the stored crawl, or stores a new one.
-func join(ctx context.Context, w store.Writer, calls *callbacks, given settings.Settings, starts []weburl.URL) (
+func (db *DB) join(ctx context.Context, w store.Writer, calls *callbacks, given settings.Settings, starts []weburl.URL) (
 	agreed settings.Agreement, rules *policy.Rules, err error,
 ) {
 	cfg := calls.config
 	err = w.Begin(ctx, func(stored store.Plan, others bool) (plan store.Plan, err error) {
 		if agreed, err = given.Agree(stored.Settings, others, cfg.Refresh); err != nil {
 			return plan, err
+		}
+		if given.WARC == "" && !db.isShared {
+			agreed.WARC = archive.Locate(agreed.WARC, agreed.WARCID, filepath.Dir(db.name))
 		}
 		if rules, err = policy.New(agreed.Settings, calls.policyOptions()); err != nil {
 			return plan, err
@@ -133,7 +140,7 @@ func join(ctx context.Context, w store.Writer, calls *callbacks, given settings.
 		if agreed.Credentials && !has {
 			return plan, ErrCredentials
 		}
-		agreed.Credentials, rules.Credentials = has, has
+		agreed.Credentials, rules.Credentials = has, has || readsArchiveOfLogin(cfg)
 		return agreed.Plan(), nil
 	})
 	if err == nil {

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"html"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/wend/wend/internal/testkit/testenv"
 	"github.com/wend/wend/internal/testkit/testservers"
+	"github.com/wend/wend/internal/testkit/warctest"
 )
 
 // summary describes a document by its heading, the colour of that, and its picture.
@@ -32,11 +34,16 @@ func archiveApplication(t *testing.T, dir string) (start string) {
 	site := serve(map[string]string{
 		"index.html": fmt.Sprintf(`<!doctype html><title>Kilns</title><link rel=stylesheet href="%s/s.css"><h1>As served</h1><img src="%[1]s/i.svg"><script type=module src="/app.js"></script>`, cdn.URL),
 		"app.js":     `import {load} from "./load.js"; load().then(data => document.querySelector("h1").textContent = data.title)`,
-		"load.js":    `export const load = async () => (await fetch("/data.json")).json()`, "data.json": `{"title": "From the data"}`,
+		"load.js":    `fetch("/", {method: "POST", body: "csrf_token=SECRET-token"}); export const load = async () => (await fetch("/data.json")).json()`, "data.json": `{"title": "From the data"}`,
 	})
 	defer site.Close()
 	runIn(t, dir, "crawl", site.URL, "--db", "site.db", "--warc", "site.warc.gz", "--render")
 	runIn(t, dir, "crawl", site.URL, "--db", "site.db", "--refresh", "--render")
+	for _, r := range warctest.Read(t, filepath.Join(dir, "site.warc.gz")) {
+		if r.Type == "request" && bytes.Contains(r.Block, []byte("SECRET")) {
+			t.Errorf("the archive holds %s", r.Block)
+		}
+	}
 	return site.URL + "/"
 }
 

@@ -40,6 +40,7 @@ const (
 	holdsOutcome  = "outcome"  // what became of a URL that gave no body to keep
 	holdsSettings = "settings" // the crawl's, as JSON
 	holdsLessons  = "lessons"  // as a JSON array
+	holdsEnd      = "end"      // nothing; all before it was committed, and its run has ended
 )
 
 // originalPrefix goes before the name of a header field that is no longer true of

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -108,8 +109,12 @@ func (w *Writer) recoverFiles(ctx context.Context) error {
 		}
 	}
 	if len(stored) > 0 && !w.options.Shared {
-		if last := stored[len(stored)-1]; w.isOwnName(last.Path) && (w.files == nil || w.files[0].ID != last.ID) {
-			return fmt.Errorf("the crawl's archive lacks %s; put it back, or name a new archive for the pages to come", last.Path)
+		switch last := stored[len(stored)-1]; {
+		case w.files != nil && w.files[0].ID == last.ID:
+		case w.isOwnName(last.Path):
+			return fmt.Errorf("the crawl's archive lacks %s; put it back, or name a new archive to fetch every page again", last.Path)
+		case w.files == nil && identify(last.Path).file != last.ID:
+			w.isNew, w.isLost = true, true
 		}
 	}
 	if w.files == nil {
@@ -159,7 +164,13 @@ func (w *Writer) recoverFile(ctx context.Context, path string) (f *file, err err
 		return nil, err
 	}
 	at := slices.IndexFunc(stored, func(f store.ArchiveFile) bool { return f.ID == id.file })
+	committed := id.length
+	if at >= 0 {
+		committed = stored[at].Length
+	}
 	switch {
+	case info.Size() > committed && holdsAWholeRun(ctx, path, committed):
+		return nil, fmt.Errorf("%s holds a later run than the database does, which may be an older copy; to go on from it, name a new archive", path)
 	case at < 0:
 		err = os.Remove(path)
 		return nil, w.explain(err)
@@ -173,6 +184,27 @@ func (w *Writer) recoverFile(ctx context.Context, path string) (f *file, err err
 	f = &file{ArchiveFile: stored[at], committed: stored[at], infoLength: id.length, unlock: unlock}
 	f.Path = path
 	return f, nil
+}
+
+// holdsAWholeRun reports whether a run's last records and its end lie beyond an offset.
+func holdsAWholeRun(ctx context.Context, path string, offset int64) (found bool) {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	tail := &source{SectionReader: io.NewSectionReader(f, offset, math.MaxInt64-offset)}
+	_ = scan(ctx, tail, func(r *record) { found = found || r.offset > 0 && r.header.Get(fieldHolds) == holdsEnd }) // it may well be torn
+	return found
+}
+
+// Locate returns the file beside a database that is the stored archive under the same
+// name, as it is once their folder has been moved or copied. Otherwise it returns path.
+func Locate(path, id, folder string) string {
+	if beside, err := filepath.Abs(filepath.Join(folder, filepath.Base(path))); err == nil && id != "" && identify(beside).archive == id {
+		return beside
+	}
+	return path
 }
 
 func shorterError(path string, size, stored int64) error {
@@ -298,7 +330,7 @@ func (w *Writer) committed() {
 			f.close()
 		}
 	}
-	w.files = w.files[len(w.files)-1:]
+	w.files, w.isLost = w.files[len(w.files)-1:], false
 }
 
 // rollBack takes back all that was appended since the last commit.

@@ -30,6 +30,7 @@ type Archive struct {
 	paths      []string
 	closers    []func()
 	held       map[string]held // by requestKey
+	superseded map[string]held // the last good body of a URL that has since had another answer
 	firstPages []string        // candidates for the start, best first
 	damage     []string
 	client     fetch.Client // decodes, and never connects
@@ -46,7 +47,12 @@ type held struct {
 	date    int64
 	worth   worth
 	hasBody bool // it is no mere outcome
+	isGood  bool // it is a body of the resource, or a part of one
 	isPage  bool
+}
+
+func (h held) outranks(other held) bool {
+	return cmp.Or(cmp.Compare(h.worth, other.worth), cmp.Compare(h.date, other.date)) >= 0
 }
 
 // A worth ranks the records of one URL. Among equals, the newest answers.
@@ -103,6 +109,24 @@ func (a *Archive) Pages() (pages []weburl.URL) {
 	return pages
 }
 
+// Bodies returns the URLs for which [Archive.Body] has one, in byte order.
+func (a *Archive) Bodies() (urls []string) {
+	for url := range a.held {
+		if a.lastGood(url).isGood {
+			urls = append(urls, url)
+		}
+	}
+	slices.Sort(urls)
+	return urls
+}
+
+func (a *Archive) lastGood(url string) held {
+	if h := a.held[url]; h.isGood {
+		return h
+	}
+	return a.superseded[url]
+}
+
 // An indexer fills in an Archive.
 type indexer struct {
 	*Archive
@@ -123,7 +147,7 @@ func (x *indexer) add(ctx context.Context, s *source) error {
 			return err
 		}
 	}
-	x.sources = append(x.sources, s)
+	x.sources, s.isOwn = append(x.sources, s), isOwn(s)
 	err := scan(ctx, s, x.note)
 	_, isDisk := errors.AsType[*fs.PathError](err)
 	switch {
@@ -137,6 +161,17 @@ func (x *indexer) add(ctx context.Context, s *source) error {
 		x.damage = append(x.damage, fmt.Sprintf("%s is damaged at byte %s of %s (%v), and was read that far", s.name, prose.Number(int(s.whole)), prose.Number(int(s.Size())), err))
 	}
 	return nil
+}
+
+func isOwn(s *source) bool {
+	c := cursorAt(place{source: s})
+	defer c.close()
+	r, err := c.next()
+	if err != nil || r.kind != warc.Info {
+		return false
+	}
+	content, _ := io.ReadAll(io.LimitReader(c.payload, maxMetadata)) // scanning meets the error again
+	return warc.ParseFields(string(content)).Get("software") == "wend"
 }
 
 // isSolid looks at the first record.
@@ -169,8 +204,9 @@ func (x *indexer) note(r *record) {
 	if h.worth == worthless {
 		return
 	}
-	isGood := h.hasBody && r.method == "" && (r.head == nil || r.head.Code/100 == 2)
-	h.isPage = isGood && format.Is(r.mediaType(), format.Page)
+	h.isGood = h.hasBody && r.method == "" && (r.head == nil || r.head.Code/100 == 2) && (h.worth == answered || r.size > 0)
+	// Wget keeps no type of what it has from FTP, and no listing under its folder's URL.
+	h.isPage = h.isGood && (format.Is(r.mediaType(), format.Page) || !graph.IsWeb(u) && !strings.HasSuffix(u.Path(), "/.listing"))
 	digest, key := strings.ToUpper(r.header.Get(warc.PayloadDigest)), requestKey(u.String(), r.method, r.requestBody)
 	if r.kind == warc.Revisit {
 		x.revisits = append(x.revisits, revisit{h, key, digest, r.header.Get(warc.RefersToURI)})
@@ -183,8 +219,8 @@ func (x *indexer) note(r *record) {
 	if page := r.header.Get(fieldPage); page != "" {
 		x.offer(strings.Clone(page), h)
 	}
-	if redirects := r.head != nil && r.head.Code/100 == 3; (isGood || redirects) && !strings.HasSuffix(u.Path(), "robots.txt") {
-		x.considerAsStart(u.String(), h.isPage || redirects)
+	if redirects := r.head != nil && r.head.Code/100 == 3; (h.isGood || redirects) && !strings.HasSuffix(u.Path(), "robots.txt") {
+		x.considerAsStart(u.String(), redirects || format.Is(r.mediaType(), format.Page) || format.Is(format.ByName(u.Path()), format.Page))
 	}
 }
 
@@ -235,8 +271,13 @@ func isCut(r *record) bool {
 }
 
 func (x *indexer) offer(key string, h held) {
-	if old := x.held[key]; cmp.Or(cmp.Compare(h.worth, old.worth), cmp.Compare(h.date, old.date)) >= 0 {
+	winner, loser := x.held[key], h
+	if h.outranks(winner) {
+		winner, loser = h, winner
 		x.held[key] = h
+	}
+	if loser.isGood && !winner.isGood && loser.outranks(x.superseded[key]) {
+		x.superseded[key] = loser
 	}
 }
 

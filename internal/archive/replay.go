@@ -29,11 +29,22 @@ import (
 // Send answers as the server did when the archive was made. It takes no notice of
 // validators and offsets. Where it has no answer, the error wraps a [*Failure].
 func (a *Archive) Send(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
-	resp, err := a.send(ctx, req)
+	resp, err := a.send(ctx, req, a.find(req), false)
+	return resp, named(req.URL, err)
+}
+
+// Body returns the last body that a normalized URL has had, or a part of one, even if
+// the URL has gone since.
+func (a *Archive) Body(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
+	resp, err := a.send(ctx, req, a.lastGood(req.URL.String()), true)
+	return resp, named(req.URL, err)
+}
+
+func named(u weburl.URL, err error) error {
 	if _, named := errors.AsType[*fetch.Error](err); err != nil && !named {
-		err = &fetch.Error{URL: req.URL, Err: err}
+		return &fetch.Error{URL: u, Err: err}
 	}
-	return resp, err
+	return err
 }
 
 // Follow is like Send, but follows redirects. It gives only what has a body.
@@ -68,8 +79,8 @@ func (a *Archive) find(req fetch.Request) held {
 	return a.held[requestKey(graph.Identity(u).String(), req.Method, req.Body)]
 }
 
-func (a *Archive) send(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
-	h := a.find(req)
+// send answers from a record. Unless a part will do, one of a file without links is a failure.
+func (a *Archive) send(ctx context.Context, req fetch.Request, h held, partWillDo bool) (*fetch.Response, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -94,11 +105,15 @@ func (a *Archive) send(ctx context.Context, req fetch.Request) (*fetch.Response,
 	}
 	if isCut(r) {
 		body.end = cmp.Or(failureIn(r.header), notArchived("cut short in the archive"))
+		if mediaType := r.mediaType(); !partWillDo && (head == nil || head.Code/100 == 2) && (r.size == 0 || !format.Is(mediaType, format.Readable) || format.Is(mediaType, format.Download)) {
+			body.Close()
+			return nil, body.end
+		}
 	}
 	if head == nil {
 		resp := &fetch.Response{URL: req.URL, Status: fetch.OK, Code: int(number(r.header, fieldCode, 0)), Size: number(r.header, fieldSize, r.size), Body: body}
 		resp.MediaType, resp.Charset = format.Split(r.header.Get(warc.ContentType))
-		if r.header.Get(fieldUntyped) != "" {
+		if r.header.Get(fieldUntyped) != "" || !r.source.isOwn && resp.MediaType == format.Binary {
 			resp.MediaType = ""
 		}
 		return resp, nil
@@ -200,7 +215,7 @@ func (p *payload) unframe(head *http1.Head, r *record) {
 		head.Header["Transfer-Encoding"] = original
 	}
 	coding := head.Header.Get("Content-Encoding")
-	if strings.Contains(strings.ToLower(coding), "gzip") && !strings.Contains(coding, ",") && !bytes.HasPrefix(start, []byte("\x1f\x8b")) {
+	if !r.source.isOwn && strings.Contains(strings.ToLower(coding), "gzip") && !strings.Contains(coding, ",") && !bytes.HasPrefix(start, []byte("\x1f\x8b")) {
 		head.Header.Del("Content-Encoding")
 	}
 	switch {

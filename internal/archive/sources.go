@@ -33,6 +33,7 @@ type source struct {
 	name string
 	// whole is where its last whole record ends, once it has been scanned.
 	whole int64
+	isOwn bool // wend wrote it
 }
 
 // Open indexes WARC and WACZ files. The first file of one of wend's own archives brings
@@ -52,7 +53,8 @@ func Open(ctx context.Context, paths ...string) (*Archive, error) {
 }
 
 // OfCrawl opens the archive that a crawl has written or read, as far as it is committed.
-// A file that is no longer where it was is looked for in the folders.
+// A file in the first of the folders, the database's, goes before the stored path. One that
+// is at neither place is looked for in all of them.
 func OfCrawl(ctx context.Context, db store.Reader, folders ...string) (*Archive, error) {
 	info, err := db.Info(ctx)
 	if err != nil {
@@ -74,6 +76,10 @@ func OfCrawl(ctx context.Context, db store.Reader, folders ...string) (*Archive,
 	}
 	var moved map[string]string
 	for i, f := range files {
+		if beside := filepath.Join(folders[0], filepath.Base(f.Path)); identify(beside).file == f.ID {
+			files[i].Path = beside
+			continue
+		}
 		if identify(f.Path).file == f.ID {
 			continue
 		}
@@ -102,7 +108,7 @@ func filesByID(folders []string) map[string]string {
 }
 
 func open(ctx context.Context, files []store.ArchiveFile) (*Archive, error) {
-	a := &Archive{held: map[string]held{}}
+	a := &Archive{held: map[string]held{}, superseded: map[string]held{}}
 	x := indexer{Archive: a, payloads: map[string]place{}}
 	for _, f := range files {
 		a.paths = append(a.paths, f.Path)

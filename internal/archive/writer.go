@@ -46,6 +46,7 @@ type Writer struct {
 	files    []*file // the last is appended to; any others are full, and not yet committed
 	written  []string
 	isNew    bool
+	isLost   bool // the stored files are gone, and the database has yet to be told
 
 	mu     sync.Mutex
 	queued []*Entry
@@ -85,6 +86,23 @@ func (w *Writer) IsNew() bool { return w.isNew }
 
 // Written returns the paths of the files that this run has added to.
 func (w *Writer) Written() []string { return w.written }
+
+// End marks the end of a run that has added to the archive. An older copy of the
+// database can then tell that run's records from those of a commit that failed.
+func (w *Writer) End(ctx context.Context) error {
+	if w.written == nil {
+		return nil
+	}
+	e, err := w.metadata(holdsEnd, "", "", format.Text, nil)
+	if err != nil {
+		return w.explain(err)
+	}
+	for _, unneeded := range w.queued { // by visits that did not finish
+		unneeded.records.Close()
+	}
+	w.queued = []*Entry{e}
+	return w.Commit(ctx, new(store.Batch))
+}
 
 // Add queues the entry of a response that is no page's own for the next commit.
 func (w *Writer) Add(e *Entry) {
@@ -174,16 +192,24 @@ func (w *Writer) appendBatch(ctx context.Context, b *store.Batch, others []*Entr
 	if err != nil {
 		return err
 	}
-	b.Captures, b.ArchiveFiles = nil, nil
+	b.Captures, b.ArchiveFiles, b.ArchiveLost = nil, nil, w.isLost
+	if w.isLost {
+		clear(known)
+	}
 	for i, e := range entries {
 		earlier, found := known[e.capture.URL]
 		isSame := found && (e.notModified || earlier.Digest == e.capture.Digest && earlier.Code == e.capture.Code && earlier.Location == e.capture.Location)
-		switch isPage := i >= len(others); {
+		isPage := i >= len(others)
+		if isSame && isPage && !earlier.IsPage {
+			earlier.IsPage = true
+			known[earlier.URL], b.Captures = earlier, append(b.Captures, earlier)
+		}
+		switch {
 		case isSame && isPage && w.options.Refresh && e.kind != warc.Metadata:
 			if e, err = w.revisit(e, earlier); err != nil {
 				return w.explain(err)
 			}
-		case isSame, found && e.isTrouble, e.notModified:
+		case isSame, found && e.isTrouble, e.notModified, earlier.IsPage && !isPage:
 			continue
 		}
 		capture, err := w.append(ctx, e)
@@ -191,6 +217,7 @@ func (w *Writer) appendBatch(ctx context.Context, b *store.Batch, others []*Entr
 			return err
 		}
 		if capture.URL != "" {
+			capture.IsPage = isPage && e.kind != warc.Metadata
 			known[capture.URL], b.Captures = capture, append(b.Captures, capture)
 		}
 	}

@@ -65,7 +65,7 @@ func (a *app) warnAll(notes []string) {
 
 // openArchiveOf opens the archive of a crawl that is to be exported.
 func (a *app) openArchiveOf(ctx context.Context, db store.Reader, database string) (*archive.Archive, error) {
-	kept, err := archive.OfCrawl(ctx, db, ".", filepath.Dir(database))
+	kept, err := archive.OfCrawl(ctx, db, filepath.Dir(database), ".")
 	if errors.Is(err, archive.ErrNone) {
 		name := shellWord(engine.Display(database))
 		return nil, fmt.Errorf("%s holds the graph and not the pages; to keep those too, run 'wend crawl --db %s --warc site.warc.gz'", name, name)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/report"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/text/prose"
@@ -68,6 +69,8 @@ DB is a SQLite file or a postgres:// URL. Without --format, the name given to -o
 				return errors.New("--base is for --format sitemap only")
 			case sameFile(f.output, args[0]):
 				return fmt.Errorf("-o %s would replace the database", f.output)
+			case archive.IsName(f.output) && exportFormatOf(f.output) != f.format:
+				return fmt.Errorf("-o %s is named as an archive, which --format %s does not write", f.output, f.format)
 			}
 			return a.readCrawl(cmd.Context(), args[0], func(db store.Reader) error {
 				if export := ofPages[f.format]; export != nil {

@@ -122,6 +122,11 @@ func (a *app) runGet(ctx context.Context, f *getFlags, args []string) error {
 			return err
 		}
 		defer g.archive.Close()
+		for _, job := range jobs {
+			if slices.ContainsFunc(g.archive.Paths(), func(path string) bool { return sameFile(path, job.file) }) {
+				return fmt.Errorf("-o %s would replace the archive", job.file)
+			}
+		}
 		a.warnAll(g.archive.Damage())
 		f.retries, forRendering.Fetcher = 0, g.archive
 	}

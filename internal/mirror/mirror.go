@@ -11,7 +11,6 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 
@@ -21,9 +20,7 @@ import (
 	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/format/jsimport"
-	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy"
-	"github.com/wend/wend/internal/settings"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
@@ -48,6 +45,7 @@ type page struct {
 	url        weburl.URL
 	mediaType  string
 	redirect   string
+	fragment   string // that its redirect names
 	isRendered bool
 	hash       uint64 // of its body, or 0
 	twin       *page  // the copy that stands for it, or nil
@@ -97,83 +95,6 @@ func Write(ctx context.Context, root *os.Root, db store.Reader, a *archive.Archi
 	return Result{Files: len(copied), Flaws: m.flaws}, err
 }
 
-// choose returns the pages to copy, by URL, and those of them that the starts lead to.
-func (m *mirror) choose(ctx context.Context) (copied, starts []*page, err error) {
-	chosen := map[*page]bool{}
-	for row, err := range m.db.Pages(ctx) {
-		if err != nil {
-			return nil, nil, err
-		}
-		u, err := weburl.Parse(row.URL)
-		if err != nil || row.State == store.Skipped || row.State == store.Pending && row.MediaType == "" {
-			continue
-		}
-		p := &page{id: row.ID, url: u, mediaType: row.MediaType, hash: row.Hash, redirect: row.Redirect, isRendered: row.Traits&store.Rendered != 0}
-		m.byURL[row.URL], m.byID[row.ID] = p, p
-		// A page that failed on a refresh keeps its type, and is copied as it was before.
-		isGone := row.State == store.Redirect || row.Cause == store.Missing && row.Traits&store.Followed == 0 || row.State != store.OK && row.MediaType == ""
-		onlyChecked := format.Is(row.MediaType, format.WebPage) && row.Traits&store.Followed == 0
-		if !isGone && !onlyChecked && !u.HasFragment() && m.archive.HoldsBody(u) {
-			chosen[p], copied = true, append(copied, p)
-		}
-	}
-	stored, err := storedStarts(ctx, m.db)
-	for _, u := range stored {
-		for _, url := range []string{u.String(), u.String() + frontName} { // a folder starts at its index
-			if p := m.landing(m.byURL[url]); chosen[p] {
-				starts = append(starts, p)
-			}
-		}
-	}
-	return copied, starts, err
-}
-
-// withoutTwins leaves one copy of a folder's page that is also served as its index.html.
-func withoutTwins(pages []*page, front *page) []*page {
-	type key struct {
-		url  string
-		hash uint64
-	}
-	first := map[key]*page{}
-	for _, p := range append([]*page{front}, pages...) {
-		k := key{strings.TrimSuffix(p.url.String(), frontName), p.hash}
-		if p.hash == 0 || !strings.HasSuffix(k.url, "/") {
-			continue
-		}
-		if first[k] == nil {
-			first[k] = p
-		} else if first[k] != p {
-			p.twin = first[k]
-		}
-	}
-	return slices.DeleteFunc(pages, func(p *page) bool { return p.twin != nil })
-}
-
-func storedStarts(ctx context.Context, db store.Reader) (starts []weburl.URL, err error) {
-	info, err := db.Info(ctx)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := settings.Parse(info.Plan.Settings)
-	for _, start := range stored.Starts {
-		if u, err := weburl.Parse(start); err == nil {
-			starts = append(starts, graph.Identity(u))
-		}
-	}
-	return starts, err
-}
-
-// landing returns where a page's redirects end. The page may be nil.
-func (m *mirror) landing(p *page) *page {
-	if p == nil {
-		return nil
-	}
-	return graph.End(p, func(p *page) (*page, bool) {
-		next := m.byURL[p.redirect]
-		return next, next != nil
-	})
-}
-
 func (m *mirror) noteFlaw(p *page, why string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -189,7 +110,7 @@ func (m *mirror) copy(ctx context.Context, p *page) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(err, out.Close()) }()
-	resp, err := m.archive.Send(ctx, fetch.Request{URL: p.url, Uncompressed: true})
+	resp, err := m.archive.Body(ctx, fetch.Request{URL: p.url, Uncompressed: !isRewritten(p.mediaType)})
 	if err != nil {
 		m.noteFlaw(p, policy.ErrorReason(err))
 		return ctx.Err()
@@ -255,7 +176,7 @@ func (m *mirror) convert(ctx context.Context, p *page, content []byte, resp *fet
 		}
 	}
 	if format.Is(p.mediaType, format.WebPage) || p.mediaType == format.SVG {
-		edits = append(edits, tagEdits(content, path.Base(p.name))...)
+		edits = append(edits, tagEditsInAnyEncoding(content, path.Base(p.name))...)
 	}
 	return splice(content, edits), d.err
 }

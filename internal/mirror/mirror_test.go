@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/weburl"
 )
@@ -77,6 +79,16 @@ func TestTagEdits(t *testing.T) {
 	for page, want := range tagCases {
 		if got := string(splice([]byte(page), tagEdits([]byte(page), "a b.html"))); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", page, got, want)
+		}
+	}
+}
+
+func TestTagEditsInUTF16(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		enc := unicode.UTF16(order, unicode.UseBOM)
+		page, _ := enc.NewEncoder().Bytes([]byte("\u3c3c<base href=/ crossorigin>"))
+		if got, _ := enc.NewDecoder().Bytes(splice(page, tagEditsInAnyEncoding(page, "a"))); string(got) != "\u3c3c<base href=a>" {
+			t.Errorf("got %q", got)
 		}
 	}
 }

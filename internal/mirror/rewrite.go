@@ -15,6 +15,7 @@ import (
 	"github.com/wend/wend/fetch"
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/prose"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
@@ -49,12 +50,18 @@ func splice(content []byte, edits []edit) []byte {
 }
 
 func (d *document) linkEdits() (edits []edit) {
+	missed := 0
 	for _, l := range d.Links {
 		if ref, changed := d.localRef(l); changed {
 			if spelled, ok := d.Spell(l, ref); ok {
 				edits = append(edits, edit{int(l.Start), int(l.End), spelled})
+			} else {
+				missed++
 			}
 		}
+	}
+	if missed > 0 {
+		d.noteFlaw(d.page, prose.Count(missed, "link")+" could not be rewritten")
 	}
 	return edits
 }
@@ -67,7 +74,7 @@ func (d *document) localRef(l links.Link) (ref string, changed bool) {
 	if err != nil || staysHere || l.NoFetch && l.Kind == links.Embed || u.Scheme() == "data" || !fetch.Retrievable(u) {
 		return l.Ref, false
 	}
-	target := d.targetOf(l, u)
+	target, forced := d.landing(d.targetOf(l, u))
 	if target != nil {
 		target = cmp.Or(target.twin, target)
 	}
@@ -78,7 +85,9 @@ func (d *document) localRef(l links.Link) (ref string, changed bool) {
 		return u.WithoutPassword().String(), true
 	}
 	ref = relativeRef(d.page.name, target.name)
-	if _, fragment, has := strings.Cut(l.Ref, "#"); has {
+	if _, fragment, has := strings.Cut(l.Ref, "#"); forced != "" {
+		ref += "#" + forced
+	} else if has {
 		ref += "#" + fragment
 	}
 	return ref, weburl.Unescape(strings.TrimPrefix(l.Ref, "./")) != weburl.Unescape(ref) || !isPlain(l.Ref)
@@ -90,14 +99,14 @@ func isPlain(ref string) bool {
 	return !strings.Contains(at, "%2f") && !strings.Contains(at, "%23")
 }
 
-// targetOf returns the page that a link leads to in the end, or nil. The crawl's own
+// targetOf returns the page that a link leads to, or nil. The crawl's own
 // rules may have made another URL of it, as they do with a session id.
 func (d *document) targetOf(l links.Link, u weburl.URL) *page {
 	target := d.byURL[graph.Identity(u).String()]
 	if target == nil && l.Line > 0 && (graph.IsLocal(u) || u.Host() == d.page.url.Host()) {
 		target = d.byID[d.storedTargets()[position{int(l.Line), int(l.Column)}]]
 	}
-	return d.landing(target)
+	return target
 }
 
 func (d *document) storedTargets() map[position]store.ID {
@@ -105,7 +114,7 @@ func (d *document) storedTargets() map[position]store.ID {
 		return d.stored
 	}
 	d.stored = map[position]store.ID{}
-	if d.page.isRendered { // its links are those of another document
+	if d.page.isRendered || d.page.id == 0 { // the crawl has the links of another document, or none
 		return d.stored
 	}
 	d.mu.Lock()
@@ -136,6 +145,29 @@ var (
 	// attribute matches one with the space before it, by the rules of HTML's tokenizer.
 	attribute = regexp.MustCompile(`^[\s/]*([^\s/>][^\s/>=]*)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?`)
 )
+
+// tagEditsInAnyEncoding is tagEdits for UTF-16 too. All others spell tags in ASCII.
+func tagEditsInAnyEncoding(content []byte, name string) []edit {
+	low := slices.IndexFunc([]string{"\xff\xfe", "\xfe\xff"}, func(mark string) bool { return bytes.HasPrefix(content, []byte(mark)) })
+	if low < 0 {
+		return tagEdits(content, name)
+	}
+	narrow := make([]byte, len(content)/2)
+	for i := range narrow {
+		narrow[i] = content[2*i+low]
+		if content[2*i+1-low] != 0 {
+			narrow[i] = '?'
+		}
+	}
+	edits := tagEdits(narrow, name)
+	for i, e := range edits {
+		edits[i] = edit{2 * e.start, 2 * e.end, make([]byte, 2*len(e.with))}
+		for k, c := range e.with {
+			edits[i].with[2*k+low] = c
+		}
+	}
+	return edits
+}
 
 // tagEdits removes the attributes that keep a browser from loading a file on disk, and
 // points a base element at the page itself, which has the given name.

@@ -23,6 +23,8 @@ type Capture struct {
 	Digest           string // of the payload
 	File             string // an ArchiveFile's ID
 	Position, Length int64
+	// IsPage says that it is a page's own response, and not one that a browser asked for.
+	IsPage bool
 }
 
 // CaptureKey is the key under which a URL's capture is stored, since an index

@@ -214,6 +214,9 @@ type Batch struct {
 	// ArchiveFiles have been synced up to their lengths, and hold the Captures.
 	ArchiveFiles []ArchiveFile
 	Captures     []Capture
+	// ArchiveLost forgets all earlier files and captures first. Only a crawl that one
+	// worker has to itself can know that, so PostgreSQL takes no notice of it.
+	ArchiveLost bool
 	// Stalled says that all that is queued waits for hosts that may never be back.
 	Stalled bool
 }

@@ -25,12 +25,12 @@ func (c *commit) recordArchive(ctx context.Context, b *store.Batch) error {
 		return &store.StaleError{IDs: stale}
 	}
 	text := func(field func(store.Capture) string) []string { return column(b.Captures, field) }
-	return c.db.exec(ctx, `INSERT INTO wend_archive_records SELECT DISTINCT ON (key) key, url, target, record_id, date, code, location, digest, file_id, position, length
+	return c.db.exec(ctx, `INSERT INTO wend_archive_records SELECT DISTINCT ON (key) key, url, target, record_id, date, code, location, digest, file_id, position, length, is_page
 		FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::text[], $6::bigint[], $7::text[], $8::text[], $9::text[],
-			$10::bigint[], $11::bigint[])
-			WITH ORDINALITY c (key, url, target, record_id, date, code, location, digest, file_id, position, length, n) ORDER BY key, n DESC
-		ON CONFLICT (key) DO UPDATE SET (url, target, record_id, date, code, location, digest, file_id, position, length) = (excluded.url, excluded.target,
-			excluded.record_id, excluded.date, excluded.code, excluded.location, excluded.digest, excluded.file_id, excluded.position, excluded.length)`,
+			$10::bigint[], $11::bigint[], $12::boolean[])
+			WITH ORDINALITY c (key, url, target, record_id, date, code, location, digest, file_id, position, length, is_page, n) ORDER BY key, n DESC
+		ON CONFLICT (key) DO UPDATE SET (url, target, record_id, date, code, location, digest, file_id, position, length, is_page) = (excluded.url, excluded.target,
+			excluded.record_id, excluded.date, excluded.code, excluded.location, excluded.digest, excluded.file_id, excluded.position, excluded.length, excluded.is_page)`,
 		column(b.Captures, func(c store.Capture) int64 { return store.CaptureKey(c.URL) }),
 		text(func(c store.Capture) string { return store.Text(c.URL) }),
 		text(func(c store.Capture) string { return store.Text(c.Target) }),
@@ -41,7 +41,8 @@ func (c *commit) recordArchive(ctx context.Context, b *store.Batch) error {
 		text(func(c store.Capture) string { return c.Digest }),
 		text(func(c store.Capture) string { return c.File }),
 		column(b.Captures, func(c store.Capture) int64 { return c.Position }),
-		column(b.Captures, func(c store.Capture) int64 { return c.Length }))
+		column(b.Captures, func(c store.Capture) int64 { return c.Length }),
+		column(b.Captures, func(c store.Capture) bool { return c.IsPage }))
 }
 
 func (c *commit) staleResults(results []store.Result) (stale []store.ID) {
@@ -68,7 +69,7 @@ func (db *DB) ArchiveFiles(ctx context.Context) ([]store.ArchiveFile, error) {
 // Captures implements store.Writer.
 func (db *DB) Captures(ctx context.Context, urls []string) (map[string]store.Capture, error) {
 	captures := map[string]store.Capture{}
-	const query = "SELECT url, target, record_id, date, code, location, digest, file_id, position, length FROM wend_archive_records WHERE key = ANY($1)"
+	const query = "SELECT url, target, record_id, date, code, location, digest, file_id, position, length, is_page FROM wend_archive_records WHERE key = ANY($1)"
 	for c, err := range rows(ctx, db, pgx.RowToStructByPos[store.Capture], query, column(urls, store.CaptureKey)) {
 		if err != nil {
 			return nil, err

@@ -34,7 +34,8 @@ CREATE TABLE wend_archive_files (id text PRIMARY KEY, path text NOT NULL, length
 -- The newest capture of each URL, by store.CaptureKey.
 CREATE TABLE wend_archive_records (
     key bigint PRIMARY KEY, url text NOT NULL, target text NOT NULL, record_id text NOT NULL, date text NOT NULL,
-    code integer NOT NULL, location text NOT NULL, digest text NOT NULL, file_id text NOT NULL, position bigint NOT NULL, length bigint NOT NULL
+    code integer NOT NULL, location text NOT NULL, digest text NOT NULL, file_id text NOT NULL, position bigint NOT NULL, length bigint NOT NULL,
+    is_page boolean NOT NULL
 );
 
 CREATE VIEW captures AS

@@ -3,11 +3,17 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"errors"
 
 	"github.com/wend/wend/internal/store"
 )
 
 func (db *DB) recordArchive(b *store.Batch) error {
+	if b.ArchiveLost {
+		if err := errors.Join(db.exec("DELETE FROM archive_files"), db.exec("DELETE FROM archive_records")); err != nil {
+			return err
+		}
+	}
 	for _, f := range b.ArchiveFiles {
 		err := db.exec("INSERT INTO archive_files VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET path = ?2, length = ?3", f.ID, f.Path, f.Length)
 		if err != nil {
@@ -15,8 +21,8 @@ func (db *DB) recordArchive(b *store.Batch) error {
 		}
 	}
 	for _, c := range b.Captures {
-		err := db.exec("REPLACE INTO archive_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-			store.CaptureKey(c.URL), c.URL, c.Target, c.RecordID, c.Date, c.Code, c.Location, c.Digest, c.File, c.Position, c.Length)
+		err := db.exec("REPLACE INTO archive_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+			store.CaptureKey(c.URL), c.URL, c.Target, c.RecordID, c.Date, c.Code, c.Location, c.Digest, c.File, c.Position, c.Length, c.IsPage)
 		if err != nil {
 			return err
 		}
@@ -40,8 +46,8 @@ func (db *DB) Captures(_ context.Context, urls []string) (map[string]store.Captu
 	captures := map[string]store.Capture{}
 	for _, url := range urls {
 		c := store.Capture{URL: url}
-		found, err := db.row("SELECT target, record_id, date, code, location, digest, file_id, position, length FROM archive_records WHERE key = ? AND url = ?",
-			[]any{store.CaptureKey(url), url}, &c.Target, &c.RecordID, &c.Date, &c.Code, &c.Location, &c.Digest, &c.File, &c.Position, &c.Length)
+		found, err := db.row("SELECT target, record_id, date, code, location, digest, file_id, position, length, is_page FROM archive_records WHERE key = ? AND url = ?",
+			[]any{store.CaptureKey(url), url}, &c.Target, &c.RecordID, &c.Date, &c.Code, &c.Location, &c.Digest, &c.File, &c.Position, &c.Length, &c.IsPage)
 		if err != nil {
 			return nil, err
 		}

@@ -31,7 +31,8 @@ CREATE TABLE archive_files (id TEXT NOT NULL UNIQUE, path TEXT NOT NULL, length 
 -- The newest capture of each URL, by store.CaptureKey.
 CREATE TABLE archive_records (
     key INTEGER PRIMARY KEY, url TEXT NOT NULL, target TEXT NOT NULL, record_id TEXT NOT NULL, date TEXT NOT NULL,
-    code INTEGER NOT NULL, location TEXT NOT NULL, digest TEXT NOT NULL, file_id TEXT NOT NULL, position INTEGER NOT NULL, length INTEGER NOT NULL
+    code INTEGER NOT NULL, location TEXT NOT NULL, digest TEXT NOT NULL, file_id TEXT NOT NULL, position INTEGER NOT NULL, length INTEGER NOT NULL,
+    is_page INTEGER NOT NULL
 );
 
 CREATE VIEW captures AS
