@@ -90,23 +90,29 @@ func TestAnArchiveSurvivesAHundredKills(t *testing.T) {
 	})
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(3, 4))
 	database, args := filepath.Join(dir, "site.db"), []string{start, "--warc", filepath.Join(dir, "site.warc.gz"), "--warc-size", "300KB"}
-	for kills := range 100 {
+	for runs, kills := 0, 0; kills < 100; runs++ {
+		if runs == 1000 {
+			t.Fatalf("only %d kills came in time", kills)
+		}
 		// The limit leaves work for every kill, and has each run end in a commit for one to hit.
-		countdown.Store(1 + random.Int64N(11))
-		worker := startWorker(t, "a", database, append(args, "--max-pages", fmt.Sprint(11*(kills+1)))...)
+		countdown.Store(1 + random.Int64N(4))
+		worker := startWorker(t, "a", database, append(args, "--max-pages", fmt.Sprint(4*(runs+1)))...)
 		wait := time.Second
-		if kills%10 == 0 { // while it starts, or mends the last kill's work
+		if runs%10 == 0 { // while it starts, or mends the last kill's work
 			wait = time.Duration(random.IntN(80)) * time.Millisecond
 		}
 		select {
 		case <-due:
-			time.Sleep(time.Duration(random.IntN(15_000)) * time.Microsecond)
+			// On a quick machine, the more runs end first, the sooner the kills come.
+			time.Sleep(time.Duration(random.IntN(10_000/(1+(runs-kills)/20))) * time.Microsecond)
 		case <-time.After(wait):
 		}
 		_ = worker.Process.Kill() // it may just have ended
 		_ = worker.Wait()
-		if worker.ProcessState.ExitCode() > 0 {
+		if status := worker.ProcessState.ExitCode(); status > 0 {
 			t.Fatalf("after %d kills: %s", kills, worker.Stderr)
+		} else if status < 0 {
+			kills++
 		}
 		countdown.Store(-1)
 		select {
