@@ -138,7 +138,7 @@ func (r *Recording) Entry(ctx context.Context, page *store.Page) (*Entry, error)
 	} else {
 		more.Add(fieldCode, strconv.Itoa(resp.Code))
 		more.Add(fieldSize, strconv.FormatInt(resp.Size, 10))
-		more.Add(warc.ContentType, cmp.Or(contentType(resp), format.Binary))
+		more.Add(warc.ContentType, cmp.Or(format.Join(resp.MediaType, resp.Charset), format.Binary))
 		if resp.MediaType == "" {
 			more.Add(fieldUntyped, "true")
 		}

@@ -77,7 +77,7 @@ func (w *Writer) Record(ctx context.Context, send func(context.Context) (*fetch.
 func impliedExchange(resp *fetch.Response) *tap.Exchange {
 	codes := map[fetch.Status]int{fetch.OK: 200, fetch.Redirect: 302, fetch.NotModified: 304, fetch.Denied: 403, fetch.NotFound: 404, fetch.Busy: 429, fetch.Failed: 500}
 	x := &tap.Exchange{Head: http1.Head{Code: cmp.Or(resp.Code, codes[resp.Status], http.StatusBadRequest)}}
-	header := http.Header{"Content-Type": {contentType(resp)}}
+	header := http.Header{"Content-Type": {format.Join(resp.MediaType, resp.Charset)}}
 	maps.Copy(header, resp.Header)
 	if resp.Status == fetch.Redirect {
 		header.Set("Location", resp.Location.WithoutPassword().String())
@@ -90,13 +90,6 @@ func impliedExchange(resp *fetch.Response) *tap.Exchange {
 		}
 	}
 	return x
-}
-
-func contentType(resp *fetch.Response) string {
-	if resp.Charset == "" {
-		return resp.MediaType
-	}
-	return resp.MediaType + "; charset=" + resp.Charset
 }
 
 // recordedBody is the side of a Recording that the response is read through.

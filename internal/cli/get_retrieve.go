@@ -21,6 +21,7 @@ import (
 
 	"github.com/wend/wend/fetch"
 	"github.com/wend/wend/internal/archive"
+	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/text/safetext"
 	"github.com/wend/wend/weburl"
 )
@@ -133,10 +134,7 @@ func (g *getter) open(ctx context.Context, req fetch.Request) (*fetch.Response, 
 func responseHead(resp *fetch.Response) string {
 	header := resp.Header
 	if header == nil {
-		header = http.Header{"Content-Type": {resp.MediaType}, "Last-Modified": {resp.LastModified}}
-		if resp.Charset != "" {
-			header.Set("Content-Type", resp.MediaType+"; charset="+resp.Charset)
-		}
+		header = http.Header{"Content-Type": {format.Join(resp.MediaType, resp.Charset)}, "Last-Modified": {resp.LastModified}}
 		if resp.Status == fetch.OK && resp.Size >= 0 {
 			header.Set("Content-Length", strconv.FormatInt(resp.Size, 10))
 		}

@@ -112,7 +112,7 @@ func (in linksInput) format() (string, error) {
 	case mediaType == "":
 		return "", fmt.Errorf("%s is not a format that wend reads links from", in.mediaType)
 	case in.charset != "":
-		return mediaType + "; charset=" + in.charset, nil
+		return format.Join(mediaType, in.charset), nil
 	}
 	return mediaType, nil
 }

@@ -72,3 +72,11 @@ func contentTypeParts(text string) iter.Seq2[byte, string] {
 		yield(separator, text[start:])
 	}
 }
+
+// Join reverses Split. The charset may be empty.
+func Join(mediaType, charset string) string {
+	if charset == "" {
+		return mediaType
+	}
+	return mediaType + "; charset=" + charset
+}

@@ -156,11 +156,7 @@ func isRewritten(mediaType string) bool {
 }
 
 func (m *mirror) convert(ctx context.Context, p *page, content []byte, resp *fetch.Response) ([]byte, error) {
-	contentType := p.mediaType
-	if resp.Charset != "" {
-		contentType += "; charset=" + resp.Charset
-	}
-	doc, _ := links.Parse(content, p.url, contentType) // it holds what came before an error, and nothing of a script
+	doc, _ := links.Parse(content, p.url, format.Join(p.mediaType, resp.Charset)) // it holds what came before an error, and nothing of a script
 	doc.Base = cmp.Or(doc.Base, p.url)
 	d := &document{mirror: m, ctx: ctx, page: p, Document: doc}
 	if becomesPage(p.mediaType) {

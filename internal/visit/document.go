@@ -97,7 +97,7 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 		content = content[:bytes.LastIndexAny(content[:min(maxBody, mediumBody)], ">\n")+1]
 	}
 	from := policy.Source{URL: v.URL, Built: format.Is(readAs, format.Built)}
-	err := w.rules.Local.Read(&w.document, content, v.URL.WithoutFragment(), w.baseOf(v, resp, from.Built), contentType(readAs, resp.Charset))
+	err := w.rules.Local.Read(&w.document, content, v.URL.WithoutFragment(), w.baseOf(v, resp, from.Built), format.Join(readAs, resp.Charset))
 	if w.rules.Requisites {
 		addImports(&w.document, content, readAs)
 	}
@@ -192,13 +192,6 @@ func (w *visitor) record(v *Visit, resp *fetch.Response, from *policy.Source, do
 	if page.Fingerprint != 0 && !graph.IsLocal(v.URL) { // a file has changed if any of its bytes has
 		page.Digest = digest(page.Fingerprint, result.Targets)
 	}
-}
-
-func contentType(mediaType, charset string) string {
-	if charset == "" {
-		return mediaType
-	}
-	return mediaType + "; charset=" + charset
 }
 
 // baseOf returns the URL that a page's links are relative to. Where its identity

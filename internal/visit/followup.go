@@ -98,7 +98,7 @@ func (w *visitor) ask(ctx context.Context, v *Visit, f followUp) (*reply, error)
 	if err != nil {
 		return nil, err
 	}
-	_ = w.document.Parse(w.body.bytes, f.url, contentType(resp.MediaType, resp.Charset)) // reading HTML never fails
+	_ = w.document.Parse(w.body.bytes, f.url, format.Join(resp.MediaType, resp.Charset)) // reading HTML never fails
 	return &reply{resp, &w.document}, nil
 }
 

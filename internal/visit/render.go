@@ -46,7 +46,7 @@ func (w *visitor) mayRender(v *Visit, readAs string) bool {
 func (w *visitor) render(v *Visit, resp *fetch.Response, readAs string) (page *shown, traits store.Traits, err error) {
 	ctx, g := w.lease, w.newGateway(v)
 	at := g.place.inBrowser(graph.WithRoute(w.baseOf(v, resp, true), graph.RouteOf(v.URL)))
-	static, _ := links.Parse(w.body.bytes, at, contentType(readAs, resp.Charset)) // reading HTML never fails
+	static, _ := links.Parse(w.body.bytes, at, format.Join(readAs, resp.Charset)) // reading HTML never fails
 	set := scriptSet(w.body.bytes, static.Base)
 	if set != 0 {
 		traits = store.Scripted
@@ -67,7 +67,7 @@ func (w *visitor) render(v *Visit, resp *fetch.Response, readAs string) (page *s
 		}
 	}
 	s := &session{gateway: g, static: static, set: set, isApp: isApp, document: forBrowser(resp, w.body.bytes)}
-	s.document.Header.Set("Content-Type", contentType(readAs, resp.Charset))
+	s.document.Header.Set("Content-Type", format.Join(readAs, resp.Charset))
 	page, err = s.show(ctx, at, s.document, true)
 	if err == nil {
 		page, err = s.judgeRoute(ctx, page)
@@ -132,7 +132,7 @@ var withheldHeaders = []string{
 func forBrowser(resp *fetch.Response, body []byte) rendering.Response {
 	r := rendering.Response{Code: resp.Code, Header: resp.Header.Clone(), Body: body}
 	if r.Header == nil {
-		r.Header = http.Header{"Content-Type": {contentType(resp.MediaType, resp.Charset)}}
+		r.Header = http.Header{"Content-Type": {format.Join(resp.MediaType, resp.Charset)}}
 	}
 	for _, name := range withheldHeaders {
 		r.Header.Del(name)
