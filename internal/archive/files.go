@@ -57,31 +57,6 @@ func laterParts(first string) (paths []string) {
 	return paths
 }
 
-// An identity is what a file's first record says. It is zero unless that is a warcinfo.
-type identity struct {
-	file, archive string
-	length        int64
-}
-
-func identify(path string) (id identity) {
-	f, err := os.Open(path)
-	if err != nil {
-		return id
-	}
-	defer f.Close()
-	var r warc.Reader
-	r.Reset(f)
-	header, _, err := r.Next()
-	if err != nil || header.Get(warc.Type) != warc.Info {
-		return id
-	}
-	content, _ := io.ReadAll(io.LimitReader(&r, maxMetadata)) // Finish meets the error again
-	if r.Finish() != nil {
-		return id
-	}
-	return identity{header.Get(warc.RecordID), warc.ParseFields(string(content)).Get(fieldPartOf), r.Offset()}
-}
-
 func (w *Writer) lock(path string) (unlock func(), err error) {
 	if !w.options.Shared { // the database's lock is enough
 		return func() {}, nil

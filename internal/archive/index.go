@@ -23,8 +23,8 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
-// An Archive answers requests from WARC files. It is safe for concurrent use, and
-// holds about 200 bytes of memory for each URL.
+// An Archive answers requests from WARC files. It is safe for concurrent use. Its
+// index is in memory, and the bodies stay on disk.
 type Archive struct {
 	sources    []*source
 	paths      []string
@@ -142,12 +142,13 @@ type revisit struct {
 }
 
 func (x *indexer) add(ctx context.Context, s *source) error {
-	if isSolid(ctx, s) {
+	id := identifySource(s)
+	if id.isSolid {
 		if err := x.unpackSolid(ctx, s); err != nil {
 			return err
 		}
 	}
-	x.sources, s.isOwn = append(x.sources, s), isOwn(s)
+	x.sources, s.isOwn = append(x.sources, s), id.isOwn
 	err := scan(ctx, s, x.note)
 	_, isDisk := errors.AsType[*fs.PathError](err)
 	switch {
@@ -161,25 +162,6 @@ func (x *indexer) add(ctx context.Context, s *source) error {
 		x.damage = append(x.damage, fmt.Sprintf("%s is damaged at byte %s of %s (%v), and was read that far", s.name, prose.Number(int(s.whole)), prose.Number(int(s.Size())), err))
 	}
 	return nil
-}
-
-func isOwn(s *source) bool {
-	c := cursorAt(place{source: s})
-	defer c.close()
-	r, err := c.next()
-	if err != nil || r.kind != warc.Info {
-		return false
-	}
-	content, _ := io.ReadAll(io.LimitReader(c.payload, maxMetadata)) // scanning meets the error again
-	return warc.ParseFields(string(content)).Get("software") == "wend"
-}
-
-// isSolid looks at the first record.
-func isSolid(ctx context.Context, s *source) bool {
-	c := cursorAt(place{source: s})
-	defer c.close()
-	_, err := c.next()
-	return ctx.Err() == nil && err == nil && errors.Is(c.records.Finish(), warc.ErrSolid)
 }
 
 func (x *indexer) note(r *record) {
