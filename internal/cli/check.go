@@ -43,8 +43,8 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check INPUT...",
 		Short: "Find broken links in sites, folders and files",
 		Long: `Check finds broken links and missing anchors, and names the places that hold them.
-An INPUT is a URL, whose site is crawled, a folder, a file, or - for standard input.
-Links to other hosts are tried once and not followed.
+An INPUT is a URL, whose site is crawled, a folder, a file, a WARC or WACZ archive, or -
+for standard input. Links to other hosts are tried once and not followed.
 
 It passes over what a .wendignore file matches, and in a folder what git ignores.
 

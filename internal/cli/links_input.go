@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wend/wend/fetch"
+	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/visit"
 	"github.com/wend/wend/links"
@@ -107,14 +108,14 @@ func (l *lister) render(ctx context.Context, arg string, in *linksInput) (mediaT
 func (in linksInput) format() (string, error) {
 	mediaType := visit.FormatOfInput(in.url, in.mediaType, in.body[:min(len(in.body), 1024)])
 	switch {
+	case archive.IsName(in.url.Path()):
+		return "", errors.New("it is an archive of many pages; read one with 'wend get --from', or all with 'wend crawl'")
 	case mediaType == "" && in.mediaType == "":
 		return "", errors.New("binary data is not a format that wend reads links from; save it as CSV or plain text")
 	case mediaType == "":
 		return "", fmt.Errorf("%s is not a format that wend reads links from", in.mediaType)
-	case in.charset != "":
-		return format.Join(mediaType, in.charset), nil
 	}
-	return mediaType, nil
+	return format.Join(mediaType, in.charset), nil
 }
 
 // mediaTypeNamed reads an extension or a media type, and returns "" if it is unknown.
