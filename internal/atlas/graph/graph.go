@@ -10,6 +10,15 @@ type Graph struct {
 	Pages  []Page
 	Links  Links
 	Faults []Fault // by page, then URL
+	// Weights has a positive number for each link, at its [Links.Index], or is nil.
+	Weights []float32
+
+	// File is the name of the file that holds the graph, or "" for a crawl. Such a
+	// graph's pages are nodes: a URL is any name, a title is a label, all are "ok",
+	// and none has a depth or is a start.
+	File string
+	// Undirected means that the file says so. Each link is then held both ways.
+	Undirected bool
 
 	Crawled time.Time // when the crawl last made progress
 	Pending int       // URLs that the crawl has yet to try, which are left out

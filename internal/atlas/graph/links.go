@@ -44,6 +44,13 @@ func (l Links) Has(from, to int) bool {
 	return found
 }
 
+// Index returns the number of a link that exists, among all links in order.
+func (l Links) Index(from, to int) int {
+	targets := l.Of(from)
+	at, _ := slices.BinarySearch(targets, int32(to))
+	return l.ends[from] - len(targets) + at
+}
+
 // Reverse returns each page's sources.
 func (l Links) Reverse() Links {
 	r := Links{make([]int, l.Pages()), make([]int32, l.Count())}
