@@ -30,7 +30,7 @@ var ErrEmpty = errors.New("the crawl has no pages to map")
 type Map struct {
 	*graph.Graph
 	Title string
-	Root  string // the folder that holds all working pages; empty if they are on several hosts
+	Root  string // the folder that holds all working pages; empty if they are on several hosts, or are no URLs
 
 	// These have an item for each page.
 	Points   []plane.Point
@@ -63,7 +63,7 @@ func New(ctx context.Context, g *graph.Graph, options Options) (*Map, error) {
 	if len(g.Pages) == 0 {
 		return nil, ErrEmpty
 	}
-	l, err := layout.Place(ctx, g.Links, layout.Options{From: options.From, Progress: options.Progress})
+	l, err := layout.Place(ctx, g.Links, layout.Options{Weights: g.Weights, Plain: g.File != "", From: options.From, Progress: options.Progress})
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func New(ctx context.Context, g *graph.Graph, options Options) (*Map, error) {
 	if !options.NoDistricts {
 		parts = districts().Members()
 	}
-	m := &Map{Graph: g, Root: naming.Root(g.Pages), Points: l.Points, RegionOf: regions.Of, LinksIn: make([]int32, len(g.Pages))}
+	m := &Map{Graph: g, Points: l.Points, RegionOf: regions.Of, LinksIn: make([]int32, len(g.Pages))}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func New(ctx context.Context, g *graph.Graph, options Options) (*Map, error) {
 		m.LinksIn[page] = int32(len(in.Of(page)))
 	}
 	namer := naming.New(g, in)
-	m.Title, m.Labels = namer.Site, namer.Labels
+	m.Title, m.Root, m.Labels = namer.Site, namer.Root, namer.Labels
 	members := regions.Members()
 	names := namer.Regions(members)
 	m.Regions = m.areas(members, names)

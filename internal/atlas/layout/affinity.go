@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"math"
 	"slices"
 
 	"github.com/wend/wend/internal/atlas/graph"
@@ -22,9 +23,9 @@ const (
 // counts for less the more links its ends have, so that navigation bars fade
 // without cutting the site in pieces. Each page then shares a fixed total
 // among its strongest partners.
-func affinities(out graph.Links) (affinity graph.Weighted, unlinked []int32) {
+func affinities(out graph.Links, options Options) (affinity graph.Weighted, unlinked []int32) {
 	n := out.Pages()
-	w := newWeigher(out)
+	w := newWeigher(out, options)
 	chosen := make([][]graph.Edge, n)
 	parallel.Chunks(n, 512, func(from, to int) {
 		var edges []graph.Edge
@@ -57,30 +58,40 @@ func affinities(out graph.Links) (affinity graph.Weighted, unlinked []int32) {
 type weigher struct {
 	out, in            graph.Links
 	asSource, asTarget []float32
+	given              []float32 // the links' own weights, or nil
+	plain              bool
 }
 
-func newWeigher(out graph.Links) *weigher {
+func newWeigher(out graph.Links, options Options) *weigher {
 	n := out.Pages()
-	w := &weigher{out, out.Reverse(), make([]float32, n), make([]float32, n)}
-	fade := func(links []int32) float32 { return 1 / plane.Sqrt(plane.Sqrt(float32(max(1, len(links))))) }
+	w := &weigher{out, out.Reverse(), make([]float32, n), make([]float32, n), options.Weights, options.Plain}
+	fade := func(links int) float32 { return 1 / plane.Sqrt(plane.Sqrt(float32(max(1, links)))) }
 	for page := range n {
-		w.asSource[page], w.asTarget[page] = fade(out.Of(page)), fade(w.in.Of(page))
-		if len(out.Of(page)) == 0 {
+		targets, sources := len(out.Of(page)), len(w.in.Of(page))
+		if w.plain {
+			// Many files list an undirected edge once, in either direction.
+			targets, sources = targets+sources, targets+sources
+		}
+		w.asSource[page], w.asTarget[page] = fade(targets), fade(sources)
+		if w.isDeadEnd(page) {
 			w.asTarget[page] *= deadEndLinkWeight
 		}
 	}
 	return w
 }
 
+func (w *weigher) isDeadEnd(page int) bool { return !w.plain && len(w.out.Of(page)) == 0 }
+
 // appendPartners appends an edge for each page that links to or from a page.
 func (w *weigher) appendPartners(edges []graph.Edge, page int) []graph.Edge {
+	top := w.topWeight(page)
 	for other, direction := range graph.Partners(w.out.Of(page), w.in.Of(page)) {
 		e := graph.Edge{To: other}
 		if direction&graph.Out != 0 {
-			e.Weight += w.asSource[page] * w.asTarget[other]
+			e.Weight += w.asSource[page] * w.asTarget[other] * w.share(page, int(other), top)
 		}
 		if direction&graph.In != 0 {
-			e.Weight += w.asSource[other] * w.asTarget[page]
+			e.Weight += w.asSource[other] * w.asTarget[page] * w.share(int(other), page, top)
 		}
 		if direction == graph.Both {
 			e.Weight *= mutualWeight
@@ -88,6 +99,35 @@ func (w *weigher) appendPartners(edges []graph.Edge, page int) []graph.Edge {
 		edges = append(edges, e)
 	}
 	return edges
+}
+
+// topWeight returns the greatest given weight among a page's links in and out.
+func (w *weigher) topWeight(page int) (top float32) {
+	if w.given == nil {
+		return 0
+	}
+	for _, target := range w.out.Of(page) {
+		top = max(top, w.given[w.out.Index(page, int(target))])
+	}
+	for _, source := range w.in.Of(page) {
+		top = max(top, w.given[w.out.Index(int(source), page)])
+	}
+	return top
+}
+
+// share says how much a link's given weight counts beside a page's top weight. It
+// falls with the logarithm of their ratio, since weights may span many orders of
+// magnitude: a half counts 0.45, a tenth 0.17 and a thousandth 0.045.
+func (w *weigher) share(from, to int, top float32) float32 {
+	if w.given == nil {
+		return 1
+	}
+	weight := w.given[w.out.Index(from, to)]
+	if weight == top {
+		return 1
+	}
+	fall := float32(1 + math.Log(min(float64(top)/float64(weight), math.MaxFloat32)))
+	return 1 / (fall * plane.Sqrt(fall))
 }
 
 // choose returns a copy of the heaviest edges, scaled to the page's total.
@@ -100,7 +140,7 @@ func (w *weigher) choose(page int, edges []graph.Edge) []graph.Edge {
 		sum += e.Weight
 	}
 	total := float32(0.5) // the other half of a page's affinity comes from its partners' choices
-	if len(w.out.Of(page)) == 0 {
+	if w.isDeadEnd(page) {
 		total *= deadEndTotalWeight
 	}
 	edges = slices.Clone(edges)

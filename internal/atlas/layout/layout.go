@@ -14,6 +14,10 @@ import (
 
 // Options adjusts a layout. The zero value is ready to use.
 type Options struct {
+	// Weights has a positive number for each link, as [graph.Graph] does, or is nil.
+	Weights []float32
+	// Plain means that the graph is no site, so that a dead end is a node like any other.
+	Plain bool
 	// From holds earlier positions, by page, which the layout stays close to.
 	From map[int32]plane.Point
 	// Progress, if set, is told the share of the work that is done.
@@ -37,7 +41,7 @@ func Place(ctx context.Context, links graph.Links, options Options) (*Layout, er
 		report = func(float64) {}
 	}
 	l := new(Layout)
-	l.Affinity, l.Unlinked = affinities(links)
+	l.Affinity, l.Unlinked = affinities(links, options)
 	var err error
 	if len(options.From) > 0 {
 		l.Points, err = revise(ctx, l.Affinity, options.From, report)

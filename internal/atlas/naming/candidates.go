@@ -115,7 +115,7 @@ func (n *Namer) hubCandidates(pages []int32, total float32) (found []candidate) 
 	}
 	matches := bestMatches(hits, total, func(hub int32) float32 { return n.reach[hub] })
 	for _, m := range matches {
-		if n.pages[m.key].Title == "" && len(n.out.Of(int(m.key))) == 0 {
+		if n.pages[m.key].Title == "" && n.isDeadEnd(m.key) {
 			continue // a download
 		}
 		c := candidate{text: n.subject(m.key), hit: m.hit, size: m.size, confidence: 1,
@@ -123,10 +123,10 @@ func (n *Namer) hubCandidates(pages []int32, total float32) (found []candidate) 
 		if _, inside := slices.BinarySearch(pages, m.key); !inside {
 			c.confidence *= 0.85
 		}
-		if float32(n.pages[m.key].Depth) > depth-0.25 { // A hub is nearer to the start than its pages
+		if !n.fromFile && float32(n.pages[m.key].Depth) > depth-0.25 { // A hub is nearer to the start than its pages
 			c.confidence *= 0.9
 		}
-		if len(n.out.Of(int(m.key))) == 0 || n.countSimilarHubs(m, matches, total) >= 4 {
+		if n.isDeadEnd(m.key) || n.countSimilarHubs(m, matches, total) >= 4 {
 			c.confidence *= 0.5
 		}
 		found = append(found, c)
@@ -148,7 +148,7 @@ func (n *Namer) countSimilarHubs(m match[int32], others []match[int32], total fl
 // wordsOf returns the distinct words, and pairs of them, in a page's label that
 // could name a subject.
 func (n *Namer) wordsOf(page int32) []string {
-	if n.pages[page].Title == "" || strings.HasSuffix(n.Labels[page], "…") {
+	if n.hasURLs && n.pages[page].Title == "" || strings.HasSuffix(n.Labels[page], "…") {
 		return nil
 	}
 	words := strings.FieldsFunc(n.Labels[page], func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) })

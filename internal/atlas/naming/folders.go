@@ -64,10 +64,13 @@ func (n *Namer) span(folder string) (from, to int32) {
 }
 
 func (n *Namer) folderCandidates(pages []int32, total float32) (found []candidate) {
+	if !n.hasURLs {
+		return nil
+	}
 	hits, direct := map[string]float32{}, map[string]float32{}
 	for _, page := range pages {
 		for folder := range folders(n.pages[page].URL) {
-			if len(folder) > len(n.root) {
+			if len(folder) > len(n.Root) {
 				hits[folder] += n.weight(page)
 			}
 		}
@@ -112,7 +115,7 @@ func (n *Namer) folderCandidates(pages []int32, total float32) (found []candidat
 func (n *Namer) folderTail(folder string) string {
 	name := Tail(folder)
 	// "v2", "2019" or a name that other folders have means little without its parent.
-	if parent := folderOf(folder[:len(folder)-1]); len(parent) > max(len(n.root), len(origin(folder))+1) &&
+	if parent := folderOf(folder[:len(folder)-1]); len(parent) > max(len(n.Root), len(origin(folder))+1) &&
 		(len(name) <= 2 || n.isBranch[folder] && n.branchesCalled[name] > 1 || !strings.ContainsFunc(name, unicode.IsLetter)) {
 		name = Tail(parent) + "/" + name
 	}

@@ -123,14 +123,13 @@ func plain(s string) string {
 	}, s)), " ")
 }
 
-// fullLabels returns a name for each page: its stripped title, or the end
-// of its URL if the title is missing or says nothing about the page.
-func fullLabels(pages []graph.Page, titles []string) []string {
+// titlesToLabels replaces each page's title with a name: the stripped title, or the
+// end of its URL if the title is missing or says nothing about the page.
+func titlesToLabels(pages []graph.Page, titles []string) {
 	uses := make(map[string]int32, len(titles))
 	for _, title := range titles {
 		uses[title]++
 	}
-	result := make([]string, len(pages))
 	for i, title := range titles {
 		generic := uses[title] > 2 && int(uses[title])*3 > len(pages) && !pages[i].Start
 		if generic || strings.HasPrefix(title, "Index of /") || title == "<no title>" {
@@ -140,9 +139,8 @@ func fullLabels(pages []graph.Page, titles []string) []string {
 		if title == "" {
 			title = Tail(pages[i].URL)
 		}
-		result[i] = title
+		titles[i] = title
 	}
-	return result
 }
 
 // stripTitle drops a title's number, and the explanation after its name.

@@ -67,6 +67,7 @@ func wrap(s string, most int) []string {
 // A Namer names the parts of one site. It is safe for concurrent use.
 type Namer struct {
 	Site   string   // the name of the whole
+	Root   string   // the folder that holds all working pages, or ""
 	Labels []string // a short name for each page
 
 	sites       map[string]string // the names of hosts, by origin, where they are known
@@ -74,7 +75,8 @@ type Namer struct {
 	boilerplate boilerplate
 	pages       []graph.Page
 	out, in     graph.Links
-	root        string             // the folder that holds all pages
+	fromFile    bool               // dead ends are ordinary nodes, and nothing has a depth
+	hasURLs     bool               // false if the pages' URLs are just names
 	before      []float64          // the weight of all pages before each
 	reach       []float32          // the weight of each page's partners
 	words       map[string]float32 // the weight of the pages with each word in their label
@@ -87,18 +89,27 @@ type Namer struct {
 
 // New indexes a graph of one or more pages. The argument in is g.Links reversed.
 func New(g *graph.Graph, in graph.Links) *Namer {
-	n := &Namer{pages: g.Pages, out: g.Links, in: in, root: Root(g.Pages),
+	n := &Namer{pages: g.Pages, out: g.Links, in: in, fromFile: g.File != "", hasURLs: hasURLs(g),
 		words: map[string]float32{}, directlyIn: map[string]float32{}, foldersCalled: map[string]int{},
 		isBranch: map[string]bool{}, branchesCalled: map[string]int{}}
-	var titles []string
-	titles, n.sites = stripSiteNames(g.Pages)
-	n.fullLabels = fullLabels(g.Pages, titles)
-	n.Labels = titles // The slice is reused, since the titles are no longer needed.
+	if n.hasURLs {
+		n.Root = Root(g.Pages)
+		n.fullLabels, n.sites = stripSiteNames(g.Pages)
+		titlesToLabels(g.Pages, n.fullLabels)
+	} else {
+		n.fullLabels = nodeLabels(g.Pages)
+	}
+	n.Labels = make([]string, len(g.Pages))
 	for page, label := range n.fullLabels {
 		n.Labels[page] = shorten(label, longestLabel)
 	}
 	n.Site = n.nameSite()
-	n.boilerplate = findBoilerplate(n.Site, n.Labels)
+	if n.hasURLs {
+		n.boilerplate = findBoilerplate(n.Site, n.Labels)
+	}
+	if n.fromFile {
+		n.Site = fileTitle(g.File)
+	}
 
 	n.before = make([]float64, len(g.Pages)+1)
 	n.reach = make([]float32, len(g.Pages))
@@ -110,7 +121,7 @@ func New(g *graph.Graph, in graph.Links) *Namer {
 		}
 		folder := folderOf(g.Pages[page].URL)
 		n.directlyIn[folder] += n.weight(page)
-		n.isBranch[folder] = n.isBranch[folder] || len(g.Links.Of(int(page))) > 0
+		n.isBranch[folder] = n.isBranch[folder] || !n.isDeadEnd(page)
 	}
 	for folder := range n.directlyIn {
 		n.foldersCalled[Tail(folder)]++
@@ -153,11 +164,13 @@ func (n *Namer) subject(page int32) string {
 
 // weight is how much a page says about its group. Downloads and missing pages say little.
 func (n *Namer) weight(page int32) float32 {
-	if len(n.out.Of(int(page))) == 0 {
+	if n.isDeadEnd(page) {
 		return 0.1
 	}
 	return 1
 }
+
+func (n *Namer) isDeadEnd(page int32) bool { return !n.fromFile && len(n.out.Of(int(page))) == 0 }
 
 // Regions gives each group of pages a name of its own.
 func (n *Namer) Regions(groups [][]int32) []Name {
@@ -165,6 +178,9 @@ func (n *Namer) Regions(groups [][]int32) []Name {
 	for g, pages := range groups {
 		if len(pages) > 1 && !slices.ContainsFunc(pages, n.isLinked) {
 			names[g] = Name{Main: "Unlinked pages"}
+			if n.fromFile {
+				names[g].Main = "Unlinked nodes"
+			}
 			continue
 		}
 		if names[g].Main != "" {
