@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -20,7 +19,6 @@ import (
 	"github.com/wend/wend/internal/atlas/plane"
 	"github.com/wend/wend/internal/atlas/region"
 	"github.com/wend/wend/internal/atlas/terrain"
-	"github.com/wend/wend/internal/text/prose"
 )
 
 // ErrEmpty means that a graph has nothing to draw.
@@ -131,18 +129,6 @@ func densestCentre(points []plane.Point) plane.Point {
 // Terrain makes the map's land. The only error is the context's.
 func (m *Map) Terrain(ctx context.Context) (*terrain.Terrain, error) {
 	return terrain.New(ctx, terrain.Site{Points: m.Points, Region: m.RegionOf, LinksIn: m.LinksIn})
-}
-
-// Summary says what the map shows, and of when.
-func (m *Map) Summary() string {
-	s := fmt.Sprintf("%s and %s in %s", prose.Count(len(m.Pages), "page"), prose.Count(m.Links.Count(), "link"), prose.Count(len(m.Regions), "region"))
-	if m.Pending > 0 {
-		s += ", with " + prose.Count(m.Pending, "URL") + " not yet tried"
-	}
-	if !m.Crawled.IsZero() {
-		s += m.Crawled.UTC().Format(", on 2 January 2006")
-	}
-	return s + "."
 }
 
 // Ranked returns the pages by importance: the starts, then the most linked to,

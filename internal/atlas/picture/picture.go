@@ -2,6 +2,7 @@
 package picture
 
 import (
+	"fmt"
 	"image"
 	"image/color"
 	"net/netip"
@@ -119,7 +120,7 @@ func (s *sheet) drawLayers(c canvas, layers []terrain.Layer) {
 func (s *sheet) drawFooter(c canvas) {
 	top := s.window.Max.Y
 	room := s.window.Size().X
-	for k, line := range []string{s.Summary(), "Each dot is a page, near the pages that it is linked with.", "The higher the ground, the more links lead there."} {
+	for k, line := range []string{s.Summary(), fmt.Sprintf("Each dot is a %s, near the %[1]ss that it is linked with.", s.Noun()), "The higher the ground, the more links lead there."} {
 		t := s.fonts.set(line, italic, 13, faintInk)
 		t.at = plane.Point{X: s.window.Max.X - t.width, Y: top + 31 + 17*float32(k)}
 		room = min(room, t.at.X-s.window.Min.X-margin)

@@ -1,0 +1,31 @@
+package atlas
+
+import (
+	"fmt"
+
+	"github.com/wend/wend/internal/text/prose"
+)
+
+// Noun is what the map's places are called: "page", or "node" in a graph from a file.
+func (m *Map) Noun() string {
+	if m.File != "" {
+		return "node"
+	}
+	return "page"
+}
+
+// Summary says what the map shows, and of when.
+func (m *Map) Summary() string {
+	links := m.Links.Count()
+	if m.Undirected {
+		links /= 2 // each is held both ways
+	}
+	s := fmt.Sprintf("%s and %s in %s", prose.Count(len(m.Pages), m.Noun()), prose.Count(links, "link"), prose.Count(len(m.Regions), "region"))
+	if m.Pending > 0 {
+		s += ", with " + prose.Count(m.Pending, "URL") + " not yet tried"
+	}
+	if !m.Crawled.IsZero() {
+		s += m.Crawled.UTC().Format(", on 2 January 2006")
+	}
+	return s + "."
+}
