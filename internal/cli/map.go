@@ -27,10 +27,11 @@ import (
 // A mapJob is one run of the map command.
 type mapJob struct {
 	*app
-	crawl   crawlFlags
-	outputs []string
-	from    string
-	open    bool
+	crawl     crawlFlags
+	outputs   []string
+	from      string
+	graphFile string
+	open      bool
 
 	status *statusLine
 }
@@ -38,30 +39,32 @@ type mapJob struct {
 func (a *app) mapCommand() *cobra.Command {
 	job := &mapJob{app: a}
 	cmd := &cobra.Command{
-		Use:   "map DB | START...",
-		Short: "Draw a site as a map",
+		Use:   "map DB | START... | --graph FILE",
+		Short: "Draw a site or a graph as a map",
 		Long: `Draw a crawl as land: pages that link to each other are neighbours, groups of
 them are named regions, and the ground is high where many links lead.
 
-Given a START, map crawls first, as 'wend crawl' does. The name given to -o
-decides what is written:
+Given a START, map crawls first, as 'wend crawl' does. With --graph, it draws an
+edge list, GraphML or GEXF instead. The name given to -o decides what is written:
 
   .html   a page to explore, with search, routes and overlays; it works offline
   .png    a poster
   .svg    the poster as a drawing, for any size
   .csv    each page's position and region
 
-Without -o, it writes a page that is named after the database.`,
+Without -o, it writes a page that is named after the database or the graph.`,
 		Example: `  wend map https://example.org/ --open
   wend map ./public -o poster.png
   wend map example.org.db -o map.html -o layout.csv
-  wend map example.org --refresh --from layout.csv`,
+  wend map example.org --refresh --from layout.csv
+  go mod graph | wend map --graph - -o modules.png`,
 		RunE: job.run,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&job.outputs, "output", "o", nil, "write this .html, .png, .svg or .csv `FILE`; may be repeated")
 	flags.BoolVar(&job.open, "open", false, "open the map when it is done")
 	flags.StringVar(&job.from, "from", "", "keep the geography of the earlier map in this .csv `FILE`")
+	flags.StringVar(&job.graphFile, "graph", "", "map the edge list, GraphML or GEXF in this `FILE` (- for standard input)")
 	flags.BoolVar(&job.crawl.refresh, "refresh", false, "revisit a stored crawl first")
 	job.crawl.register(cmd)
 	return cmd
@@ -76,18 +79,14 @@ func (j *mapJob) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	began := time.Now()
-	database, err := j.findCrawl(cmd, args)
-	if err != nil {
-		return err
-	}
-	if err := j.nameOutput(database); err != nil {
-		return err
+	makeMap := j.mapCrawl
+	if j.mapsGraph(cmd, args) {
+		makeMap = j.mapGraph
 	}
 
 	j.status = newStatusLine(j.stderr)
 	defer j.status.clear()
-	m, err := j.makeMap(cmd.Context(), database, began, earlier)
+	m, err := makeMap(cmd, args, earlier)
 	if err == nil {
 		err = j.writeOutputs(cmd.Context(), m)
 	}
@@ -95,7 +94,7 @@ func (j *mapJob) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	j.status.clear()
-	fmt.Fprintf(j.stdout, "Mapped %s in %s, into %s.\n", prose.Count(len(m.Pages), "page"), prose.Count(len(m.Regions), "region"),
+	fmt.Fprintf(j.stdout, "Mapped %s in %s, into %s.\n", prose.Count(len(m.Pages), m.Noun()), prose.Count(len(m.Regions), "region"),
 		safetext.Line(english.WordSeries(j.outputs, "and")))
 	if j.open {
 		return openFile(j.outputs[0])
@@ -118,6 +117,19 @@ func (j *mapJob) readEarlier() (atlas.Positions, error) {
 	return positions, nil
 }
 
+// mapCrawl maps a crawl, and names the output if -o does not.
+func (j *mapJob) mapCrawl(cmd *cobra.Command, args []string, earlier atlas.Positions) (*atlas.Map, error) {
+	began := time.Now()
+	database, err := j.findCrawl(cmd, args)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.nameOutput(database); err != nil {
+		return nil, err
+	}
+	return j.makeMap(cmd.Context(), database, began, earlier)
+}
+
 // findCrawl returns the database to draw, after crawling if that is asked for.
 func (j *mapJob) findCrawl(cmd *cobra.Command, args []string) (database string, err error) {
 	if slices.ContainsFunc(args, isDatabase) && !typed(cmd.Flags(), "db") {
@@ -128,7 +140,7 @@ func (j *mapJob) findCrawl(cmd *cobra.Command, args []string) (database string, 
 		return "", errors.New("name a database, or a URL or folder to crawl (see 'wend map --help')")
 	case len(args) > 0 && !slices.ContainsFunc(args, isDatabase):
 		if i := slices.IndexFunc(args, isUnknownFile); i >= 0 {
-			return "", fmt.Errorf("cannot map %s: it is neither a crawl nor in a format that wend reads links from", args[i])
+			return "", fmt.Errorf("cannot map %s: it is neither a crawl nor in a format that wend reads links from; for a graph, use --graph", args[i])
 		}
 		return j.crawlInto(cmd, &j.crawl, args)
 	case len(args) > 1 || len(args) == 1 && j.crawl.database != "":
@@ -170,10 +182,7 @@ func (j *mapJob) makeMap(ctx context.Context, database string, began time.Time, 
 		if g.Crawled.Before(began.Truncate(time.Millisecond)) {
 			j.warnf("the crawl in %s is from %s; --refresh renews it", engine.Display(database), humanize.RelTime(g.Crawled, time.Now().Add(time.Second), "ago", "ahead"))
 		}
-		options := atlas.Options{From: earlier.Match(g), Progress: func(done float64) {
-			j.status.show(fmt.Sprintf("Placing %s: %.0f%%", prose.Count(len(g.Pages), "page"), 100*done))
-		}}
-		options.NoDistricts = !slices.ContainsFunc(j.outputs, func(file string) bool { return mapFormat(file) != ".csv" })
+		options := j.mapOptions(g, earlier, "page")
 		if j.from != "" && len(options.From) == 0 && len(g.Pages) > 0 {
 			return fmt.Errorf("%s has none of this crawl's pages, such as %s", j.from, g.Pages[0].URL)
 		}
@@ -184,4 +193,15 @@ func (j *mapJob) makeMap(ctx context.Context, database string, began time.Time, 
 		err = answerNo(err)
 	}
 	return m, err
+}
+
+// mapOptions returns the options for a graph, whose places are called noun.
+func (j *mapJob) mapOptions(g *graph.Graph, earlier atlas.Positions, noun string) atlas.Options {
+	return atlas.Options{
+		From: earlier.Match(g),
+		Progress: func(done float64) {
+			j.status.show(fmt.Sprintf("Placing %s: %.0f%%", prose.Count(len(g.Pages), noun), 100*done))
+		},
+		NoDistricts: !slices.ContainsFunc(j.outputs, func(file string) bool { return mapFormat(file) != ".csv" }),
+	}
 }

@@ -92,14 +92,14 @@ func (j *mapJob) draw(w io.Writer, file string, m *atlas.Map, land *terrain.Terr
 		replaced, err := picture.PNG(w, m, land)
 		j.status.clear()
 		if replaced && err == nil {
-			j.warnf("%s leaves out names in scripts that its fonts lack; .svg and .html show them", file)
+			j.warnf("%s leaves out names in scripts for which this machine has no font; .svg and .html show them", file)
 		}
 		return err
 	}
 	kept, err := page.Write(w, m, land)
 	j.status.clear()
 	if kept < len(m.Pages) && err == nil {
-		j.warnf("%s shows all the land, but holds only the %s most linked of %s", file, prose.Number(kept), prose.Count(len(m.Pages), "page"))
+		j.warnf("%s shows all the land, but holds only the %s most linked of %s", file, prose.Number(kept), prose.Count(len(m.Pages), m.Noun()))
 	}
 	return err
 }
