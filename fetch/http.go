@@ -238,6 +238,7 @@ func newHTTPResponse(u weburl.URL, head http1.Head) (*Response, error) {
 		RetryAfter:   retryAfter(head.Header),
 		Proto:        head.Proto,
 		Header:       head.Header,
+		Certificate:  head.Certificate,
 	}
 	resp.MediaType, resp.Charset = format.Split(strings.Join(head.Header["Content-Type"], ","))
 	if resp.Status != Redirect {

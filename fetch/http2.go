@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"io"
 	"net"
@@ -61,12 +62,13 @@ func resetCode(err error) uint32 {
 // A sharedConn is an HTTP/2 connection, which carries many requests at once.
 // The pool's lock guards users, idleSince and retired.
 type sharedConn struct {
-	way       route
-	conn      net.Conn
-	client    *http.ClientConn
-	users     int
-	idleSince time.Time
-	retired   bool // it takes no requests, and closes with its last user
+	way         route
+	conn        net.Conn
+	certificate *x509.Certificate
+	client      *http.ClientConn
+	users       int
+	idleSince   time.Time
+	retired     bool // it takes no requests, and closes with its last user
 }
 
 // firstRoundTripHTTP2 shares a new connection only after its first response.
@@ -86,7 +88,7 @@ func (c *Client) firstRoundTripHTTP2(ctx context.Context, way route, conn net.Co
 		closeTransport(conn)
 		return http1.Head{}, nil, err
 	}
-	shared := &sharedConn{way: way, conn: conn, client: client, users: 1, retired: true}
+	shared := &sharedConn{way: way, conn: conn, certificate: way.certificateOn(conn), client: client, users: 1, retired: true}
 	head, body, err := c.roundTripHTTP2(ctx, shared, req)
 	if err == nil {
 		c.pool.share(shared)
@@ -125,7 +127,7 @@ func (c *Client) roundTripHTTP2(ctx context.Context, shared *sharedConn, req htt
 		return http1.Head{}, nil, err
 	}
 	body.stream = resp.Body
-	return http1.Head{Proto: "HTTP/2", Code: resp.StatusCode, Header: resp.Header, Length: resp.ContentLength}, body, nil
+	return http1.Head{Proto: "HTTP/2", Code: resp.StatusCode, Header: resp.Header, Length: resp.ContentLength, Certificate: shared.certificate}, body, nil
 }
 
 func newHTTP2Request(ctx context.Context, way route, req httpRequest) *http.Request {

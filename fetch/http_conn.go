@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"io"
 	"net"
 	"net/http"
@@ -45,6 +46,16 @@ func routeTo(u, via weburl.URL) route {
 func (r route) isGateway() bool { return r.hostname == "" }
 
 func (r route) hasDefaultPort() bool { return r.secure && r.port == 443 || !r.secure && r.port == 80 }
+
+// certificateOn returns the certificate of the server, never that of a proxy.
+func (r route) certificateOn(conn net.Conn) *x509.Certificate {
+	if secure, ok := conn.(*tls.Conn); ok && r.secure {
+		if chain := secure.ConnectionState().PeerCertificates; len(chain) > 0 {
+			return chain[0]
+		}
+	}
+	return nil
+}
 
 // roundTrip sends a request, on a pooled connection if there is one. The server
 // may have closed that at any time, so a request that fails on it is repeated
@@ -156,6 +167,7 @@ func (c *Client) roundTripHTTP1(ctx context.Context, way route, conn net.Conn, r
 		body.release(false)
 		return head, nil, err
 	}
+	head.Certificate = way.certificateOn(conn)
 	if x.reader.Finished() {
 		body.release(x.reader.Reusable())
 		return head, http.NoBody, nil

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"crypto/x509"
 	"io"
 	"net/http"
 	"strconv"
@@ -29,6 +30,8 @@ type Response struct {
 
 	Proto  string      // such as "HTTP/1.1" or "HTTP/2"; HTTP only
 	Header http.Header // as received; HTTP only
+	// Certificate is the server's own, for HTTPS only. Responses share it, so it must not be changed.
+	Certificate *x509.Certificate
 
 	// Body is never nil, and has no content coding. A transfer that is cut
 	// short ends in an [*Error]. Closing it before its end is cheap. It is for

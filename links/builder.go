@@ -62,6 +62,7 @@ type builder struct {
 	places  []placeRun
 
 	language, canonical    span
+	translations           []translation
 	noIndex, passwordField bool
 	mainText               []byte
 
@@ -230,6 +231,9 @@ func (b *builder) finish(d *Document) {
 	for i, s := range b.anchors {
 		d.Anchors[i] = get(s)
 	}
+	for _, t := range b.translations {
+		d.Translations = append(d.Translations, Translation{get(t.language), get(t.ref)})
+	}
 	for i := 1; i < len(b.links); i++ {
 		if b.links[i].offset < b.links[i-1].offset {
 			slices.SortStableFunc(b.links, func(x, y pendingLink) int { return cmp.Compare(x.offset, y.offset) })
@@ -275,6 +279,10 @@ func (d *Document) repairStrings() {
 	repair(&d.Title)
 	repair(&d.Language)
 	repair(&d.Canonical)
+	for i := range d.Translations {
+		repair(&d.Translations[i].Language)
+		repair(&d.Translations[i].Ref)
+	}
 	for i := range d.Anchors {
 		repair(&d.Anchors[i])
 	}

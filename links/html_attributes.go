@@ -151,6 +151,11 @@ func (r *htmlReader) languageAttribute(a attribute) {
 	}
 }
 
+// maxTranslations is far above the number of languages and regions that a site has.
+const maxTranslations = 1000
+
+type translation struct{ language, ref span }
+
 func (r *htmlReader) linkElement() {
 	rel := r.value(attrRel)
 	kind := Meta
@@ -164,8 +169,12 @@ func (r *htmlReader) linkElement() {
 	l.noFollow = hasToken(rel, "nofollow")
 	l.rel = r.storeRel()
 	// One in the body may have been written by a visitor.
-	if r.page != nil && !r.page.inBody && r.canonical.empty() && l != &r.discard && hasToken(rel, "canonical") {
+	inHead := r.page != nil && !r.page.inBody && l != &r.discard
+	if inHead && r.canonical.empty() && hasToken(rel, "canonical") {
 		r.canonical = l.ref
+	}
+	if inHead && len(trimSpace(r.value(attrHreflang))) > 0 && hasToken(rel, "alternate") && len(r.translations) < maxTranslations {
+		r.translations = append(r.translations, translation{r.storeEscapedText(r.value(attrHreflang), true, maxLanguage), l.ref})
 	}
 	// A pingback or webmention endpoint takes only POST, like a ping.
 	l.noFetch = !loaded && hasToken(rel, "preconnect", "dns-prefetch", "pingback", "webmention")

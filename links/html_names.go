@@ -59,6 +59,7 @@ const (
 	attrData
 	attrFormaction
 	attrHref
+	attrHreflang
 	attrHTTPEquiv
 	attrID
 	attrImageSrcset
@@ -79,7 +80,7 @@ const (
 	attrType
 	attrXlinkHref
 	attrXMLLang
-	attributeLimit = 32 // the bits of tag.present
+	attributeLimit // at most the bits of tag.present
 )
 
 // outlineAttributes are the bits of tag.present that never lead to a link or an anchor.
@@ -166,6 +167,7 @@ var attributeNames = newNameTable(byName(map[attribute][]string{
 	attrData:           {"data"},
 	attrFormaction:     {"formaction"},
 	attrHref:           {"href"},
+	attrHreflang:       {"hreflang"},
 	attrHTTPEquiv:      {"http-equiv"},
 	attrID:             {"id"},
 	attrImageSrcset:    {"imagesrcset"},

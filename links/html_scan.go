@@ -14,7 +14,7 @@ type tag struct {
 	tagType
 	selfClosing bool
 	name        span
-	present     uint32 // a bit per attribute
+	present     uint64 // a bit per attribute
 	values      [attributeLimit]span
 }
 

@@ -91,6 +91,12 @@ type Link struct {
 	Rel string
 }
 
+// A Translation is a version of a page for a language, which may be the page itself.
+type Translation struct {
+	Language string // as it is written, such as "de-CH" or "x-default"
+	Ref      string
+}
+
 // A Document is what was found in one body. The zero value is empty and ready
 // for [Document.Parse]. It must not be parsed into concurrently.
 //
@@ -125,6 +131,8 @@ type Document struct {
 	Language string
 	// Canonical is the Ref of the first canonical link before the body.
 	Canonical string
+	// Translations are the first thousand alternate links with an hreflang before the body.
+	Translations []Translation
 	// NoIndex reports a robots meta element that says noindex or none.
 	NoIndex bool
 	// PasswordField reports a password input within the main text.

@@ -2,6 +2,8 @@ package store
 
 import (
 	"encoding/binary"
+	"iter"
+	"strings"
 	"time"
 )
 
@@ -9,11 +11,41 @@ import (
 type Facts struct {
 	Canonical    string // the URL that it names as its own, as a Page's URL; or ""
 	Language     string
+	Translations Translations
 	ResponseTime time.Duration // until the head of the answer came; kept to the microsecond
+	// CertificateEnd is when the server's certificate runs out, in Unix seconds, or 0.
+	CertificateEnd int64
 	// Fingerprint is a hash of the title and the main text, less clocks and tokens.
 	// Digest covers where the main text's links lead, too. Both are 0 unless the
 	// page is HTML.
 	Fingerprint, Digest uint64
+}
+
+// A Translation is what a link with an hreflang names.
+type Translation struct{ Language, URL string }
+
+// Translations has a line for each: the language, a tab and the URL.
+type Translations string
+
+// PackTranslations returns the stored form. Neither part may hold a tab or a line feed.
+func PackTranslations(list []Translation) Translations {
+	var packed strings.Builder
+	for _, t := range list {
+		packed.WriteString(t.Language + "\t" + t.URL + "\n")
+	}
+	return Translations(Text(packed.String()))
+}
+
+// All yields the translations in the page's order.
+func (packed Translations) All() iter.Seq[Translation] {
+	return func(yield func(Translation) bool) {
+		for line := range strings.Lines(string(packed)) {
+			language, url, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+			if !yield(Translation{language, url}) {
+				return
+			}
+		}
+	}
 }
 
 // A Class says whether a URL is a real page, or what kind of machinery. The

@@ -245,7 +245,7 @@ type Result struct {
 	Page Page
 	// KeepContent keeps what an earlier fetch stored: MediaType, Size, Title,
 	// Hash, ETag, LastModified, Traits, links, anchors, evidence, and all Facts
-	// but ResponseTime.
+	// but ResponseTime and CertificateEnd.
 	KeepContent bool
 	// Targets are the page's distinct link targets, in document order. New ones
 	// join the queue in that order, at Page.TargetDepth.

@@ -34,6 +34,13 @@ func (w *visitor) recordFacts(v *Visit, resp *fetch.Response, doc *links.Documen
 	if doc.Canonical != "" {
 		page.Canonical = w.extractor.urlOf(doc.Canonical)
 	}
+	var translations []store.Translation
+	for _, t := range doc.Translations {
+		if url := w.extractor.urlOf(t.Ref); url != "" {
+			translations = append(translations, store.Translation{Language: t.Language, URL: url})
+		}
+	}
+	page.Translations = store.PackTranslations(translations)
 	if doc.NoIndex {
 		page.Traits |= store.NoIndex
 	}

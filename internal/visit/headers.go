@@ -32,6 +32,9 @@ func (w *visitor) applyHeaders(v *Visit, resp *fetch.Response, doc *links.Docume
 		if head.Canonical != "" {
 			doc.Canonical = cmp.Or(doc.Canonical, absolute(head.Canonical))
 		}
+		for _, t := range head.Translations {
+			doc.Translations = append(doc.Translations, links.Translation{Language: t.Language, Ref: absolute(t.Ref)})
+		}
 	}
 	if tellsRobots(resp.Header, "nofollow") {
 		for i := range doc.Links {
@@ -62,7 +65,8 @@ func headersAsHTML(header http.Header) (page []byte) {
 				parameters[name] = cmp.Or(parameters[name], html.EscapeString(p[2]+p[3]))
 			}
 			if parameters["rel"] != "" && parameters["anchor"] == "" { // with an anchor, it is another resource's link
-				page = fmt.Appendf(page, `<link href="%s" rel="%s" imagesrcset="%s">`, html.EscapeString(link[1]), parameters["rel"], parameters["imagesrcset"])
+				page = fmt.Appendf(page, `<link href="%s" rel="%s" imagesrcset="%s" hreflang="%s">`,
+					html.EscapeString(link[1]), parameters["rel"], parameters["imagesrcset"], parameters["hreflang"])
 			}
 		}
 	}

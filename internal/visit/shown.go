@@ -168,6 +168,12 @@ func (p *shown) addTo(doc *links.Document) {
 	doc.Title, doc.Language, doc.NoIndex, doc.PasswordField = live.Title, live.Language, live.NoIndex, live.PasswordField
 	doc.Text = append(doc.Text[:0], live.Text...)
 	doc.Shell = live.Shell && !slices.ContainsFunc(p.added, func(l links.Link) bool { return l.Kind != links.Embed })
+	doc.Translations = nil
+	for _, t := range live.Translations {
+		if u, err := live.Base.Resolve(t.Ref); err == nil && graph.RouteOf(p.asked) == "" {
+			doc.Translations = append(doc.Translations, links.Translation{Language: t.Language, Ref: p.place.reference(u)})
+		}
+	}
 	// A shell names one canonical for all its routes.
 	if canonical, err := live.Base.Resolve(live.Canonical); err == nil && live.Canonical != "" && live.Canonical != doc.Canonical && graph.RouteOf(p.asked) == "" {
 		doc.Canonical = p.place.reference(canonical)

@@ -77,7 +77,8 @@ type Outcome struct {
 	Answered weburl.URL // what answered, if anything did
 	Answer
 
-	newCookie bool // the answer set one that the host had not set before
+	certificateEnd int64 // as in the page's facts
+	newCookie      bool  // the answer set one that the host had not set before
 }
 
 // An Answer is how a host has taken a request.
@@ -234,6 +235,9 @@ func (w *visitor) sendWith(ctx context.Context, client *fetch.Client, v *Visit, 
 	// A page's request may spell its host in another way; robots.txt may have left it.
 	if err == nil && (v.Purpose == ForPage || req.URL.Host() == v.URL.Host()) {
 		v.Answered = req.URL
+		if resp.Certificate != nil {
+			v.certificateEnd = resp.Certificate.NotAfter.Unix()
+		}
 		v.Busy, v.RetryAfter = resp.Status == fetch.Busy, resp.RetryAfter
 	}
 	return resp, err
@@ -253,7 +257,7 @@ func (v *Visit) conclude(verdict store.Verdict) *store.Page {
 	v.Settle(verdict)
 	v.Result.Page.FetchedAt = time.Now()
 	if !v.Answered.IsZero() {
-		v.Result.Page.ResponseTime = v.Took
+		v.Result.Page.ResponseTime, v.Result.Page.CertificateEnd = v.Took, v.certificateEnd
 	}
 	return &v.Result.Page
 }

@@ -213,18 +213,19 @@ func (c *commit) writeOutcomes(ctx context.Context) error {
 			UPDATE wend_workers SET fetched = fetched + $2, budget = greatest(budget - $2, 0) WHERE id = $1
 		)
 		UPDATE wend_urls u SET queued = false, state = o.state, cause = o.cause, code = o.code, reason = o.reason, response_us = o.response_us,
+			certificate_end = o.certificate_end,
 			fetched_at = coalesce(o.fetched_at, u.fetched_at), seq = coalesce(u.seq, (SELECT last_seq FROM crawl) + nullif(nth, 0)),
 			redirect = CASE WHEN keep THEN '' ELSE o.redirect END,
-			(media_type, size, title, hash, etag, last_modified, traits, link_count, canonical, language, fingerprint, digest) = (
+			(media_type, size, title, hash, etag, last_modified, traits, link_count, canonical, language, fingerprint, digest, translations) = (
 				SELECT u.media_type, u.size, u.title, u.hash, u.etag, u.last_modified, u.traits, u.link_count,
-					u.canonical, u.language, u.fingerprint, u.digest WHERE keep UNION ALL
+					u.canonical, u.language, u.fingerprint, u.digest, u.translations WHERE keep UNION ALL
 				SELECT o.media_type, o.size, o.title, o.hash, o.etag, o.last_modified, o.traits, o.link_count,
-					o.canonical, o.language, o.fingerprint, o.digest WHERE NOT keep)
+					o.canonical, o.language, o.fingerprint, o.digest, o.translations WHERE NOT keep)
 		FROM unnest($4, $5::bigint[], $6::boolean[], $7::bigint[], $8::bigint[], $9::text[], $10::timestamptz[], $11::text[], $12::text[],
 			$13::bigint[], $14::text[], $15::bigint[], $16::text[], $17::text[], $18::bigint[], $19::bigint[], $20::bigint[],
-			$21::text[], $22::text[], $23::bigint[], $24::bigint[], $25::bigint[])
+			$21::text[], $22::text[], $23::bigint[], $24::bigint[], $25::bigint[], $26::text[], $27::bigint[])
 			o (id, nth, keep, state, code, reason, fetched_at, redirect, media_type, size, title, hash, etag, last_modified, traits, link_count,
-				cause, canonical, language, response_us, fingerprint, digest)
+				cause, canonical, language, response_us, fingerprint, digest, translations, certificate_end)
 		WHERE u.id = o.id`,
 		c.db.worker.id, c.firsts, c.queued,
 		number(func(o outcome) int64 { return int64(o.Page.ID) }),
@@ -250,5 +251,7 @@ func (c *commit) writeOutcomes(ctx context.Context) error {
 		text(func(p *store.Page) string { return p.Language }),
 		number(func(o outcome) int64 { return o.Page.ResponseTime.Microseconds() }),
 		number(func(o outcome) int64 { return int64(o.Page.Fingerprint) }),
-		number(func(o outcome) int64 { return int64(o.Page.Digest) }))
+		number(func(o outcome) int64 { return int64(o.Page.Digest) }),
+		text(func(p *store.Page) string { return string(p.Translations) }),
+		number(func(o outcome) int64 { return o.Page.CertificateEnd }))
 }

@@ -14,10 +14,12 @@ ALTER TABLE wend_urls
     ADD fingerprint bigint   NOT NULL DEFAULT 0,
     ADD digest      bigint   NOT NULL DEFAULT 0,
     ADD real_id     bigint   NOT NULL DEFAULT 0,
+    ADD certificate_end bigint NOT NULL DEFAULT 0,
     ADD round       integer  NOT NULL DEFAULT 0, -- of pruning, in which it was admitted
     ADD class       smallint NOT NULL DEFAULT 0,
     ADD canonical   text     NOT NULL DEFAULT '',
-    ADD language    text     NOT NULL DEFAULT '';
+    ADD language    text     NOT NULL DEFAULT '',
+    ADD translations text    NOT NULL DEFAULT '';
 ALTER TABLE wend_previous
     ADD digest bigint   NOT NULL DEFAULT 0,
     ADD class  smallint NOT NULL DEFAULT 0,

@@ -84,9 +84,9 @@ func (db *DB) selectPages() string {
 	const common = `SELECT id, url, spelling, host, state, code, reason, role, depth, coalesce(seq, 0),
 		media_type, size, title, redirect, fetched_at, hash, etag, last_modified, traits, `
 	if db.format == 1 {
-		return common + "0, '', '', 0, 0, 0, 0, 0, 0 FROM wend_urls "
+		return common + "0, '', '', 0, 0, 0, 0, 0, 0, '', 0 FROM wend_urls "
 	}
-	return common + "cause, canonical, language, response_us, fingerprint, digest, class, real_id, round FROM wend_urls "
+	return common + "cause, canonical, language, response_us, fingerprint, digest, class, real_id, round, translations, certificate_end FROM wend_urls "
 }
 
 func (db *DB) scanPage(row pgx.CollectableRow) (p store.Page, err error) {
@@ -94,7 +94,7 @@ func (db *DB) scanPage(row pgx.CollectableRow) (p store.Page, err error) {
 	var hash, responseTime, fingerprint, digest int64
 	err = row.Scan(&p.ID, &p.URL, &p.Spelling, &p.Host, &p.State, &p.Code, &p.Reason, &p.Role, &p.Depth, &p.Seq,
 		&p.MediaType, &p.Size, &p.Title, &p.Redirect, &fetchedAt, &hash, &p.ETag, &p.LastModified, &p.Traits,
-		&p.Cause, &p.Canonical, &p.Language, &responseTime, &fingerprint, &digest, &p.Class, &p.Real, &p.Round)
+		&p.Cause, &p.Canonical, &p.Language, &responseTime, &fingerprint, &digest, &p.Class, &p.Real, &p.Round, (*string)(&p.Translations), &p.CertificateEnd)
 	p.Hash, p.Fingerprint, p.Digest = uint64(hash), uint64(fingerprint), uint64(digest)
 	p.ResponseTime = time.Duration(responseTime) * time.Microsecond
 	if fetchedAt != nil {

@@ -149,21 +149,22 @@ func (db *DB) recordEvidence(id int64, packed []byte) error {
 // recordOutcome updates a queued page's row if it has no seq yet, or if it has
 // one, as first says. Trying both is cheaper than asking.
 func (db *DB) recordOutcome(result *store.Result, first bool) (bool, error) {
-	const outcome = "UPDATE urls SET queued = 0, state = ?, cause = ?, code = ?, reason = ?, fetched_at = coalesce(?, fetched_at), seq = coalesce(seq, ?), response_us = ?"
+	const outcome = "UPDATE urls SET queued = 0, state = ?, cause = ?, code = ?, reason = ?, fetched_at = coalesce(?, fetched_at), seq = coalesce(seq, ?), response_us = ?" +
+		", certificate_end = ?"
 	const content = ", redirect = ?, media_type = ?, size = ?, title = ?, hash = ?, etag = ?, last_modified = ?, traits = ?, link_count = ?" +
-		", canonical = ?, language = ?, fingerprint = ?, digest = ?"
+		", canonical = ?, language = ?, fingerprint = ?, digest = ?, translations = ?"
 	const where = " WHERE id = ? AND queued AND (seq IS NULL) = ?"
 	r, p := db.run, &result.Page
 	var fetchedAt, seq any
 	if !p.FetchedAt.IsZero() {
 		fetchedAt, seq = p.FetchedAt.UnixMilli(), r.lastSeq+1
 	}
-	args := append(r.argBuffer[:0], int64(p.State), int64(p.Cause), p.Code, p.Reason, fetchedAt, seq, p.ResponseTime.Microseconds())
+	args := append(r.argBuffer[:0], int64(p.State), int64(p.Cause), p.Code, p.Reason, fetchedAt, seq, p.ResponseTime.Microseconds(), p.CertificateEnd)
 	statement := outcome + ", redirect = ''" + where
 	if !result.KeepContent {
 		statement = outcome + content + where
 		args = append(args, p.Redirect, p.MediaType, p.Size, p.Title, int64(p.Hash), p.ETag, p.LastModified, int64(p.Traits), result.Links,
-			p.Canonical, p.Language, int64(p.Fingerprint), int64(p.Digest))
+			p.Canonical, p.Language, int64(p.Fingerprint), int64(p.Digest), string(p.Translations))
 	}
 	r.argBuffer = append(args, int64(p.ID), first)
 	n, err := db.change(statement, r.argBuffer...)

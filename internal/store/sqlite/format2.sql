@@ -17,6 +17,8 @@ ALTER TABLE urls ADD digest      INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE urls ADD class       INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE urls ADD real_id     INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE urls ADD round       INTEGER NOT NULL DEFAULT 0; -- of pruning, in which it was admitted
+ALTER TABLE urls ADD translations    TEXT    NOT NULL DEFAULT '';
+ALTER TABLE urls ADD certificate_end INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE previous ADD digest  INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE previous ADD class   INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE previous ADD cause   INTEGER NOT NULL DEFAULT {no cause};

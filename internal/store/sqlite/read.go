@@ -40,13 +40,13 @@ func (db *DB) pages(ctx context.Context, clause string, args ...any) iter.Seq2[s
 	const common = `SELECT id, url, spelling, host, state, code, reason, role, depth, coalesce(seq, 0),
 		media_type, size, title, redirect, coalesce(fetched_at, 0), hash, etag, last_modified, traits, `
 	if db.format > 1 {
-		return each(ctx, db, scanPage, common+"cause, canonical, language, response_us, fingerprint, digest, class, real_id, round FROM urls "+clause, args...)
+		return each(ctx, db, scanPage, common+"cause, canonical, language, response_us, fingerprint, digest, class, real_id, round, translations, certificate_end FROM urls "+clause, args...)
 	}
 	return each(ctx, db, func(rows *sql.Rows) (store.Page, error) {
 		p, err := scanPage(rows)
 		p.UpgradeFormat1()
 		return p, err
-	}, common+"0, '', '', 0, 0, 0, 0, 0, 0 FROM urls "+clause, args...)
+	}, common+"0, '', '', 0, 0, 0, 0, 0, 0, '', 0 FROM urls "+clause, args...)
 }
 
 func scanPage(rows *sql.Rows) (store.Page, error) {
@@ -56,7 +56,7 @@ func scanPage(rows *sql.Rows) (store.Page, error) {
 	var responseTime, fingerprint, digest, class, realID, round int64
 	err := rows.Scan(&id, &p.URL, &p.Spelling, &p.Host, &state, &code, &p.Reason, &role, &depth, &seq,
 		&p.MediaType, &p.Size, &p.Title, &p.Redirect, &fetchedAt, &hash, &p.ETag, &p.LastModified, &traits,
-		&cause, &p.Canonical, &p.Language, &responseTime, &fingerprint, &digest, &class, &realID, &round)
+		&cause, &p.Canonical, &p.Language, &responseTime, &fingerprint, &digest, &class, &realID, &round, (*string)(&p.Translations), &p.CertificateEnd)
 	p.ID, p.State, p.Cause, p.Code, p.Role = store.ID(id), store.State(state), store.Cause(cause), int(code), store.Role(role)
 	p.Depth, p.Seq, p.Hash, p.Traits = int(depth), int(seq), uint64(hash), store.Traits(traits)
 	p.ResponseTime, p.Fingerprint, p.Digest = time.Duration(responseTime)*time.Microsecond, uint64(fingerprint), uint64(digest)

@@ -50,7 +50,7 @@ func testBegin(t *testing.T, name string) {
 func described(p store.Page) store.Page {
 	p.MediaType, p.Size, p.Title, p.Hash = "text/html", 1<<33, "Café ☕", 1<<63+5
 	p.ETag, p.LastModified, p.Traits = `"v1"`, "yesterday", store.Followed|store.HasAnchors|store.Doubtful
-	p.Facts = store.Facts{Canonical: "a/real", Language: "cy", Fingerprint: 1<<63 + 6, Digest: 7}
+	p.Facts = store.Facts{Canonical: "a/real", Language: "cy", Fingerprint: 1<<63 + 6, Digest: 7, Translations: "cy\ta/\nen\ta/en\n"}
 	return p
 }
 
@@ -67,6 +67,7 @@ func testOutcome(t *testing.T, name string) {
 	blocked, moved := w.Fetched("a/listed"), w.Fetched("a/", "a/new")
 	blocked.Page.State, blocked.Page.FetchedAt = store.Blocked, time.Time{}
 	moved.Page = described(moved.Page)
+	moved.Page.CertificateEnd = 1 << 33
 	moved.Page.State, moved.Page.Code, moved.Page.Reason, moved.Page.Redirect = store.Redirect, 301, "301 Moved", "a/new"
 	w.finish(blocked, moved, w.Fetched("a/", "a/twice"))
 	w.visit("a/", "a/late")

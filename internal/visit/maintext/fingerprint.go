@@ -19,16 +19,28 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // such as "in 0.02 seconds", and long random words that hold a digit. Every other
 // number counts, and so does a date that stands alone.
 func Fingerprint(title string, text []byte) uint64 {
+	d := digest{low: 1}
+	d.writeStable(text)
+	return max(d.sum()^titleHash(title), 1)
+}
+
+// WithoutTitle returns the fingerprint that a page would have with an empty title.
+func WithoutTitle(fingerprint uint64, title string) uint64 { return fingerprint ^ titleHash(title) }
+
+// titleHash is 0 for an empty title. The multiplication keeps a title from
+// cancelling a text of the same words.
+func titleHash(title string) uint64 {
+	const oddMultiplier = 0x9e3779b97f4a7c15
 	var d digest
 	d.writeStable(unsafe.Slice(unsafe.StringData(title), len(title))) // it is only read, and a copy would escape
-	d.low, d.high = d.high+1, d.low                                   // marks where the title ends
-	d.writeStable(text)
-	return max(uint64(d.high)<<32|uint64(d.low), 1)
+	return d.sum() * oddMultiplier
 }
 
 // A digest is two checksums with different polynomials. Together they act as one
 // of 64 bits, and processors have instructions for both.
 type digest struct{ low, high uint32 }
+
+func (d *digest) sum() uint64 { return uint64(d.high)<<32 | uint64(d.low) }
 
 func (d *digest) write(s []byte) {
 	d.low = crc32.Update(d.low, castagnoli, s)

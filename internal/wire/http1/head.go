@@ -6,6 +6,7 @@ package http1
 import (
 	"bytes"
 	"cmp"
+	"crypto/x509"
 	"errors"
 	"io"
 	"iter"
@@ -52,6 +53,8 @@ type Head struct {
 	Header http.Header
 	Lines  string // the header as it was sent; see [Fields]
 	Length int64  // the declared length of the body, even in answer to HEAD; -1 if none
+	// Certificate is the server's. The caller, which knows the connection, fills it in.
+	Certificate *x509.Certificate
 }
 
 // A Reader reads one response: ReadHead, then Read. Reset prepares it for the
