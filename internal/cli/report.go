@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wend/wend/internal/audit"
 	"github.com/wend/wend/internal/report"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/store/engine"
@@ -26,7 +27,7 @@ type reportTopic struct {
 	answer func(ctx context.Context, r report.Report, pages []store.Page) (rows int, err error)
 }
 
-func reportTopics() []reportTopic {
+func (a *app) reportTopics() []reportTopic {
 	whole := func(answer func(report.Report, context.Context) (int, error)) func(context.Context, report.Report, []store.Page) (int, error) {
 		return func(ctx context.Context, r report.Report, _ []store.Page) (int, error) { return answer(r, ctx) }
 	}
@@ -34,6 +35,7 @@ func reportTopics() []reportTopic {
 		{"summary", "", "the crawl as a whole (the default)", "",
 			func(ctx context.Context, r report.Report, _ []store.Page) (int, error) { return 1, r.Summary(ctx) }},
 		{"broken", "", "broken URLs, and the pages that link to them", "no URL is broken", whole(report.Report.Broken)},
+		{"audit", "", "titles, duplicates, canonicals, hreflang, mixed content, speed and more", "the audit found nothing", a.reportAudit},
 		{"redirects", "", "chains and loops of redirects", "no URL redirects", whole(report.Report.Redirects)},
 		{"orphans", "", "pages in the folder or sitemap that links do not reach",
 			"no orphans (only a crawl of a folder, or with a sitemap, can show any)", whole(report.Report.Orphans)},
@@ -55,7 +57,7 @@ func reportTopics() []reportTopic {
 func (a *app) reportCommand() *cobra.Command {
 	r := report.Report{Out: a.stdout}
 	var names, help []string
-	for _, t := range reportTopics() {
+	for _, t := range a.reportTopics() {
 		names = append(names, t.name)
 		help = append(help, fmt.Sprintf("  %-14s %s", t.name+" "+t.pages, t.help))
 	}
@@ -67,6 +69,7 @@ func (a *app) reportCommand() *cobra.Command {
 DB is a SQLite file or a postgres:// URL. A page is named by its URL, by its
 path as a file, or relative to the crawl's start.`,
 		Example: `  wend report example.org.db
+  wend report example.org.db audit
   wend report example.org.db inlinks /pricing
   wend report example.org.db path / /docs/install.html
   wend report example.org.db top --limit 100 --json`,
@@ -87,14 +90,14 @@ path as a file, or relative to the crawl's start.`,
 			} else if i < 0 {
 				return fmt.Errorf("unknown topic %q; the topics are %s", args[1], strings.Join(names, ", "))
 			}
-			topic := reportTopics()[i]
+			topic := a.reportTopics()[i]
 			if len(args)-2 != len(strings.Fields(topic.pages)) {
 				return fmt.Errorf("usage: wend report DB %s", strings.TrimSpace(topic.name+" "+topic.pages))
 			}
 			if r.Limit < 0 {
 				return errors.New("--limit must not be negative")
 			}
-			if topic.name == "top" && !cmd.Flags().Changed("limit") {
+			if (topic.name == "top" || topic.name == "audit" && !r.JSON) && !cmd.Flags().Changed("limit") {
 				r.Limit = 20
 			}
 			return a.readCrawl(cmd.Context(), args[0], func(db store.Reader) error {
@@ -104,8 +107,19 @@ path as a file, or relative to the crawl's start.`,
 		},
 	}
 	cmd.Flags().BoolVar(&r.JSON, "json", false, "write JSON Lines")
-	cmd.Flags().IntVarP(&r.Limit, "limit", "n", 0, "write at most `N` rows; 0 is all (default 20 for top, else all)")
+	cmd.Flags().IntVarP(&r.Limit, "limit", "n", 0, "write at most `N` rows; 0 is all (default 20 for top and each cause of audit, else all)")
 	return cmd
+}
+
+func (a *app) reportAudit(ctx context.Context, r report.Report, _ []store.Page) (int, error) {
+	result, err := audit.Run(ctx, r.DB)
+	if err != nil {
+		return 0, err
+	}
+	if result.LacksFacts {
+		a.warnf("an older wend crawled some pages, and kept too little for a whole audit; crawl into a new database")
+	}
+	return r.Audit(result)
 }
 
 func (a *app) answerTopic(ctx context.Context, database string, r report.Report, topic reportTopic, args []string) error {

@@ -1,0 +1,238 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/wend/wend/internal/graph"
+	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/prose"
+)
+
+// The limits past which something is a finding.
+const (
+	slowResponse = time.Second
+	largeHTML    = 1 << 20
+	deepClicks   = 4
+	endingWithin = 30 * 24 * time.Hour
+
+	longestChain = 20 // of canonicals, that is followed to its end
+)
+
+// readLinks finds what the links show: pages that only send their readers on,
+// noindex pages in sitemaps, and mixed content.
+func (a *auditor) readLinks(ctx context.Context, db store.Reader) error {
+	listedIn := map[*page]string{}
+	for edges, err := range db.Edges(ctx) {
+		if err != nil {
+			return err
+		}
+		source := &a.pages[a.byID[edges.Source]]
+		isSecure := source.state == store.OK && source.class == store.RealPage && strings.HasPrefix(source.url, "https:")
+		for _, e := range edges.Targets {
+			isLoaded, sendsOn := isSecure && e.Kinds.Has(store.KindEmbed), e.Kinds.Has(store.KindRedirect)
+			if !isLoaded && !sendsOn && !source.isSitemap {
+				continue
+			}
+			i, found := a.byID[e.Target]
+			if !found {
+				return errors.New("the database is damaged: a link leads to a page that it does not hold")
+			}
+			target := &a.pages[i]
+			source.refreshes = source.refreshes || sendsOn && target != source
+			if isLoaded {
+				a.judgeLoad(source, target)
+			}
+			// Of several sitemaps the first is named, in whichever order they are read.
+			if end := graph.End(target, a.redirected); source.isSitemap && source.state == store.OK && end.traits&store.NoIndex != 0 &&
+				(listedIn[end] == "" || source.url < listedIn[end]) {
+				listedIn[end] = source.url
+			}
+		}
+	}
+	for p, sitemap := range listedIn {
+		a.add(noIndexInSitemap, p, "", "says noindex, and is listed in "+sitemap)
+	}
+	return nil
+}
+
+func (a *auditor) judgeLoad(source, target *page) {
+	for step := range graph.Chain(target, a.redirected) {
+		if !strings.HasPrefix(step.url, "http:") {
+			continue
+		}
+		detail := "loads " + target.url
+		if step != target {
+			detail += ", which redirects to " + step.url
+		}
+		a.add(mixedContent, source, target.url, detail)
+		return
+	}
+}
+
+// judgeAlone finds what needs no other page.
+func (a *auditor) judgeAlone(p *page) {
+	if a.namesAnother(p) {
+		return // its canonical stands for it
+	}
+	if p.title == "" {
+		a.add(missingTitle, p, "", "has no title")
+	}
+	if p.took > slowResponse {
+		a.add(slow, p, "", fmt.Sprintf("took %.1f seconds to begin its answer", p.took.Seconds()))
+	}
+	if p.size > largeHTML {
+		a.add(large, p, "", "has "+humanize.IBytes(uint64(p.size))+" of HTML")
+	}
+	if p.depth > deepClicks && p.depth != store.Unlinked {
+		a.add(deep, p, "", "is "+prose.Count(int(p.depth), "click")+" from the start")
+	}
+}
+
+// namesAnother reports whether a page's canonical is another page. A file's
+// canonical is most often the address at which that same file is published.
+func (s *site) namesAnother(p *page) bool {
+	if p.canonical == "" || s.end(p.canonical) == p {
+		return false
+	}
+	if strings.HasPrefix(p.url, "file:") && !strings.HasPrefix(p.canonical, "file:") {
+		return p.depth > 0 && stemOf(p.url) != stemOf(p.canonical)
+	}
+	return true
+}
+
+// stemOf returns "a" for each of /a, /a/, /a.html and /a/index.html.
+func stemOf(url string) string {
+	return path.Base(strings.TrimSuffix(strings.TrimSuffix(url, ".html"), "/index"))
+}
+
+func (a *auditor) judgeCanonical(p *page) {
+	end := a.end(p.canonical)
+	switch {
+	case p.canonical == "" || end == nil:
+	case end.failure != "":
+		a.add(canonicalFails, p, p.canonical, fmt.Sprintf("its canonical %s gives an error (%s)", p.canonical, end.failure))
+	case end != p && a.namesAnother(end):
+		a.followCanonicals(p, end)
+	case end.url != p.canonical:
+		a.add(canonicalRedirects, p, p.canonical, fmt.Sprintf("its canonical %s redirects to %s", p.canonical, end.url))
+	}
+}
+
+// followCanonicals reports a page whose canonical, next, names yet another.
+func (a *auditor) followCanonicals(p, next *page) {
+	passed, urls := []*page{p}, []string{p.canonical}
+	for next != nil && !slices.Contains(passed, next) && a.namesAnother(next) && len(passed) < longestChain {
+		passed, urls = append(passed, next), append(urls, next.canonical)
+		next = a.end(next.canonical)
+	}
+	way := strings.Join(urls, " -> ")
+	if at := slices.Index(passed, next); at >= 0 {
+		first := slices.MinFunc(passed[at:], func(a, b *page) int { return strings.Compare(a.url, b.url) })
+		a.add(canonicalLoop, p, first.url, "its canonicals go round in a loop: "+way)
+		return
+	}
+	a.add(canonicalChain, p, urls[len(urls)-1], "its canonical names yet another: "+way)
+}
+
+func (a *auditor) judgeTranslations(p *page) {
+	if p.translations == "" || a.namesAnother(p) {
+		return
+	}
+	judged := map[*page]bool{p: true, nil: true}
+	for t := range p.translations.All() {
+		other := a.end(t.URL)
+		switch {
+		case judged[other]:
+		case other.failure != "":
+			a.add(translationFails, p, t.URL, fmt.Sprintf("its %s version %s gives an error (%s)", t.Language, t.URL, other.failure))
+		case other.isWebPage && !other.lacksFacts && !a.leadsBack(other, p):
+			a.add(translationOneWay, p, t.URL, fmt.Sprintf("its %s version %s has no hreflang link back", t.Language, t.URL))
+		}
+		judged[other] = true
+	}
+}
+
+// leadsBack reports whether one page names another as a translation.
+func (s *site) leadsBack(from, to *page) bool {
+	if strings.Contains(string(from.translations), "\t"+to.url+"\n") {
+		return true
+	}
+	for t := range from.translations.All() {
+		if t.URL == to.canonical || s.end(t.URL) == to {
+			return true
+		}
+	}
+	return false
+}
+
+// findCopies finds the pages that share a main text, or on one host a title.
+// Pages that search engines are told to leave out are no copies.
+func (a *auditor) findCopies() {
+	var pages []*page
+	for p := range a.audited() {
+		if p.traits&(store.NoIndex|store.Shell) == 0 && !a.namesAnother(p) {
+			pages = append(pages, p)
+		}
+	}
+	type hostTitle struct{ origin, title string }
+	for _, same := range sharing(pages, func(p *page) (hostTitle, bool) { return hostTitle{originOf(p.url), p.title}, p.title != "" }) {
+		for _, p := range same {
+			a.add(duplicateTitle, p, same[0].url, fmt.Sprintf("shares the title “%s” with %s", p.title, others(same, p)))
+		}
+	}
+	for _, same := range sharing(pages, func(p *page) (uint64, bool) { return p.text, p.text != 0 }) {
+		for _, p := range same {
+			a.add(duplicateContent, p, same[0].url, "has the same main text as "+others(same, p))
+		}
+	}
+}
+
+// sharing returns the groups of two or more pages that have one key.
+func sharing[Key comparable](pages []*page, keyOf func(*page) (Key, bool)) map[Key][]*page {
+	first, groups := make(map[Key]*page, len(pages)), map[Key][]*page{}
+	for _, p := range pages {
+		switch key, hasKey := keyOf(p); {
+		case !hasKey:
+		case first[key] == nil:
+			first[key] = p
+		case groups[key] == nil:
+			groups[key] = []*page{first[key], p}
+		default:
+			groups[key] = append(groups[key], p)
+		}
+	}
+	return groups
+}
+
+// others names a group's members but for one.
+func others(group []*page, but *page) string {
+	other := group[0]
+	if other == but {
+		other = group[1]
+	}
+	if len(group) == 2 {
+		return other.url
+	}
+	return other.url + " and " + prose.Count(len(group)-2, "more page")
+}
+
+func (a *auditor) findCertificates() {
+	for _, c := range a.certificates {
+		left, date := c.end.Sub(c.seen), c.end.UTC().Format(time.DateOnly)
+		switch p := &a.pages[c.first]; {
+		case left < 0:
+			a.add(certificateEnding, p, "", "its host's certificate expired on "+date)
+		case left < endingWithin:
+			days := prose.Count(int(left.Round(24*time.Hour).Hours()/24), "day")
+			a.add(certificateEnding, p, "", fmt.Sprintf("its host's certificate expires on %s, %s after the crawl", date, days))
+		}
+	}
+}
