@@ -14,13 +14,14 @@ import (
 // A loader holds every URL that was tried, in URL order, until it is known
 // which of them are places.
 type loader struct {
-	pages    []Page
-	ids      []store.ID
-	isPlace  []bool
-	index    map[store.ID]int32 // for a redirect, where it ends
-	links    [][]int32
-	failures [][2]int32 // a source, and a broken target that no anchor of it leads to
-	folding  sitegraph.Folding
+	pages     []Page
+	ids       []store.ID
+	isPlace   []bool
+	index     map[store.ID]int32 // for a redirect, where it ends
+	links     [][]int32
+	failures  [][2]int32 // a source, and a broken target that no anchor of it leads to
+	folding   sitegraph.Folding
+	machinery int // how many URLs are no real pages
 }
 
 // Load reads a crawl's graph. Its pages are the URLs that were tried and that
@@ -56,6 +57,9 @@ func (l *loader) readPages(ctx context.Context, r store.Reader, info store.Info)
 			return err
 		}
 		l.folding.Add(&p)
+		if !sitegraph.IsReal(&p) {
+			l.machinery++
+		}
 		if sitegraph.IsStart(&p) {
 			starts = append(starts, p.ID)
 		}
@@ -107,6 +111,12 @@ func Find(pages []Page, url string) (index int, found bool) {
 	return slices.BinarySearchFunc(pages, url, func(p Page, url string) int { return strings.Compare(p.URL, url) })
 }
 
+// isApplication reports whether the site has much machinery. A manual may have a feed
+// or a search page, but its template leads up and onwards, and shows its structure.
+func (l *loader) isApplication() bool {
+	return l.folding.HasMachinery() && (l.machinery >= 20 || l.machinery*20 >= len(l.pages))
+}
+
 func (l *loader) readLinks(ctx context.Context, r store.Reader) error {
 	l.links = make([][]int32, len(l.pages))
 	var targets []int32
@@ -124,7 +134,7 @@ func (l *loader) readLinks(ctx context.Context, r store.Reader) error {
 			switch target, ok := l.index[e.Target]; {
 			case !ok || target == source:
 			case e.Kinds&sitegraph.Clickable != 0 && !l.folding.IsSoftMissing(e.Target):
-				if e.Template && l.folding.HasMachinery() {
+				if e.Template && l.isApplication() {
 					furniture[source] = append(furniture[source], target)
 				} else {
 					targets = append(targets, target)

@@ -29,7 +29,7 @@ func crawlAndLoad(t *testing.T, start string) *graph.Graph {
 	must(err)
 	db, err := crawl.Open(t.Context(), name)
 	must(err)
-	_, err = db.Run(t.Context(), crawl.Config{}, u)
+	_, err = db.Run(t.Context(), crawl.Config{Prune: true}, u)
 	must(err)
 	must(db.Close())
 	reader, err := engine.OpenReader(t.Context(), name)
@@ -102,4 +102,26 @@ func TestLoadFoldsMachinery(t *testing.T) {
 	storetest.Equal(t, "faults", g.Faults, []graph.Fault{
 		{Page: 2, URL: "http://h/away", Reason: "redirects to the front page"}, {Page: 2, URL: "http://h/lost", Reason: "soft 404"},
 	})
+}
+
+func TestOneFeedLeavesAManualItsTemplateLinks(t *testing.T) {
+	const pages = 30
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var n int
+		if _, err := fmt.Sscanf(r.URL.Path, "/p%d.html", &n); err == nil {
+			fmt.Fprintf(w, `<html><title>Page %d</title><link rel=alternate type=application/rss+xml href=feed.xml>
+<nav><a href=p0.html>Up</a></nav><main>Text %[1]d. <a href=p%d.html>Next</a></main>`, n, (n+1)%pages)
+		} else if r.URL.Path == "/feed.xml" {
+			w.Header().Set("Content-Type", "application/rss+xml")
+			fmt.Fprint(w, `<?xml version="1.0"?><rss version="2.0"><channel><title>News</title></channel></rss>`)
+		} else {
+			http.NotFound(w, r)
+		}
+	}))
+	defer server.Close()
+
+	g := crawlAndLoad(t, server.URL+"/p0.html")
+	if up := len(g.Links.Reverse().Of(0)); len(g.Pages) != pages || up != pages-1 {
+		t.Errorf("%d of %d pages link up", up, len(g.Pages))
+	}
 }
