@@ -191,6 +191,9 @@ func (d *dialect) guessColumns() error {
 	case first < 0, d.separator == spaces && len(d.sample[0].cells) == 1 && isListHeading(d.sample[0].cells[0]):
 		return errors.New("it has only one column, and an edge needs two: a source and a target")
 	}
+	if d.listsNodes(d.sample[first]) {
+		return errors.New("it is a table of nodes, with no columns named source and target")
+	}
 	d.guessHeader(first)
 	edges := d.count(d.isEdge)
 	wide := d.count(func(r row) bool { return r.cell(2) != "" })
@@ -208,6 +211,17 @@ func (d *dialect) guessColumns() error {
 		d.warnings = append(d.warnings, "no columns are named source and target, so the first two are taken")
 	}
 	return nil
+}
+
+// listsNodes reports whether a table starts with a heading such as "id", above
+// names that each come once and to which hardly any row leads.
+func (d *dialect) listsNodes(top row) bool {
+	names := map[string]bool{}
+	for _, r := range d.sample {
+		names[r.cells[0]] = true
+	}
+	both, _ := d.shared()
+	return isListHeading(top.cells[0]) && 10*len(names) > 9*len(d.sample) && 10*both < len(d.sample)
 }
 
 // guessHeader takes the first row of two cells for a header if it has a word
