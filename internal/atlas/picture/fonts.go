@@ -41,12 +41,15 @@ type text struct {
 	colour      color.NRGBA
 	halo        float32     // the width of a pale stroke behind it
 	at          plane.Point // the left end of the baseline
+	shaped      *shapedLine // nil if the built-in font sets it alone
 }
 
 // fonts measures and outlines text, for one goroutine.
 type fonts struct {
 	parsed [faces]*sfnt.Font
 	buffer sfnt.Buffer
+	// system is called only for a line that needs it. It may be nil, or return nil.
+	system func() *systemFonts
 }
 
 func loadFonts() (*fonts, error) {
@@ -80,12 +83,34 @@ func (fs *fonts) each(f face, words string, visit func(glyph sfnt.GlyphIndex, x 
 }
 
 func (fs *fonts) set(words string, f face, size float32, c color.NRGBA) text {
-	width := fs.each(f, words, func(sfnt.GlyphIndex, float32) {})
-	return text{words: words, font: f, size: size, width: width * size, colour: c}
+	t := text{words: words, font: f, size: size, colour: c, shaped: fs.shape(f, words)}
+	if t.shaped != nil {
+		t.width = size * t.shaped.width
+	} else {
+		t.width = size * fs.each(f, words, func(sfnt.GlyphIndex, float32) {})
+	}
+	return t
 }
 
-// covers reports whether a font has every character of a line.
+// shape sets a line with the system's fonts. It returns nil if they are not
+// needed, or not enough.
+func (fs *fonts) shape(f face, words string) *shapedLine {
+	if fs.system == nil || fs.isBuiltIn(f, words) || fs.system() == nil {
+		return nil
+	}
+	if line := fs.system().shape(f, words); line.complete {
+		return line
+	}
+	return nil
+}
+
+// covers reports whether every character of a line can be drawn.
 func (fs *fonts) covers(f face, words string) bool {
+	return fs.isBuiltIn(f, words) || fs.shape(f, words) != nil
+}
+
+// isBuiltIn reports whether a built-in font has every character of a line.
+func (fs *fonts) isBuiltIn(f face, words string) bool {
 	all := true
 	fs.each(f, words, func(glyph sfnt.GlyphIndex, _ float32) { all = all && glyph != 0 })
 	return all
@@ -93,6 +118,9 @@ func (fs *fonts) covers(f face, words string) bool {
 
 // outline returns the shapes of a text's letters.
 func (fs *fonts) outline(t text) (rings []terrain.Ring) {
+	if t.shaped != nil {
+		return t.shaped.outline(t)
+	}
 	fs.each(t.font, t.words, func(glyph sfnt.GlyphIndex, x float32) {
 		segments, _ := fs.parsed[t.font].LoadGlyph(&fs.buffer, glyph, em, nil)
 		for _, segment := range segments {
@@ -100,20 +128,29 @@ func (fs *fonts) outline(t text) (rings []terrain.Ring) {
 			for k, p := range segment.Args {
 				to[k] = plane.Point{X: x + float32(p.X)/float32(em), Y: float32(p.Y) / float32(em)}.Mul(t.size).Add(t.at)
 			}
-			if segment.Op == sfnt.SegmentOpMoveTo {
-				rings = append(rings, nil)
-			}
-			ring := &rings[len(rings)-1]
+			points := 1
 			switch segment.Op {
 			case sfnt.SegmentOpQuadTo:
-				*ring = appendCurve(*ring, to[:2])
+				points = 2
 			case sfnt.SegmentOpCubeTo:
-				*ring = appendCurve(*ring, to[:3])
-			default:
-				*ring = append(*ring, to[0])
+				points = 3
 			}
+			rings = appendSegment(rings, segment.Op == sfnt.SegmentOpMoveTo, to[:points])
 		}
 	})
+	return rings
+}
+
+// appendSegment starts a ring at a point, or continues the last one along a line or a curve.
+func appendSegment(rings []terrain.Ring, starts bool, to []plane.Point) []terrain.Ring {
+	switch last := len(rings) - 1; {
+	case starts || last < 0:
+		return append(rings, terrain.Ring{to[0]})
+	case len(to) == 1:
+		rings[last] = append(rings[last], to[0])
+	default:
+		rings[last] = appendCurve(rings[last], to)
+	}
 	return rings
 }
 

@@ -92,7 +92,7 @@ func TestPNGShowsPaperSeaAndPages(t *testing.T) {
 func TestPNGReportsNamesThatItsFontsLack(t *testing.T) {
 	t.Parallel()
 	s := sheetOf(t, graphtest.Parse("https://example.org/; 地図"))
-	if replaced, err := PNG(io.Discard, s.Map, s.land); !replaced || err != nil {
+	if replaced, err := writePNG(io.Discard, s.Map, s.land, func() *systemFonts { return nil }); !replaced || err != nil {
 		t.Error(replaced, err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"sync"
 
 	xdraw "golang.org/x/image/draw"
 	"golang.org/x/image/vector"
@@ -19,13 +20,19 @@ import (
 
 const pixelRatio = 2 // pixels of the image to one of the sheet
 
-// PNG writes a map as an image. Its fonts have Latin, Greek and Cyrillic; a name
-// in another script gives way to a part of the URL, and PNG reports whether any did.
+// PNG writes a map as an image. Its own fonts have Latin, Greek and Cyrillic, and
+// the system's are used for other scripts. A name that those lack too gives way to a
+// part of the URL, and PNG reports whether any did.
 func PNG(w io.Writer, m *atlas.Map, land *terrain.Terrain) (replaced bool, err error) {
+	return writePNG(w, m, land, scanSystemFonts)
+}
+
+func writePNG(w io.Writer, m *atlas.Map, land *terrain.Terrain, scan func() *systemFonts) (replaced bool, err error) {
 	s, err := newSheet(m, land)
 	if err != nil {
 		return false, err
 	}
+	s.fonts.system = sync.OnceValue(scan)
 	s.renderable = func(f face, words string) string {
 		if s.fonts.covers(f, words) {
 			return words
