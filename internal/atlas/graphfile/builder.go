@@ -20,9 +20,8 @@ const (
 
 // An edge joins two nodes, which are numbered in the order of their first mention.
 type edge struct {
-	from, to   int32
-	weight     float32
-	undirected bool
+	from, to int32
+	weight   float32 // negated if the edge is undirected, which saves a quarter of the room
 }
 
 // A builder collects nodes and edges in any order, and makes a graph of them.
@@ -93,11 +92,12 @@ func (b *builder) edge(from, to int32, weight float64, undirected bool) {
 		b.chunks = append(b.chunks, make([]edge, 0, min(b.edges, edgesPerChunk)))
 	}
 	last := &b.chunks[len(b.chunks)-1]
-	*last = append(*last, edge{from, to, float32(weight), undirected})
-	b.edges++
 	if undirected {
 		b.undirected++
+		weight = math.Copysign(weight, -1)
 	}
+	*last = append(*last, edge{from, to, float32(weight)})
+	b.edges++
 }
 
 // graph returns what was collected. The builder must not be used again.
@@ -109,16 +109,18 @@ func (b *builder) graph() (*graph.Graph, error) {
 		return nil, errors.New("it has no nodes")
 	}
 	b.settleWeights()
-	g := &graph.Graph{Pages: make([]graph.Page, len(b.names)), Undirected: b.edges > 0 && b.undirected == b.edges}
+	g := &graph.Graph{Undirected: b.edges > 0 && b.undirected == b.edges}
 	places := make([]int32, len(b.names))
 	slices.Sort(b.names)
 	for place, name := range b.names {
-		node := b.numbers[name]
-		places[node] = int32(place)
-		g.Pages[place] = graph.Page{URL: name, Title: b.labels[node], State: "ok", Depth: -1}
+		places[b.numbers[name]] = int32(place)
 	}
-	b.numbers, b.names, b.labels = nil, nil, nil
+	b.numbers = nil
 	b.link(g, places)
+	g.Pages = make([]graph.Page, len(places))
+	for node, place := range places {
+		g.Pages[place] = graph.Page{URL: b.names[place], Title: b.labels[node], State: "ok", Depth: -1}
+	}
 	return g, nil
 }
 
@@ -135,7 +137,7 @@ func (b *builder) settleWeights() {
 		b.warnf("no weight is above zero, so the weights are ignored")
 		for _, chunk := range b.chunks {
 			for i := range chunk {
-				chunk[i].weight = 1
+				chunk[i].weight = float32(math.Copysign(1, float64(chunk[i].weight)))
 			}
 		}
 	}
@@ -148,9 +150,9 @@ func (b *builder) eachLink(visit func(from, to int32, weight float32)) {
 			if e.weight == 0 || e.from == e.to {
 				continue
 			}
-			visit(e.from, e.to, e.weight)
-			if e.undirected {
-				visit(e.to, e.from, e.weight)
+			visit(e.from, e.to, max(e.weight, -e.weight))
+			if e.weight < 0 {
+				visit(e.to, e.from, -e.weight)
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package graphfile
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -129,16 +128,17 @@ func (d *dialect) count(test func(row) bool) (n int) {
 func (d *dialect) isEdge(r row) bool { return r.cell(d.source) != "" && r.cell(d.target) != "" }
 
 // shared returns how many of the sample's targets are sources too, and how many
-// mentions are of a name that came before. Text that is no graph has few of either.
+// times a name recurs in another pair. Text that is no graph has few of either.
 func (d *dialect) shared() (both, repeats int) {
 	sources, names := map[string]bool{}, map[string]bool{}
+	pairs := map[[2]string]bool{}
 	for _, r := range d.sample {
-		if d.isEdge(r) {
-			sources[r.cells[d.source]], names[r.cells[d.source]], names[r.cells[d.target]] = true, true, true
-			repeats += 2
+		if source, target := r.cell(d.source), r.cell(d.target); d.isEdge(r) {
+			sources[source], names[source], names[target] = true, true, true
+			pairs[[2]string{source, target}] = true
 		}
 	}
-	return d.count(func(r row) bool { return sources[r.cell(d.target)] }), repeats - len(names)
+	return d.count(func(r row) bool { return sources[r.cell(d.target)] && r.cell(d.target) != r.cell(d.source) }), 2*len(pairs) - len(names)
 }
 
 // isPlain reports whether all of a row's cells after the first two are numbers.
@@ -180,79 +180,6 @@ func (d *dialect) readDeclarations(text string) {
 	if skipRow && len(d.sample) > 0 {
 		d.firstLine, d.sample = d.sample[0].line+1, d.sample[1:]
 	}
-}
-
-// guessColumns settles a list that has no header with known names.
-func (d *dialect) guessColumns() error {
-	first := slices.IndexFunc(d.sample, d.isEdge)
-	switch {
-	case len(d.sample) == 0:
-		return errors.New("it is empty, or has only comments")
-	case first < 0, d.separator == spaces && len(d.sample[0].cells) == 1 && isListHeading(d.sample[0].cells[0]):
-		return errors.New("it has only one column, and an edge needs two: a source and a target")
-	}
-	if d.listsNodes(d.sample[first]) {
-		return errors.New("it is a table of nodes, with no columns named source and target")
-	}
-	d.guessHeader(first)
-	edges := d.count(d.isEdge)
-	wide := d.count(func(r row) bool { return r.cell(2) != "" })
-	numeric := d.count(func(r row) bool { return isNumber(r.cell(2)) })
-	both, repeats := d.shared()
-	switch {
-	case d.separator == spaces && !d.isRegular(), d.isProse():
-		return errors.New("it reads as prose, not as rows of a source and a target; if it is an edge list, put quotes around its names, or add the header source,target")
-	case both == 0 && repeats == 0 && edges > 1 && (2*numeric < wide || d.header != nil):
-		return errors.New("it is a table whose first two columns have no name in common; if it is an edge list, name its columns source and target")
-	case 2*numeric > wide:
-		d.weight = 2
-	case wide > 0 && (d.separator != spaces || wide == edges):
-		d.hasText = true
-		d.warnings = append(d.warnings, "no columns are named source and target, so the first two are taken")
-	}
-	return nil
-}
-
-// listsNodes reports whether a table starts with a heading such as "id", above
-// names that each come once and to which hardly any row leads.
-func (d *dialect) listsNodes(top row) bool {
-	names := map[string]bool{}
-	for _, r := range d.sample {
-		names[r.cells[0]] = true
-	}
-	both, _ := d.shared()
-	return isListHeading(top.cells[0]) && 10*len(names) > 9*len(d.sample) && 10*both < len(d.sample)
-}
-
-// guessHeader takes the first row of two cells for a header if it has a word
-// above a column of numbers.
-func (d *dialect) guessHeader(first int) {
-	top, below := d.sample[first], d.sample[first+1:]
-	for column := range min(len(top.cells), 3) {
-		hasNumbers := slices.ContainsFunc(below, func(r row) bool { return isNumber(r.cell(column)) })
-		hasWords := slices.ContainsFunc(below, func(r row) bool { return r.cell(column) != "" && !isNumber(r.cell(column)) })
-		if !isNumber(top.cells[column]) && hasNumbers && !hasWords && !mentions(below, d.columns, top.cells[0]) && !mentions(below, d.columns, top.cells[1]) {
-			d.header, d.firstLine, d.sample = top.cells, top.line+1, below
-			if len(top.cells) > 3 || column == 1 {
-				d.warnings = append(d.warnings, fmt.Sprintf("no columns are named source and target, so %.40q and %.40q are taken", top.cells[0], top.cells[1]))
-			}
-			return
-		}
-	}
-}
-
-// isProse reports whether the rows are sentences: hardly a name comes twice, and
-// they are long or end as sentences do.
-func (d *dialect) isProse() bool {
-	both, repeats := d.shared()
-	edges := d.count(d.isEdge)
-	sentences := d.count(func(r row) bool {
-		words := strings.Count(strings.Join(r.cells, " "), " ") + 1
-		last := r.cells[len(r.cells)-1]
-		return words > 3*len(r.cells)+2 || strings.ContainsAny(last[len(last)-1:], ".!?")
-	})
-	isTable := d.separator != "," && d.separator != spaces && edges == len(d.sample)
-	return !isTable && 10*both < edges && 5*repeats < edges && (3*sentences >= len(d.sample) || 2*edges < len(d.sample))
 }
 
 // guessDecimalMark finds out whether weights have decimal commas.

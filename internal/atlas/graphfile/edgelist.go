@@ -78,7 +78,7 @@ func (l *edgeList) add(r row) error {
 	}
 	weight, ok := parseWeight(r.cell(l.weight), l.decimalComma)
 	if !ok {
-		return fmt.Errorf("the weight %.40q is not a number; a name with %s in it needs quotes", r.cell(l.weight), l.separator)
+		return fmt.Errorf("the weight %.40q is not a number; correct it, or put quotes around a name that has %s in it", r.cell(l.weight), l.separator)
 	}
 	direction := r.cell(l.direction)
 	l.b.edge(l.lastNumber, to, weight, l.undirected || strings.EqualFold(direction, "undirected") || strings.EqualFold(direction, "mutual"))

@@ -10,6 +10,10 @@ func edgeLists() map[string]example {
 	const path, weighted = "a>b | b>c", "a>b:1.5 | b>c:2"
 	return map[string]example{
 		"commas":            {file: "a,b\nb,c", want: path},
+		"accents":           {file: "a,é\ne\u0301,b\n", want: "a>é | é>b"},
+		"title alone":       {file: "My list\na,b\nb,c\n", want: "My list | " + path, warning: "if it is a title"},
+		"mostly lone":       {file: "a,b\nx\ny\nz\n", want: "a>b | x | y | z"},
+		"companies":         {file: "A Inc.,B Ltd.\nC Co.,D Inc.\n", want: "A Inc.>B Ltd. | C Co.>D Inc."},
 		"padded":            {file: " a , b \n\n,,\nb, c,\n", want: path},
 		"pipes":             {file: "a | b\nb | c\n", want: path},
 		"arrows":            {file: "a -> b\nb -> c\n", want: path},
@@ -24,7 +28,7 @@ func edgeLists() map[string]example {
 		"gzip":              {file: gzipped("a b\nb c\n"), want: path},
 		"quotes":            {file: "\"a, \"\"x\"\"\",\"b\nc\"\n5\" disk,d\n", want: "5\" disk>d | a, \"x\">b\nc"},
 		"quotes and spaces": {file: "\"a x\" b\nb \"c, y\"\n", want: "a x>b | b>c, y"},
-		"lone names":        {file: "x y\na,b\nb,c\nz,\n,w\n", want: path + " | w | x y | z"},
+		"lone names":        {file: "a,b\nx y\nb,c\nz,\n,w\n", want: path + " | w | x y | z"},
 		"loops and repeats": {file: "a b\na b\nb c\nz z\n", want: path + " | z"},
 		"comments":          {file: "# it's \"a, b\n% c\n// d\na b # e f\n\n# g\nb c\n", want: path},
 		"hashtags":          {file: "# tags\n#go,#c\n#c,x\n", want: "#c>x | #go>#c"},

@@ -8,6 +8,8 @@ import (
 	"iter"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/wend/wend/internal/text/delimited"
 	"github.com/wend/wend/internal/text/textenc"
 )
@@ -39,7 +41,7 @@ func blocks(r io.Reader) iter.Seq2[block, error] {
 				yield(block{}, fmt.Errorf("line %d is longer than 1 MB, so it is no edge list", line))
 				return
 			}
-			text := textenc.Decode(buffer.Next(end))
+			text := norm.NFC.Bytes(textenc.Decode(buffer.Next(end))) // an accent may be saved in two ways
 			if bytes.IndexByte(text, 0) >= 0 {
 				yield(block{}, errors.New("it has binary data after its first lines"))
 				return
@@ -111,7 +113,7 @@ func (r row) cell(column int) string {
 
 // commentMark returns the mark that text starts with, or "".
 func commentMark(text string) string {
-	for _, mark := range [...]string{"#", "%", "//"} {
+	for _, mark := range [...]string{"#", "%", "//", "```"} {
 		if strings.HasPrefix(text, mark) {
 			return mark
 		}
