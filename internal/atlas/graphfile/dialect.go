@@ -88,13 +88,14 @@ func (d *dialect) takeSample(first block) {
 func (d *dialect) findHeader(comment []string) {
 	for i, r := range d.sample[:min(len(d.sample), titleRows)] {
 		c, isHeader := findColumns(r.cells)
-		// A title such as "Flights from Oslo to Rome" is no header, and nor is an edge
-		// from "start" to "end" that comes below others.
 		below := d.sample[i+1:]
-		isTitle := d.separator == spaces && len(r.cells) > 2 && !slices.ContainsFunc(below, func(b row) bool { return len(b.cells) >= len(r.cells) })
+		if !isHeader || d.separator == spaces && isSentence(r, c, below) {
+			continue
+		}
+		// A row from "start" to "end" is an edge if other rows have those names too.
 		isEdge := mentions(below, c, r.cell(c.source)) || mentions(below, c, r.cell(c.target))
-		isSure := i == 0 && (heading(r.cell(c.source)) == "source" || heading(r.cell(c.source)) == "from")
-		if isHeader && !isTitle && (isSure || !isEdge) {
+		isSure := slices.Contains([]string{"source", "from"}, heading(r.cell(c.source))) && !slices.ContainsFunc(d.sample[:i], d.isEdge)
+		if isSure || !isEdge {
 			d.columns, d.header, d.firstLine, d.sample = c, r.cells, r.line+1, below
 			return
 		}
@@ -102,6 +103,18 @@ func (d *dialect) findHeader(comment []string) {
 	if c, isHeader := findColumns(comment); isHeader && len(d.sample) > 0 && len(comment) == len(d.sample[0].cells) {
 		d.columns, d.header = c, comment
 	}
+}
+
+// isSentence reports whether a row only has a header's words in it, as "Flights
+// from Oslo to Rome" does: it starts with others, and is not as wide as most rows below.
+func isSentence(top row, c columns, below []row) bool {
+	alike := 0
+	for _, r := range below {
+		if len(r.cells) == len(top.cells) {
+			alike++
+		}
+	}
+	return max(c.source, c.target) > 1 && 3*alike <= 2*len(below)
 }
 
 // mentions reports whether a name is an end of any row that is not a header.

@@ -13,7 +13,7 @@ func (d *dialect) guessColumns() error {
 	switch {
 	case len(d.sample) == 0:
 		return errors.New("it is empty, or has only comments")
-	case first < 0, d.separator == spaces && len(d.sample[0].cells) == 1 && isListHeading(d.sample[0].cells[0]):
+	case first < 0, d.separator == spaces && d.isOneColumn():
 		return errors.New("it has only one column, and an edge needs two: a source and a target")
 	}
 	if kind := d.otherTable(d.sample[first]); kind != "" {
@@ -39,6 +39,14 @@ func (d *dialect) guessColumns() error {
 		d.warnings = append(d.warnings, fmt.Sprintf("line %d is read as a node; if it is a title, put # before it", top.line))
 	}
 	return nil
+}
+
+// isOneColumn reports whether rows that spaces can split are still a plain list:
+// it has a list's heading, or most rows are one word and no word recurs.
+func (d *dialect) isOneColumn() bool {
+	top, edges := d.sample[0], d.count(d.isEdge)
+	_, repeats := d.shared()
+	return len(top.cells) == 1 && isListHeading(top.cells[0]) || repeats == 0 && edges > 1 && 2*edges < len(d.sample)
 }
 
 // otherTable names what a table is if it is something else that graphs are saved
