@@ -35,6 +35,9 @@ type Map struct {
 	Labels   []string
 	LinksIn  []int32
 	RegionOf []int32
+	// Changes says what has become of each page since an earlier crawl, in the words
+	// of a diff, or is nil. Pages that are [Gone] keep their places.
+	Changes []string
 
 	Regions   []Area // from the largest
 	Districts []Area // parts of regions that have a name of their own, from the largest

@@ -83,7 +83,7 @@ func TestOutputIsTheSameOnAnyNumberOfCores(t *testing.T) {
 			t.Fatal(err)
 		}
 		var out bytes.Buffer
-		_, err = page.Write(&out, m, land)
+		err = page.Write(t.Context(), &out, page.Content{Map: m, Land: land})
 		if err := errors.Join(err, m.WriteCSV(&out), picture.SVG(&out, m, land)); err != nil {
 			t.Fatal(err)
 		}

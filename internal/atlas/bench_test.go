@@ -34,7 +34,7 @@ func BenchmarkMap(b *testing.B) {
 					b.Fatal(err)
 				}
 				size = 0
-				if _, err := page.Write(&size, m, land); err != nil {
+				if err := page.Write(b.Context(), &size, page.Content{Map: m, Land: land}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -19,14 +19,23 @@ import (
 	"github.com/wend/wend/internal/text/textenc"
 )
 
-// WriteCSV writes a row for each page, in URL order. Regions count from 1.
+// WriteCSV writes a row for each page, in URL order. Regions count from 1. A map
+// with changes has a column for them.
 func (m *Map) WriteCSV(w io.Writer) error {
 	out := csv.NewWriter(w)
-	_ = out.Write([]string{"url", "x", "y", "region", "region_name"}) // Error reports any failure
+	header := []string{"url", "x", "y", "region", "region_name"}
+	if m.Changes != nil {
+		header = append(header, "change")
+	}
+	_ = out.Write(header) // Error reports any failure
 	number := func(v float32) string { return strconv.FormatFloat(float64(v), 'f', 2, 32) }
 	for page, p := range m.Points {
 		region := int(m.RegionOf[page])
-		_ = out.Write([]string{cell(m.Pages[page].URL), number(p.X), number(p.Y), strconv.Itoa(region + 1), cell(m.Regions[region].Name.String())})
+		row := []string{cell(m.Pages[page].URL), number(p.X), number(p.Y), strconv.Itoa(region + 1), cell(m.Regions[region].Name.String())}
+		if m.Changes != nil {
+			row = append(row, m.Changes[page])
+		}
+		_ = out.Write(row)
 	}
 	out.Flush()
 	return out.Error()

@@ -14,13 +14,26 @@ func (m *Map) Noun() string {
 	return "page"
 }
 
+// Gone is the state of a page that only an earlier crawl has.
+const Gone = "gone"
+
+// Size counts the pages that are not [Gone].
+func (m *Map) Size() (pages int) {
+	for i := range m.Pages {
+		if m.Pages[i].State != Gone {
+			pages++
+		}
+	}
+	return pages
+}
+
 // Summary says what the map shows, and of when.
 func (m *Map) Summary() string {
 	links := m.Links.Count()
 	if m.Undirected {
 		links /= 2 // each is held both ways
 	}
-	s := fmt.Sprintf("%s and %s in %s", prose.Count(len(m.Pages), m.Noun()), prose.Count(links, "link"), prose.Count(len(m.Regions), "region"))
+	s := fmt.Sprintf("%s and %s in %s", prose.Count(m.Size(), m.Noun()), prose.Count(links, "link"), prose.Count(len(m.Regions), "region"))
 	if m.Pending > 0 {
 		s += ", with " + prose.Count(m.Pending, "URL") + " not yet tried"
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/wend/wend/internal/archive"
 	"github.com/wend/wend/internal/atlas"
 	"github.com/wend/wend/internal/atlas/graph"
+	"github.com/wend/wend/internal/atlas/survey"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/store/engine"
 	"github.com/wend/wend/internal/text/prose"
@@ -30,10 +31,12 @@ type mapJob struct {
 	crawl     crawlFlags
 	outputs   []string
 	from      string
+	since     string
 	graphFile string
 	open      bool
 
 	status *statusLine
+	lists  []survey.List
 }
 
 func (a *app) mapCommand() *cobra.Command {
@@ -47,23 +50,26 @@ them are named regions, and the ground is high where many links lead.
 Given a START, map crawls first, as 'wend crawl' does. With --graph, it draws an
 edge list, GraphML or GEXF instead. The name given to -o decides what is written:
 
-  .html   a page to explore, with search, routes and overlays; it works offline
+  .html   a page to explore, with search, routes and problems to work through; it works offline
   .png    a poster
   .svg    the poster as a drawing, for any size
   .csv    each page's position and region
+  DIR/    the page as DIR/index.html, in parts that load as they come into view
 
 Without -o, it writes a page that is named after the database or the graph.`,
 		Example: `  wend map https://example.org/ --open
   wend map ./public -o poster.png
   wend map example.org.db -o map.html -o layout.csv
+  wend map friday.db --since monday.db
   wend map example.org --refresh --from layout.csv
   go mod graph | wend map --graph - -o modules.png`,
 		RunE: job.run,
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&job.outputs, "output", "o", nil, "write this .html, .png, .svg or .csv `FILE`; may be repeated")
+	flags.StringArrayVarP(&job.outputs, "output", "o", nil, "write this .html, .png, .svg or .csv `FILE`, or this folder/; may be repeated")
 	flags.BoolVar(&job.open, "open", false, "open the map when it is done")
 	flags.StringVar(&job.from, "from", "", "keep the geography of the earlier map in this .csv `FILE`")
+	flags.StringVar(&job.since, "since", "", "show what is new, changed and gone since the crawl in this `DB`, on its geography")
 	flags.StringVar(&job.graphFile, "graph", "", "map the edge list, GraphML or GEXF in this `FILE` (- for standard input)")
 	flags.BoolVar(&job.crawl.refresh, "refresh", false, "revisit a stored crawl first")
 	job.crawl.register(cmd)
@@ -94,10 +100,13 @@ func (j *mapJob) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	j.status.clear()
-	fmt.Fprintf(j.stdout, "Mapped %s in %s, into %s.\n", prose.Count(len(m.Pages), m.Noun()), prose.Count(len(m.Regions), "region"),
+	fmt.Fprintf(j.stdout, "Mapped %s in %s, into %s.\n", prose.Count(m.Size(), m.Noun()), prose.Count(len(m.Regions), "region"),
 		safetext.Line(english.WordSeries(j.outputs, "and")))
+	if j.since != "" {
+		fmt.Fprintln(j.stdout, j.lists[0].Summary)
+	}
 	if j.open {
-		return openFile(j.outputs[0])
+		return openFile(pageIn(j.outputs[0]))
 	}
 	return nil
 }
@@ -117,12 +126,25 @@ func (j *mapJob) readEarlier() (atlas.Positions, error) {
 	return positions, nil
 }
 
+var errSinceItself = errors.New("--since names the crawl that is mapped; copy the database before a refresh, or crawl into another with --db")
+
 // mapCrawl maps a crawl, and names the output if -o does not.
 func (j *mapJob) mapCrawl(cmd *cobra.Command, args []string, earlier atlas.Positions) (*atlas.Map, error) {
 	began := time.Now()
+	if j.since != "" {
+		if sameFile(j.crawl.database, j.since) || slices.ContainsFunc(args, func(arg string) bool { return sameFile(arg, j.since) }) {
+			return nil, errSinceItself
+		}
+		if err := engine.Read(cmd.Context(), j.since, func(store.Reader) error { return nil }); err != nil {
+			return nil, fmt.Errorf("--since: %w", err)
+		}
+	}
 	database, err := j.findCrawl(cmd, args)
 	if err != nil {
 		return nil, err
+	}
+	if sameFile(database, j.since) {
+		return nil, errSinceItself
 	}
 	if err := j.nameOutput(database); err != nil {
 		return nil, err
@@ -149,7 +171,7 @@ func (j *mapJob) findCrawl(cmd *cobra.Command, args []string) (database string, 
 		return j.crawlInto(cmd, &j.crawl, args)
 	}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
-		if typed(cmd.Flags(), f.Name) && !slices.Contains([]string{"output", "open", "from", "db", "refresh", "config", "no-config"}, f.Name) {
+		if typed(cmd.Flags(), f.Name) && !slices.Contains([]string{"output", "open", "from", "since", "db", "refresh", "config", "no-config"}, f.Name) {
 			err = fmt.Errorf("--%s is for crawling, and a database is drawn as it is", f.Name)
 		}
 	})
@@ -171,28 +193,73 @@ func isUnknownFile(arg string) bool {
 }
 
 func (j *mapJob) makeMap(ctx context.Context, database string, began time.Time, earlier atlas.Positions) (*atlas.Map, error) {
-	var m *atlas.Map
-	err := j.readCrawl(ctx, database, func(db store.Reader) error {
+	var g *graph.Graph
+	var comparison *survey.Comparison
+	err := j.readCrawl(ctx, database, func(db store.Reader) (err error) {
 		j.status.show("Reading the crawl")
-		g, err := graph.Load(ctx, db)
+		g, err = graph.Load(ctx, db)
 		j.status.clear()
 		if err != nil {
 			return cannotRead(engine.Display(database), err)
 		}
+		if len(g.Pages) == 0 {
+			return answerNo(atlas.ErrEmpty)
+		}
 		if g.Crawled.Before(began.Truncate(time.Millisecond)) {
 			j.warnf("the crawl in %s is from %s; --refresh renews it", engine.Display(database), humanize.RelTime(g.Crawled, time.Now().Add(time.Second), "ago", "ahead"))
 		}
-		options := j.mapOptions(g, earlier, "page")
-		if j.from != "" && len(options.From) == 0 && len(g.Pages) > 0 {
-			return fmt.Errorf("%s has none of this crawl's pages, such as %s", j.from, g.Pages[0].URL)
+		if j.since != "" {
+			if comparison, err = j.compare(ctx, db, g); err != nil {
+				return err
+			}
+			g = comparison.Graph
 		}
-		m, err = atlas.New(ctx, g, options)
+		return j.survey(ctx, db, g, comparison)
+	})
+	if err != nil {
+		return nil, err
+	}
+	options := j.mapOptions(g, earlier, "page")
+	if j.from != "" && len(options.From) == 0 {
+		return nil, fmt.Errorf("%s has none of this crawl's pages, such as %s", j.from, g.Pages[0].URL)
+	}
+	if comparison != nil {
+		return comparison.Map(ctx, options)
+	}
+	return atlas.New(ctx, g, options)
+}
+
+func (j *mapJob) compare(ctx context.Context, db store.Reader, g *graph.Graph) (c *survey.Comparison, err error) {
+	err = j.readCrawl(ctx, j.since, func(older store.Reader) (err error) {
+		c, err = survey.Compare(ctx, older, db, g)
 		return err
 	})
-	if errors.Is(err, atlas.ErrEmpty) {
-		err = answerNo(err)
+	if err != nil {
+		return nil, fmt.Errorf("--since: %w", err)
 	}
-	return m, err
+	return c, nil
+}
+
+// survey makes the lists that a page shows. The comparison may be nil.
+func (j *mapJob) survey(ctx context.Context, db store.Reader, g *graph.Graph, comparison *survey.Comparison) error {
+	if comparison != nil {
+		j.lists = append(j.lists, comparison.Changes())
+	}
+	if !slices.ContainsFunc(j.outputs, isPage) {
+		return nil
+	}
+	j.status.show("Looking for problems")
+	dir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	problems, err := survey.Problems(ctx, db, g, dir)
+	if err != nil {
+		return err
+	}
+	findings, err := survey.Audit(ctx, db, g)
+	j.lists = append(j.lists, problems, findings)
+	return err
 }
 
 // mapOptions returns the options for a graph, whose places are called noun.

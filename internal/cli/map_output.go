@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -20,21 +21,49 @@ import (
 	"github.com/wend/wend/internal/atlas/picture"
 	"github.com/wend/wend/internal/atlas/terrain"
 	"github.com/wend/wend/internal/store/engine"
-	"github.com/wend/wend/internal/text/prose"
 )
 
-func mapFormat(file string) string { return strings.ToLower(filepath.Ext(file)) }
+func mapFormat(output string) string { return strings.ToLower(filepath.Ext(pageIn(output))) }
+
+func isPage(output string) bool { return mapFormat(output) == ".html" || mapFormat(output) == ".htm" }
+
+// isFolderName reports whether an output ends in a slash, or is a folder with no extension.
+func isFolderName(output string) bool {
+	info, err := os.Stat(output)
+	return output != "" && os.IsPathSeparator(output[len(output)-1]) || err == nil && info.IsDir() && filepath.Ext(output) == ""
+}
+
+// pageIn returns the file that an output names.
+func pageIn(output string) string {
+	if isFolderName(output) {
+		return filepath.Join(output, "index.html")
+	}
+	return output
+}
+
+// partsOf returns the folder for the parts of a page.
+func partsOf(file string) string { return strings.TrimSuffix(file, filepath.Ext(file)) + "_files" }
+
+// isOtherThanMap reports whether a file exists that is no map's page.
+func isOtherThanMap(file string) bool {
+	old, err := os.ReadFile(file)
+	return !errors.Is(err, fs.ErrNotExist) && !bytes.Contains(old, []byte(page.Signature))
+}
 
 func (j *mapJob) checkOutputs(args []string) error {
 	for _, file := range j.outputs {
 		if !slices.Contains([]string{".html", ".htm", ".png", ".svg", ".csv"}, mapFormat(file)) {
-			return fmt.Errorf("-o %s: the name must end in .html, .png, .svg or .csv", file)
+			return fmt.Errorf("-o %s: the name must end in .html, .png, .svg or .csv, or in a slash for a folder", file)
 		}
-		if slices.ContainsFunc(args, func(arg string) bool { return sameFile(file, arg) }) || sameName(file, j.crawl.database) {
+		if slices.ContainsFunc(args, func(arg string) bool { return sameFile(file, arg) }) || sameName(file, j.crawl.database) || sameFile(file, j.since) {
 			return fmt.Errorf("-o %s would replace what is being mapped", file)
 		}
-		if err := checkOutput(file); err != nil {
-			return err
+		if !isFolderName(file) {
+			if err := checkOutput(file); err != nil {
+				return err
+			}
+		} else if isOtherThanMap(pageIn(file)) {
+			return fmt.Errorf("-o %s: %s exists and is not a map", file, pageIn(file))
 		}
 	}
 	return nil
@@ -51,11 +80,10 @@ func (j *mapJob) nameOutput(database string) error {
 		file = strings.TrimSuffix(filepath.Base(database), filepath.Ext(database)) + ".html"
 	}
 	j.outputs = []string{file}
-	old, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) || bytes.Contains(old, []byte(page.Signature)) {
-		return nil
+	if isOtherThanMap(file) {
+		return fmt.Errorf("%s exists and is not a map; name the file to write with -o", file)
 	}
-	return fmt.Errorf("%s exists and is not a map; name the file to write with -o", file)
+	return nil
 }
 
 func (j *mapJob) writeOutputs(ctx context.Context, m *atlas.Map) error {
@@ -63,28 +91,39 @@ func (j *mapJob) writeOutputs(ctx context.Context, m *atlas.Map) error {
 		j.status.show("Raising the land")
 		return m.Terrain(ctx)
 	})
-	for _, file := range j.outputs {
-		write := m.WriteCSV
-		if mapFormat(file) != ".csv" {
-			land, err := land()
-			if err != nil {
-				return err
-			}
-			write = func(w io.Writer) error { return j.draw(w, file, m, land) }
-		}
-		j.status.show("Writing the map")
+	for _, output := range j.outputs {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := replaceFile(file, write); err != nil {
+		if err := j.writeOutput(ctx, output, m, land); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (j *mapJob) draw(w io.Writer, file string, m *atlas.Map, land *terrain.Terrain) error {
+func (j *mapJob) writeOutput(ctx context.Context, output string, m *atlas.Map, raise func() (*terrain.Terrain, error)) error {
+	if mapFormat(output) == ".csv" {
+		return replaceFile(output, m.WriteCSV)
+	}
+	land, err := raise()
+	if err != nil {
+		return err
+	}
+	j.status.show("Writing the map")
 	defer j.status.clear()
+	if !isFolderName(output) && (!isPage(output) || page.FitsOneFile(m)) {
+		return replaceFile(output, func(w io.Writer) error { return j.draw(ctx, w, output, m, land) })
+	}
+	err = j.writeSplitPage(ctx, pageIn(output), page.Content{Map: m, Land: land, Lists: j.lists})
+	j.status.clear()
+	if err == nil && !isFolderName(output) {
+		j.warnf("the map is too large for one file, so %s needs the folder %s beside it", output, partsOf(output))
+	}
+	return err
+}
+
+func (j *mapJob) draw(ctx context.Context, w io.Writer, file string, m *atlas.Map, land *terrain.Terrain) error {
 	switch mapFormat(file) {
 	case ".svg":
 		return picture.SVG(w, m, land)
@@ -96,12 +135,30 @@ func (j *mapJob) draw(w io.Writer, file string, m *atlas.Map, land *terrain.Terr
 		}
 		return err
 	}
-	kept, err := page.Write(w, m, land)
-	j.status.clear()
-	if kept < len(m.Pages) && err == nil {
-		j.warnf("%s shows all the land, but holds only the %s most linked of %s", file, prose.Number(kept), prose.Count(len(m.Pages), m.Noun()))
+	return page.Write(ctx, w, page.Content{Map: m, Land: land, Lists: j.lists})
+}
+
+// writeSplitPage writes a page, and beside it a folder of its parts. It replaces
+// no folder but that of an earlier map.
+func (j *mapJob) writeSplitPage(ctx context.Context, file string, content page.Content) error {
+	parts := partsOf(file)
+	if _, err := os.Lstat(parts); err == nil && !page.IsPartsFolder(parts) {
+		return fmt.Errorf("cannot write the parts of %s: %s exists and is not a map's", file, parts)
 	}
-	return err
+	draft := filepath.Join(filepath.Dir(file), ".wend-"+rand.Text())
+	if err := os.MkdirAll(draft, 0o777); err != nil {
+		return cannotWrite(file, err)
+	}
+	defer os.RemoveAll(draft)
+	return replaceFile(file, func(w io.Writer) error {
+		if err := page.WriteSplit(ctx, w, content, draft, filepath.Base(parts)); err != nil {
+			return err
+		}
+		if err := os.RemoveAll(parts); err != nil {
+			return err
+		}
+		return os.Rename(draft, parts)
+	})
 }
 
 // openFile hands a file to the user's browser or viewer, and does not wait for it.

@@ -10,14 +10,15 @@ import (
 	"github.com/wend/wend/internal/store"
 )
 
-type changeRow struct {
+// A Change is how a URL differs between two crawls.
+type Change struct {
 	URL    string `json:"url"`
 	Change string `json:"change"`
 	Reason string `json:"reason,omitempty"` // why it is broken
 	To     string `json:"to,omitempty"`     // where it has moved
 }
 
-func (c changeRow) cells() []string {
+func (c Change) cells() []string {
 	switch {
 	case c.To != "":
 		return []string{c.Change, c.URL + " -> " + c.To}
@@ -27,11 +28,19 @@ func (c changeRow) cells() []string {
 	return []string{c.Change, c.URL}
 }
 
-// Diff lists what changed between two crawls, whose pages come by URL in byte
-// order. It leaves machinery out, and does not use the report's DB.
+// Diff lists the [Changes] between two crawls, and does not use the report's DB.
 func (r Report) Diff(older, newer iter.Seq2[store.Page, error]) (int, error) {
 	t := r.table("CHANGE", "URL")
-	twins := twinFilter{write: func(row changeRow) bool { return t.add(row) }}
+	if err := Changes(older, newer, func(c Change) bool { return t.add(c) }); err != nil {
+		return 0, err
+	}
+	return t.close()
+}
+
+// Changes calls visit for what changed between two crawls, until it returns false.
+// The pages come by URL in byte order, and so do the changes. Machinery is left out.
+func Changes(older, newer iter.Seq2[store.Page, error], visit func(Change) bool) error {
+	twins := twinFilter{write: visit}
 	wanted := true
 	nextOld, stop := iter.Pull2(older)
 	defer stop()
@@ -45,7 +54,7 @@ func (r Report) Diff(older, newer iter.Seq2[store.Page, error]) (int, error) {
 	}
 	for p, err := range newer {
 		if err != nil {
-			return 0, err
+			return err
 		}
 		removeBefore(&p.URL)
 		switch {
@@ -61,19 +70,16 @@ func (r Report) Diff(older, newer iter.Seq2[store.Page, error]) (int, error) {
 		}
 	}
 	removeBefore(nil)
-	if oldErr != nil {
-		return 0, oldErr
-	}
 	if wanted {
 		twins.flush()
 	}
-	return t.close()
+	return oldErr
 }
 
 // describe returns a URL's row, whose Change is empty if it is not to be listed.
 // A crawl that does not hold the URL has nil.
-func describe(was, is *store.Page) changeRow {
-	row := changeRow{URL: cmp.Or(is, was).URL}
+func describe(was, is *store.Page) Change {
+	row := Change{URL: cmp.Or(is, was).URL}
 	switch {
 	case (was == nil || !graph.IsReal(was)) && (is == nil || !graph.IsReal(is)):
 	case is == nil:

@@ -65,7 +65,7 @@ func changes(t *testing.T, older, newer []store.Page) (list []string) {
 		}
 	}
 	diff := func(r Report, _ context.Context) (int, error) { return r.Diff(byURL(older), byURL(newer)) }
-	for _, row := range answer[changeRow](t, nil, diff) {
+	for _, row := range answer[Change](t, nil, diff) {
 		list = append(list, strings.Join(row.cells(), " "))
 	}
 	return list

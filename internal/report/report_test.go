@@ -129,11 +129,11 @@ func TestChange(t *testing.T) {
 
 func TestDiffAtBothEnds(t *testing.T) {
 	inner, outer := storedGraph(t, map[string]string{"a": "", "c": ""}), storedGraph(t, map[string]string{"0": "", "a": "", "d": "", "e": ""})
-	diff := func(older, newer store.Reader) []changeRow {
-		return answer[changeRow](t, nil, func(r Report, ctx context.Context) (int, error) { return r.Diff(older.Pages(ctx), newer.Pages(ctx)) })
+	diff := func(older, newer store.Reader) []Change {
+		return answer[Change](t, nil, func(r Report, ctx context.Context) (int, error) { return r.Diff(older.Pages(ctx), newer.Pages(ctx)) })
 	}
-	rows := func(outer, inner string) []changeRow {
-		return []changeRow{{URL: "h/0", Change: outer}, {URL: "h/c", Change: inner}, {URL: "h/d", Change: outer}, {URL: "h/e", Change: outer}}
+	rows := func(outer, inner string) []Change {
+		return []Change{{URL: "h/0", Change: outer}, {URL: "h/c", Change: inner}, {URL: "h/d", Change: outer}, {URL: "h/e", Change: outer}}
 	}
 	storetest.Equal(t, "growing", diff(inner, outer), rows("added", "removed"))
 	storetest.Equal(t, "shrinking", diff(outer, inner), rows("removed", "added"))

@@ -18,7 +18,7 @@ const (
 // added URL that differ only by a timestamp or a token in the query. Such twins
 // share a path, so it holds changes back only while the path stays the same.
 type twinFilter struct {
-	write   func(changeRow) bool
+	write   func(Change) bool
 	path    string
 	held    []*heldChange
 	waiting map[twinKey][]*heldChange
@@ -30,14 +30,14 @@ type twinKey struct {
 }
 
 type heldChange struct {
-	row  changeRow
+	row  Change
 	page *store.Page // nil unless it may have a twin
 	key  twinKey
 }
 
 // add takes a change, and reports whether more are wanted. One of was and is may
 // be nil. A row without a change is not written, but can be a twin.
-func (f *twinFilter) add(row changeRow, was, is *store.Page) bool {
+func (f *twinFilter) add(row Change, was, is *store.Page) bool {
 	path, query, _ := strings.Cut(row.URL, "?")
 	for len(f.held) > 0 && (path != f.path || len(f.held) == mostHeld) {
 		if !f.release() {
@@ -64,7 +64,7 @@ func (f *twinFilter) add(row changeRow, was, is *store.Page) bool {
 }
 
 // pair cancels a change against its twin, or holds it.
-func (f *twinFilter) pair(row changeRow, p store.Page, key twinKey) {
+func (f *twinFilter) pair(row Change, p store.Page, key twinKey) {
 	other := twinKey{key.masked, !key.old}
 	candidates := f.waiting[other]
 	for _, twin := range candidates[:min(len(candidates), mostCandidates)] {

@@ -2,39 +2,60 @@ package page
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/wend/wend/internal/atlas"
 	"github.com/wend/wend/internal/atlas/graph"
-	"github.com/wend/wend/internal/atlas/terrain"
+	"github.com/wend/wend/internal/atlas/plane"
+	"github.com/wend/wend/internal/atlas/survey"
 	"github.com/wend/wend/internal/testkit/graphtest"
 )
 
-func newMap(t *testing.T, g *graph.Graph) *atlas.Map {
+func newContent(t *testing.T, g *graph.Graph, lists ...survey.List) Content {
 	t.Helper()
 	m, err := atlas.New(t.Context(), g, atlas.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return m
-}
-
-func write(t *testing.T, m *atlas.Map) []byte {
-	t.Helper()
 	land, err := m.Terrain(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	var file bytes.Buffer
-	if kept, err := Write(&file, m, land); err != nil || kept != len(m.Pages) {
-		t.Fatalf("kept %d of %d pages: %v", kept, len(m.Pages), err)
+	return Content{m, land, lists}
+}
+
+// save writes a page, which is split if its tiles have a size, and returns its path.
+func save(t *testing.T, c Content, tileSize int) string {
+	t.Helper()
+	var page bytes.Buffer
+	dir := t.TempDir()
+	var err error
+	if parts := filepath.Join(dir, "my #1 map_files"); tileSize == 0 {
+		err = Write(t.Context(), &page, c)
+	} else if err = os.Mkdir(parts, 0o700); err == nil {
+		err = writeSplit(t.Context(), &page, c, parts, filepath.Base(parts), tileSize)
+		if !IsPartsFolder(parts) {
+			t.Error("the folder of parts is not known as one")
+		}
 	}
-	return file.Bytes()
+	file := filepath.Join(dir, "map.html")
+	if err == nil {
+		err = os.WriteFile(file, page.Bytes(), 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
 }
 
 func TestCrawledTextIsNotMarkup(t *testing.T) {
-	file := write(t, newMap(t, graphtest.Hostile()))
+	file, err := os.ReadFile(save(t, newContent(t, graphtest.Hostile()), 0))
+	if err != nil {
+		t.Fatal(err)
+	}
 	for text, want := range map[string]int{"<script": 3, "<img": 1, "javascript:": 0, "&lt;script&gt;alert(1)&lt;/script&gt;{{data}}": 2, Signature: 1} {
 		if got := bytes.Count(file, []byte(text)); got != want {
 			t.Errorf("%s occurs %d times, want %d", text, got, want)
@@ -42,24 +63,34 @@ func TestCrawledTextIsNotMarkup(t *testing.T) {
 	}
 }
 
-func TestALargeSiteKeepsItsMostLinkedPages(t *testing.T) {
-	g := graphtest.Parse("x:start; ; x:gone x:hub x:a x:b", "x:a; ; x:hub x:b", "x:b; ; x:hub", "x:hub; ; x:start")
-	gone, _ := graph.Find(g.Pages, "x:gone")
-	g.Pages[gone].State, g.Pages[gone].Reason = "broken", "404"
-	m := newMap(t, g)
-	if got := len(mostImportant(m, 100, 5)); got != 2 {
-		t.Errorf("a limit of five links keeps %d pages, want 2", got)
+func TestTilesHoldEachPageOnceAndShowProblemsFromAfar(t *testing.T) {
+	const size, obscure = 50, 1234
+	problem := survey.List{Kinds: []survey.Kind{{Mark: survey.Mark{Label: "Broken"}, Items: []survey.Item{{Page: obscure}}}}}
+	s := newSite(newContent(t, graphtest.Site(2000), problem), size)
+	if ids := slices.Compact(slices.Sorted(slices.Values(s.pageOf))); len(ids) != 2000 || len(s.pageOf) != 2000 {
+		t.Fatalf("the tiles hold %d pages, of which %d differ", len(s.pageOf), len(ids))
 	}
-	site := describe(m, &terrain.Terrain{}, mostImportant(m, 3, 100))
-	var urls []string
-	for _, k := range site.Ranked {
-		urls = append(urls, site.Pages[k].URL)
+	for _, tile := range s.tiles {
+		square := plane.Rect{Min: plane.Point{X: tile.Box[0], Y: tile.Box[1]}, Max: plane.Point{X: tile.Box[2], Y: tile.Box[3]}}.Grow(0.01)
+		if tile.Count > size || !square.Holds(plane.Bounds(plane.Pick(s.Points, s.pageOf[tile.First:][:tile.Count]))) {
+			t.Errorf("the tile %v has too many pages, or some outside it", tile)
+		}
 	}
-	if !slices.Equal(urls, []string{"x:start", "x:hub", "x:b"}) || site.Omitted == "" {
-		t.Fatalf("kept %q, with the notice %q", urls, site.Omitted)
+	if s.idOf[0] >= size || s.idOf[obscure] >= size {
+		t.Errorf("the start has id %d and the broken page %d, and both should be in the first tile", s.idOf[0], s.idOf[obscure])
 	}
-	start := site.Pages[site.Ranked[0]]
-	if start.LinksOut != 4 || !slices.Equal(start.Steps, []int32{0, 1}) || !slices.Equal(start.Faults, [][2]string{{"x:gone", "404"}}) {
-		t.Errorf("the start is %+v", start)
+}
+
+func TestWords(t *testing.T) {
+	for text, want := range map[string][]string{
+		"java.util.ArrayList": {"java", "util", "arraylist"},
+		"Caf%C3%A9 № 5":       {"cafe", "no", "5"},
+		"ΟΔΟΣ οδός":           {"οδοσ", "οδοσ"},
+		"東京 tower":            {"東", "京", "tower"},
+		"100% \xff":           {"100"},
+	} {
+		if got := appendWords(nil, text); !slices.Equal(got, want) {
+			t.Errorf("%q has the words %q, want %q", text, got, want)
+		}
 	}
 }

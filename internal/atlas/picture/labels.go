@@ -36,6 +36,11 @@ func (s *sheet) labels() (texts []text, markers []plane.Point) {
 		}
 	}
 	ranked := s.Ranked()
+	if s.Changes != nil {
+		changed := func(page int32) bool { return s.Changes[page] != "" }
+		t.placePages(slices.DeleteFunc(slices.Clone(ranked), func(page int32) bool { return !changed(page) }), 0) // they have marks of their own
+		ranked = slices.DeleteFunc(ranked, changed)
+	}
 	if len(ranked) <= fewPages {
 		markers = t.placePages(ranked, 0)
 		return t.texts, markers
@@ -131,6 +136,7 @@ func (t *typesetter) placePages(pages []int32, gap float32) (markers []plane.Poi
 			words = t.renderable(plain, naming.Tail(t.Pages[page].URL))
 		}
 		skippable := t.written[words] || t.Pages[page].State != "ok" || utf8.RuneCountInString(words) > 28
+		skippable = skippable && (t.Changes == nil || t.Changes[page] == "")
 		if words == "" || skippable && len(t.Pages) > fewPages {
 			continue
 		}

@@ -92,6 +92,7 @@ func (s *sheet) draw(c canvas) {
 		c.dots(s.placeAll(s.Points), min(0.35+s.scale/22, 2), dotColour)
 	}
 
+	s.drawChanges(c)
 	names, markers := s.labels()
 	c.dots(markers, 3.2, paper)
 	c.dots(markers, 2.2, markerColour)
@@ -120,7 +121,12 @@ func (s *sheet) drawLayers(c canvas, layers []terrain.Layer) {
 func (s *sheet) drawFooter(c canvas) {
 	top := s.window.Max.Y
 	room := s.window.Size().X
-	for k, line := range []string{s.Summary(), fmt.Sprintf("Each dot is a %s, near the %[1]ss that it is linked with.", s.Noun()), "The higher the ground, the more links lead there."} {
+	lines := []string{s.Summary(), fmt.Sprintf("Each dot is a %s, near the %[1]ss that it is linked with.", s.Noun()), "The higher the ground, the more links lead there."}
+	if s.Changes != nil {
+		lines = lines[:2]
+		room = s.drawChangesKey(c, plane.Point{X: s.window.Max.X, Y: top + 31 + 17*2}) - s.window.Min.X - margin
+	}
+	for k, line := range lines {
 		t := s.fonts.set(line, italic, 13, faintInk)
 		t.at = plane.Point{X: s.window.Max.X - t.width, Y: top + 31 + 17*float32(k)}
 		room = min(room, t.at.X-s.window.Min.X-margin)

@@ -118,7 +118,7 @@ func TestSloppyStatusLines(t *testing.T) {
 func TestHead(t *testing.T) {
 	const lines = "x-a: 1\r\nB: one\r\n\t two\r\nX-A:2 \r\nContent-Length: 7\r\n\r\n"
 	got := read(strings.NewReader("HTTP/1.1 404 Not  Here \r\n"+lines), http.MethodHead)
-	want := Head{"HTTP/1.1", 404, "Not  Here", http.Header{"X-A": {"1", "2"}, "B": {"one two"}, "Content-Length": {"7"}}, lines, 7}
+	want := Head{"HTTP/1.1", 404, "Not  Here", http.Header{"X-A": {"1", "2"}, "B": {"one two"}, "Content-Length": {"7"}}, lines, 7, nil}
 	if !reflect.DeepEqual(got, outcome{head: want, reusable: true}) {
 		t.Errorf("got %+v", got)
 	}

@@ -19,6 +19,11 @@ export class Camera {
   width = 1;
   height = 1;
   #animation = 0;
+  /**
+   * Where a move will end. A further step starts from there, so that quick steps add up.
+   * @type {View | undefined}
+   */
+  #goal;
 
   /**
    * @param {Box} frame
@@ -73,7 +78,7 @@ export class Camera {
   /** @param {number} scale */
   #limit(scale) {
     const whole = this.whole().scale;
-    return Math.max(whole * 0.7, Math.min(scale, Math.max(2.2 * readingScale, 2 * whole)));
+    return Math.max(whole * 0.7, Math.min(scale, Math.max(2.2 * readingScale, 8 * whole)));
   }
 
   /** @param {View} view */
@@ -88,7 +93,21 @@ export class Camera {
   /** @param {View} view */
   jump(view) {
     cancelAnimationFrame(this.#animation);
+    this.#goal = undefined;
     this.#set(view);
+  }
+
+  /**
+   * Fits a new size. The whole map stays whole, and any other view stays where it is on the screen.
+   * @param {number} width
+   * @param {number} height
+   */
+  resize(width, height) {
+    if (width === this.width && height === this.height) return;
+    const showedAll = this.scale === this.whole().scale;
+    const { x, y } = this.toMap(width / 2, height / 2);
+    [this.width, this.height] = [width, height];
+    this.#set(showedAll ? this.whole() : { x, y, scale: this.scale });
   }
 
   /**
@@ -98,7 +117,8 @@ export class Camera {
    * @returns {View}
    */
   panned(right, down) {
-    return { x: this.x - right / this.scale, y: this.y - down / this.scale, scale: this.scale };
+    const { x, y, scale } = this.#goal ?? this;
+    return { x: x - right / scale, y: y - down / scale, scale };
   }
 
   /**
@@ -107,10 +127,10 @@ export class Camera {
    * @returns {View}
    */
   zoomed(factor, left = this.width / 2, top = this.height / 2) {
-    const still = this.toMap(left, top);
-    const scale = this.#limit(this.scale * factor);
-    const shrink = this.scale / scale;
-    return { x: still.x + (this.x - still.x) * shrink, y: still.y + (this.y - still.y) * shrink, scale };
+    const from = this.#goal ?? this;
+    const scale = this.#limit(from.scale * factor);
+    const shift = 1 / from.scale - 1 / scale;
+    return { x: from.x + (left - this.width / 2) * shift, y: from.y + (top - this.height / 2) * shift, scale };
   }
 
   /**
@@ -138,11 +158,12 @@ export class Camera {
    * @param {number} rise Extra units to a pixel, half way.
    */
   #animate(to, milliseconds, ease, rise) {
-    cancelAnimationFrame(this.#animation);
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) {
-      this.#set(to);
+      this.jump(to);
       return;
     }
+    cancelAnimationFrame(this.#animation);
+    this.#goal = { ...to, scale: this.#limit(to.scale) };
     const { x, y, scale } = this;
     const began = performance.now();
     const step = () => {
@@ -151,6 +172,7 @@ export class Camera {
       const unitsPerPixel = (1 - t) / scale + t / this.#limit(to.scale) + 4 * t * (1 - t) * rise;
       this.#set({ x: x + (to.x - x) * t, y: y + (to.y - y) * t, scale: 1 / unitsPerPixel });
       if (t < 1) this.#animation = requestAnimationFrame(step);
+      else this.jump(to);
     };
     this.#animation = requestAnimationFrame(step);
   }

@@ -5,6 +5,7 @@
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
  * @param {...(Node | string)} children
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -45,5 +46,36 @@ export function swatch(paint, shape = "") {
  * @param {string} noun
  */
 export function count(n, noun) {
-  return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+  return `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+/** @param {number} n */
+export function number(n) {
+  return n.toLocaleString("en");
+}
+
+/**
+ * Tells a screen reader what has happened.
+ * @param {string} text
+ */
+export function announce(text) {
+  byID("announcer", HTMLElement).textContent = text;
+}
+
+/**
+ * Shows a notice over the map, or with "" takes it away.
+ * @param {string} text
+ */
+export function notify(text) {
+  byID("notice", HTMLElement).textContent = text;
+}
+
+/**
+ * @param {Blob} blob
+ * @param {string} name
+ */
+export function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -1,15 +1,16 @@
-// Mouse, touch and keyboard, turned into moves of the camera.
+// Mouse and touch, turned into moves of the camera.
 
 /** @import { Camera } from "map/camera.js" */
 
 /**
  * @typedef {object} Pointing
- * @property {(left: number, top: number) => void} tap
+ * @property {(left: number, top: number) => () => void} aim Returns what a tap there does.
+ * @property {() => void} undo Takes back the last tap, which was the first half of a slow double click.
  * @property {(left: number, top: number) => void} hover
  */
 
-const tapSlack = 6; // pixels that a tap may wander
-const keyStep = 140; // pixels
+const tapSlack = 8; // pixels that a tap may wander
+const doubleTap = { milliseconds: 250, pixels: 30 };
 
 /**
  * @param {HTMLElement} surface
@@ -18,7 +19,6 @@ const keyStep = 140; // pixels
  */
 export function followGestures(surface, camera, pointing) {
   followPointers(surface, camera, pointing);
-  surface.addEventListener("dblclick", (event) => camera.glide(camera.zoomed(2, event.offsetX, event.offsetY)));
   surface.addEventListener("wheel", (event) => {
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 32);
@@ -28,35 +28,30 @@ export function followGestures(surface, camera, pointing) {
     if (Math.abs(pixels) < 50) camera.jump(view);
     else camera.glide(view, 140);
   }, { passive: false });
-
-  document.addEventListener("keydown", (event) => {
-    const onMap = event.target === surface || event.target === document.body;
-    const typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
-    if (typing || event.ctrlKey || event.metaKey || event.altKey || (!onMap && event.key.startsWith("Arrow"))) return;
-    if (event.key === "Enter" && onMap) pointing.tap(camera.width / 2, camera.height / 2);
-    const view = viewAfterKey(camera, event.key);
-    if (view) {
-      event.preventDefault();
-      camera.glide(view);
-    }
-  });
 }
 
 /**
+ * Returns what takes a click. It waits to see whether a second makes it a zoom.
  * @param {Camera} camera
- * @param {string} key
+ * @param {Pointing} pointing
  */
-function viewAfterKey(camera, key) {
-  switch (key) {
-    case "ArrowLeft": return camera.panned(keyStep, 0);
-    case "ArrowRight": return camera.panned(-keyStep, 0);
-    case "ArrowUp": return camera.panned(0, keyStep);
-    case "ArrowDown": return camera.panned(0, -keyStep);
-    case "+": case "=": return camera.zoomed(2);
-    case "-": return camera.zoomed(0.5);
-    case "0": return camera.whole();
-    default: return null;
-  }
+function tapper(camera, pointing) {
+  let waiting = { timer: 0, x: 0, y: 0 };
+  return (/** @type {MouseEvent} */ { offsetX: x, offsetY: y, detail: clicks }) => {
+    const isSecond = waiting.timer !== 0 && Math.hypot(x - waiting.x, y - waiting.y) < doubleTap.pixels;
+    clearTimeout(waiting.timer);
+    waiting = { timer: 0, x, y };
+    if (isSecond || clicks > 1) {
+      if (!isSecond && clicks === 2) pointing.undo();
+      camera.glide(camera.zoomed(2, x, y));
+      return;
+    }
+    const act = pointing.aim(x, y);
+    waiting.timer = setTimeout(() => {
+      waiting.timer = 0;
+      act();
+    }, doubleTap.milliseconds);
+  };
 }
 
 /**
@@ -100,13 +95,12 @@ function followPointers(surface, camera, pointing) {
     if (before.span > 0) camera.jump(camera.zoomed(after.span / before.span, after.x, after.y));
   });
   surface.addEventListener("pointerup", (event) => {
-    if (!down.delete(event.pointerId)) return;
-    if (travelled < tapSlack) {
-      pointing.tap(event.offsetX, event.offsetY);
-    } else if (travelled < Infinity && event.timeStamp - speed.time < 50) {
-      camera.glide(camera.panned(speed.x * 150, speed.y * 150), 450);
-    }
+    const flicked = down.delete(event.pointerId) && travelled >= tapSlack && travelled < Infinity && event.timeStamp - speed.time < 50;
+    if (flicked) camera.glide(camera.panned(speed.x * 150, speed.y * 150), 450);
   });
+  // A click comes after the pointer has gone up. Acting sooner would let it press whatever then appears under the finger.
+  const tap = tapper(camera, pointing);
+  surface.addEventListener("click", (event) => travelled < tapSlack && tap(event));
   surface.addEventListener("pointercancel", (event) => down.delete(event.pointerId));
   surface.addEventListener("pointerleave", () => pointing.hover(-Infinity, -Infinity));
 }

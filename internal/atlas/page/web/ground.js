@@ -3,10 +3,12 @@
 
 import { Camera } from "map/camera.js";
 import { penFor } from "map/dom.js";
-import { boxAround, overlap } from "map/site.js";
+import { drawMark, radiusOf } from "map/marks.js";
+import { boxAround, holds, overlap } from "map/site.js";
 
-/** @import { Box, Layer, Site } from "map/site.js" */
-/** @import { Overlay } from "map/overlays.js" */
+/** @import { Atlas } from "map/atlas.js" */
+/** @import { Marking } from "map/marks.js" */
+/** @import { Box, Layer, Page } from "map/site.js" */
 /** @typedef {Layer & {outlines: {path: Path2D, box: Box}[]}} Shape */
 /** @typedef {{canvas: HTMLCanvasElement, box: Box}} Drawing */
 
@@ -18,14 +20,16 @@ export class Ground {
   #overview = { canvas: document.createElement("canvas"), box: [0, 0, 0, 0] };
   /** @type {Drawing} */
   #detail = { canvas: document.createElement("canvas"), box: [0, 0, 0, 0] };
-  /** @type {Overlay | undefined} */
-  #overlay;
+  /** @type {Marking | undefined} */
+  #marking;
 
   /**
-   * @param {Site} site
+   * @param {Atlas} atlas
    * @param {HTMLImageElement} relief
    */
-  constructor(site, relief) {
+  constructor(atlas, relief) {
+    const { site } = atlas;
+    this.atlas = atlas;
     this.site = site;
     this.relief = relief;
     this.below = site.below.map((layer) => shapeOf(layer, site.tick));
@@ -35,17 +39,17 @@ export class Ground {
   /**
    * Draws the ground afresh for a view.
    * @param {Camera} camera
-   * @param {Overlay} overlay
+   * @param {Marking} marking
    */
-  sharpen(camera, overlay) {
-    if (overlay !== this.#overlay) {
-      this.#overlay = overlay;
+  sharpen(camera, marking) {
+    if (marking !== this.#marking) {
+      this.#marking = marking;
       const whole = new Camera(this.site.frame, () => {});
       whole.width = whole.height = overviewSide;
       whole.jump(whole.whole());
-      this.#render(this.#overview, whole, overlay, 1);
+      this.#render(this.#overview, whole, this.atlas.foremost, marking, 1);
     }
-    this.#render(this.#detail, camera, overlay, devicePixelRatio);
+    this.#render(this.#detail, camera, this.atlas.inView, marking, devicePixelRatio);
   }
 
   /**
@@ -68,7 +72,7 @@ export class Ground {
    * @param {[x: number, y: number, width: number, height: number]} rectangle
    */
   #veil(pen, ...rectangle) {
-    if (!this.#overlay?.dots) return;
+    if (!this.#marking?.overlay) return;
     pen.fillStyle = "#f7f4eca0";
     pen.fillRect(...rectangle);
   }
@@ -76,10 +80,11 @@ export class Ground {
   /**
    * @param {Drawing} drawing
    * @param {Camera} camera
-   * @param {Overlay} overlay
+   * @param {Page[]} pages
+   * @param {Marking} marking
    * @param {number} ratio Device pixels to a pixel.
    */
-  #render(drawing, camera, overlay, ratio) {
+  #render(drawing, camera, pages, marking, ratio) {
     const { canvas } = drawing;
     const [left, top] = camera.box(Math.round(overscan * ratio) / ratio);
     const zoom = camera.scale * ratio;
@@ -94,13 +99,13 @@ export class Ground {
     pen.setTransform(zoom, 0, 0, zoom, -left * zoom, -top * zoom);
     pen.lineJoin = "bevel";
     for (const shape of this.below) {
-      const plain = overlay.dots && shape.inside;
+      const plain = marking.overlay && shape.inside;
       paint(pen, plain ? { ...shape, fill: "#f4f0e6", stroke: "" } : shape, drawing.box, camera.scale);
     }
     this.#shade(pen, camera.scale);
     for (const shape of this.above) paint(pen, shape, drawing.box, camera.scale);
     this.#veil(pen, left, top, width, height);
-    this.#dot(pen, overlay, drawing.box, camera.scale);
+    drawPages(pen, pages.filter((page) => holds(drawing.box, page)), marking, camera.scale);
   }
 
   /**
@@ -116,31 +121,34 @@ export class Ground {
     pen.drawImage(this.relief, left, top, right - left, bottom - top);
     pen.globalAlpha = 1;
   }
+}
 
-  /**
-   * @param {CanvasRenderingContext2D} pen
-   * @param {Overlay} overlay
-   * @param {Box} box
-   * @param {number} scale
-   */
-  #dot(pen, overlay, box, scale) {
-    const ordinary = { colour: "#3a2c2470", pages: this.site.pages };
-    for (const { colour, pages } of overlay.dots ?? [ordinary]) {
-      const rare = pages.length < 200 ? 3 : 1; // a few dots must show from afar
-      const pixels = overlay.dots ? Math.max(rare, Math.min(scale * 0.45, 9)) : Math.min(0.3 + scale / 20, 3);
-      const radius = pixels / scale;
-      pen.fillStyle = colour;
-      for (const { x, y } of pages) {
-        if (x < box[0] || x > box[2] || y < box[1] || y > box[3]) continue;
-        if (pixels <= 1) {
-          pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
-        } else {
-          pen.beginPath();
-          pen.arc(x, y, radius, 0, 2 * Math.PI);
-          pen.fill();
-        }
-      }
+/**
+ * Draws a dot for each page, and over those the marks, the most important last.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Page[]} pages
+ * @param {Marking} marking
+ * @param {number} scale
+ */
+function drawPages(pen, pages, marking, scale) {
+  const pixels = Math.min(0.3 + scale / 20, 3);
+  const radius = pixels / scale;
+  const marked = new Map(marking.legend.toReversed().map((mark) => [mark, /** @type {Page[]} */ ([])]));
+  pen.fillStyle = marking.overlay ? "#3a2c2440" : "#3a2c2470";
+  for (const page of pages) {
+    const [{ x, y }, mark] = [page, marking.of(page)];
+    if (mark) {
+      marked.get(mark)?.push(page);
+    } else if (pixels <= 1) {
+      pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
+    } else {
+      pen.beginPath();
+      pen.arc(x, y, radius, 0, 2 * Math.PI);
+      pen.fill();
     }
+  }
+  for (const [mark, members] of marked) {
+    for (const { x, y } of members) drawMark(pen, mark, x, y, radiusOf(mark, scale) / scale);
   }
 }
 

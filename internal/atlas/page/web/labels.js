@@ -1,11 +1,16 @@
 // Names on the map. They are placed afresh for every view, the most important
 // first, and one that would touch another is left out.
 
-import { overlap } from "map/site.js";
+import { arrowBetween, chosenRadius, outColour } from "map/highlight.js";
+import { radiusOf } from "map/marks.js";
+import { holds, overlap } from "map/site.js";
 
+/** @import { Atlas } from "map/atlas.js" */
 /** @import { Camera } from "map/camera.js" */
-/** @import { Area, Box, Page, Site } from "map/site.js" */
-/** @typedef {{box: Box, page?: Page, region?: Area}} Placed */
+/** @import { Highlight } from "map/highlight.js" */
+/** @import { Marking } from "map/marks.js" */
+/** @import { Area, Box, Page, Region } from "map/site.js" */
+/** @typedef {{box: Box, page?: Page, region?: Region}} Placed */
 /** @typedef {{font: string, size: number, colour: string, halo: number}} Style */
 
 /** The fonts that must be loaded before text is measured. */
@@ -13,15 +18,27 @@ export const mapFonts = ["bold 20px Atlas", "italic 20px Atlas"];
 
 const ink = "#2a221e";
 const mostTried = 1200; // pages in view whose names are tried
+const fewMarks = 40; // in view, which are then named before the regions
+const mostReserved = 600;
+const directions = [[0, -1], [0, 1], [1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]];
 const measuredSize = 100;
 /** @type {Style} */
 const pageStyle = { font: "normal SIZE system-ui, sans-serif", size: 12, colour: ink, halo: 3 };
 /** @type {Style} */
-const chosenStyle = { font: "bold SIZE system-ui, sans-serif", size: 14, colour: "#7d160c", halo: 5 };
+const chosenStyle = { font: "bold SIZE system-ui, sans-serif", size: 14, colour: outColour, halo: 5 };
 /** @type {Style} */
 const districtStyle = { font: "italic SIZE Atlas, Georgia, serif", size: 15, colour: "#553624", halo: 3 };
 /** @type {Style} */
 const regionStyle = { font: "bold SIZE Atlas, Georgia, serif", size: 0, colour: ink, halo: 3.5 };
+
+/**
+ * @param {number[]} centre
+ * @param {number} half
+ * @returns {Box}
+ */
+function squareAt([x, y], half) {
+  return [x - half, y - half, x + half, y + half];
+}
 
 export class Labels {
   /** @type {Placed[]} */
@@ -30,12 +47,12 @@ export class Labels {
   #widths = new Map();
 
   /**
-   * @param {Site} site
+   * @param {Atlas} atlas
    * @param {CanvasRenderingContext2D} pen
    * @param {Camera} camera
    */
-  constructor(site, pen, camera) {
-    this.site = site;
+  constructor(atlas, pen, camera) {
+    this.atlas = atlas;
     this.pen = pen;
     this.camera = camera;
   }
@@ -50,32 +67,39 @@ export class Labels {
   }
 
   /**
-   * @param {Page[]} chosen Pages to name in any case.
+   * @param {Highlight} highlight
    * @param {Page[]} favoured Pages to name before others.
+   * @param {Marking} marking
    * @param {Box[]} hidden What the controls cover.
    */
-  draw(chosen, favoured, hidden) {
-    const { site, camera } = this;
-    const named = new Set(chosen);
+  draw(highlight, favoured, marking, hidden) {
+    const { camera, atlas: { site, inView } } = this;
+    const named = new Set(highlight.chosen);
     this.#placed = hidden.map((box) => ({ box }));
-    for (const page of chosen) this.#placePage(page, chosenStyle, 0, 11);
+    this.#placeChosen(highlight);
 
     // From afar, pages' names keep their distance, so that the land shows.
     const gap = Math.max(2, Math.min(30 - camera.scale / 2, 22));
-    const [left, top, right, bottom] = camera.box(60);
+    const view = camera.box(60);
     /** @type {(pages: Page[], most: number, gap: number) => void} */
     const placePages = (pages, most, gap) => {
       for (const page of pages) {
-        if (page.x < left || page.x > right || page.y < top || page.y > bottom || named.has(page)) continue;
+        if (!holds(view, page) || named.has(page)) continue;
         if (most <= 0) return;
         most--;
         named.add(page);
-        if (this.#placePage(page, pageStyle, gap, 5)) this.#mark(page);
+        const mark = marking.of(page);
+        const placed = this.#placePage(page, gap, mark ? Math.max(5, radiusOf(mark, camera.scale) + 1) : 5);
+        if (placed && !mark) this.#mark(page);
       }
     };
 
+    const marked = marking.isSparse ? inView.filter((page) => holds(view, page) && marking.of(page)) : [];
     const near = camera.scale > 40;
-    if (near) placePages([...favoured, ...site.pages], mostTried, gap);
+    const marksFirst = near || marked.length <= fewMarks;
+    if (marksFirst) this.#reserveMarks(marked, marking);
+    if (marksFirst) placePages(marked, mostTried, 1);
+    if (near) placePages([...favoured, ...inView], mostTried, gap);
     for (const region of site.regions.length > 1 ? site.regions : []) {
       const size = Math.min(10 + this.#breadth(region) / 11, 26);
       if (this.#breadth(region) > 9 && !this.#placeArea(region, { ...regionStyle, size }, 2, region)) {
@@ -83,12 +107,63 @@ export class Labels {
       }
     }
     if (near) return;
+    if (!marksFirst) this.#reserveMarks(marked, marking);
+    placePages(marked, 300, 1);
     placePages(favoured, 300, gap / 3);
-    if (camera.scale > 2.5) placePages(site.pages, 25, gap);
+    // The name of a sound page beside a mark would be taken for that mark's.
+    const others = marked.length > 0 ? [] : inView;
+    if (camera.scale > 2.5) placePages(others, 25, gap);
     for (const district of site.districts) {
       if (this.#breadth(district) > 48) this.#placeArea(district, districtStyle, 10);
     }
-    placePages(site.pages, Math.min(4 * camera.scale ** 2, mostTried), gap);
+    placePages(others, Math.min(4 * camera.scale ** 2, mostTried), gap);
+  }
+
+  /**
+   * Keeps other names off the marks.
+   * @param {Page[]} pages
+   * @param {Marking} marking
+   */
+  #reserveMarks(pages, marking) {
+    for (const page of pages.slice(0, mostReserved)) {
+      const mark = marking.of(page);
+      if (mark) this.#placed.push({ box: squareAt(this.camera.toScreen(page), radiusOf(mark, this.camera.scale) - 2), page });
+    }
+  }
+
+  /**
+   * Names every chosen page that is on the screen. A name with no room beside its page moves away, on a line.
+   * @param {Highlight} highlight
+   */
+  #placeChosen({ chosen, isRoute }) {
+    const { camera, pen } = this;
+    const screen = camera.box(0);
+    chosen.forEach((page, step) => {
+      this.#placed.push({ box: squareAt(camera.toScreen(page), chosenRadius), page });
+      if (isRoute && step > 0) this.#placed.push({ box: squareAt(arrowBetween(camera, chosen[step - 1], page), 8) });
+    });
+    chosen.forEach((page, step) => {
+      if (!holds(screen, page)) return;
+      const text = isRoute ? `${step + 1}. ${page.label}` : page.label;
+      const [x, y] = camera.toScreen(page);
+      const [half, rise] = [this.#measure(text, chosenStyle) / 2, chosenStyle.size / 2 + 1];
+      const spots = [0, 1, 2, 3, 5, 8].flatMap((ring) => directions.map(([right, down]) => {
+        const reach = chosenRadius + 2 + 18 * ring;
+        const textX = Math.max(half + 2, Math.min(x + right * (reach + half), camera.width - half - 2));
+        const textY = Math.max(rise, Math.min(y + down * (reach + rise), camera.height - rise));
+        return { textX, textY, isAway: ring > 0 };
+      }));
+      const { textX, textY, isAway } = spots.find((spot) =>
+        this.#claim({ box: [spot.textX - half, spot.textY - rise, spot.textX + half, spot.textY + rise] }, 0)) ?? spots[0];
+      this.#placed.unshift({ box: [textX - half, textY - rise, textX + half, textY + rise], page });
+      if (isAway) {
+        pen.beginPath();
+        pen.moveTo(x, y);
+        pen.lineTo(Math.max(textX - half, Math.min(x, textX + half)), Math.max(textY - rise, Math.min(y, textY + rise)));
+        Object.assign(pen, { strokeStyle: chosenStyle.colour, lineWidth: 1 }).stroke();
+      }
+      this.#write(text, chosenStyle, textX, textY);
+    });
   }
 
   /**
@@ -131,7 +206,7 @@ export class Labels {
     /** @type {Box} */
     const wide = [left - gap, top - gap, right + gap, bottom + gap];
     if (!overlap(wide, [0, 0, this.camera.width, this.camera.height])) return false;
-    if (this.#placed.some(({ box }) => overlap(box, wide))) return false;
+    if (this.#placed.some(({ box, page }) => overlap(box, wide) && (!page || page !== placed.page))) return false;
     this.#placed.push(placed);
     return true;
   }
@@ -140,7 +215,7 @@ export class Labels {
    * @param {Area} area
    * @param {Style} style
    * @param {number} gap
-   * @param {Area} [region] What a click on the name selects.
+   * @param {Region} [region] What a click on the name selects.
    */
   #placeArea(area, style, gap, region) {
     const half = Math.max(...area.lines.map((line) => this.#measure(line, style))) / 2;
@@ -162,26 +237,23 @@ export class Labels {
 
   /**
    * @param {Page} page
-   * @param {Style} style
    * @param {number} gap
    * @param {number} dot The room that the page's mark needs on each side.
    */
-  #placePage(page, style, gap, dot) {
+  #placePage(page, gap, dot) {
     const [x, y] = this.camera.toScreen(page);
-    const [half, rise] = [this.#measure(page.label, style) / 2, style.size / 2];
+    const [half, rise] = [this.#measure(page.label, pageStyle) / 2, pageStyle.size / 2];
     const spots = [[0, -dot - rise], [0, dot + rise], [dot + half, 0], [-dot - half, 0]];
-    const isCut = (/** @type {number[]} */ [right]) => Number(x + right < half || x + right > this.camera.width - half);
-    // A chosen page is better named in part than not at all.
-    const usable = style === chosenStyle ? spots.sort((a, b) => isCut(a) - isCut(b)) : spots.filter((spot) => !isCut(spot));
-    for (const [right, down] of usable) {
+    for (const [right, down] of spots) {
       const [textX, textY] = [x + right, y + down];
+      if (textX < half || textX > this.camera.width - half) continue;
       /** @type {Box} */
       const box = [
         Math.min(textX - half, x - dot), Math.min(textY - rise, y - dot),
         Math.max(textX + half, x + dot), Math.max(textY + rise, y + dot),
       ];
       if (this.#claim({ box, page }, gap)) {
-        this.#write(page.label, style, textX, textY);
+        this.#write(page.label, pageStyle, textX, textY);
         return true;
       }
     }

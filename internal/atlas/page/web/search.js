@@ -1,106 +1,93 @@
 // The search box.
 
-import { element } from "map/dom.js";
-import { shortURL } from "map/site.js";
+import { announce, element, number } from "map/dom.js";
+import { shorten } from "map/site.js";
 
-/** @import { Page, Site } from "map/site.js" */
+/** @import { Finder, Found } from "map/finder.js" */
+/** @import { Page } from "map/site.js" */
 
-const mostShown = 30;
-
-/**
- * Makes text comparable, whatever its case, accents and percent-escapes.
- * @param {string} text
- */
-function fold(text) {
-  let decoded = text;
-  try {
-    decoded = decodeURI(text);
-  } catch {
-    // It is no URL, or its escapes are not UTF-8.
-  }
-  return decoded.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-}
+const rowsAtOnce = 30;
+const typingMilliseconds = 200; // that a large map waits, since each search loads parts of it
 
 /**
- * Returns a function that finds the pages with every word of a query. A match
- * of the name comes first, and then the most linked page.
- * @param {Site} site
- */
-function finder(site) {
-  const entries = site.pages.map((page) => ({
-    page, label: fold(page.label), url: fold(page.url), path: fold(shortURL(site, page)), title: fold(page.title),
-  }));
-  return (/** @type {string} */ typed) => {
-    const query = fold(typed).trim();
-    const words = query.split(/\s+/);
-    const address = query.replace(/#.*/, "");
-    /** @type {Page[][]} */
-    const tiers = [[], [], [], []];
-    for (const { page, label, url, path, title } of entries) {
-      if (label === query || url === address || path === address) tiers[0].push(page);
-      else if (label.startsWith(query)) tiers[1].push(page);
-      else if (label.includes(query)) tiers[2].push(page);
-      else if (words.every((word) => title.includes(word) || url.includes(word))) tiers[3].push(page);
-    }
-    return tiers.flat().slice(0, mostShown);
-  };
-}
-
-/**
- * @param {Site} site
+ * @param {Finder} finder
  * @param {HTMLInputElement} input
  * @param {HTMLElement} list
  * @param {(page: Page) => void} choose
  */
-export function offerSearch(site, input, list, choose) {
-  /** @type {ReturnType<typeof finder> | undefined} */
-  let find;
-  /** @type {Page[]} */
-  let found = [];
+export function offerSearch(finder, input, list, choose) {
+  const { site } = finder.atlas;
+  let searches = 0;
+  let searching = Promise.resolve();
   let current = 0;
+  /** @type {HTMLElement[]} */
+  let options = [];
 
   /** @param {boolean} open */
   const expand = (open) => {
     list.hidden = !open;
-    input.ariaExpanded = String(open);
+    input.setAttribute("aria-expanded", String(open));
+    if (!open) input.removeAttribute("aria-activedescendant");
   };
   /** @param {number} index */
   const highlight = (index) => {
-    current = (index + found.length) % found.length;
-    [...list.children].forEach((item, k) => (item.ariaSelected = String(k === current)));
-    list.children[current].scrollIntoView({ block: "nearest" });
-    input.setAttribute("aria-activedescendant", `result-${current}`);
+    current = (index + options.length) % options.length;
+    options.forEach((option, k) => option.setAttribute("aria-selected", String(k === current)));
+    options[current].scrollIntoView({ block: "nearest" });
+    input.setAttribute("aria-activedescendant", options[current].id);
   };
   /** @param {Page} page */
   const finish = (page) => {
     input.value = "";
+    options = [];
     input.blur();
     choose(page);
   };
-  const update = () => {
-    const asked = input.value.trim() !== "";
-    found = asked ? (find ??= finder(site))(input.value) : [];
-    list.replaceChildren(...found.map((page, k) =>
-      element("li", { id: `result-${k}`, role: "option", onclick: () => finish(page) },
-        element("span", {}, page.label), element("small", {}, shortURL(site, page)))));
-    expand(asked);
-    if (found.length > 0) highlight(0);
-    else list.append(element("li", { className: "faint" }, "No page matches."));
+  /**
+   * @param {Found} found
+   * @param {number} most
+   */
+  const show = ({ pages, total, approximate }, most) => {
+    options = pages.map((page) =>
+      element("li", { onclick: () => finish(page) }, element("span", {}, page.label), element("small", {}, shorten(site, page.url))));
+    const counted = `${number(total)} ${total === 1 ? "match" : "matches"}${approximate ? " for a similar spelling" : ""}`;
+    if (total > pages.length) {
+      options.push(element("li", { className: "more", onclick: () => update(most + rowsAtOnce) }, `${number(pages.length)} of ${counted}. Show more`));
+    } else if (total === 0) {
+      options.push(element("li", { className: "faint", ariaDisabled: "true" }, `No ${site.noun} matches.`));
+    }
+    options.forEach((option, k) => Object.assign(option, { id: `result-${k}`, role: "option" }));
+    list.replaceChildren(...options);
+    expand(document.activeElement === input);
+    highlight(Math.min(most - rowsAtOnce, options.length - 1));
+    announce(counted);
+  };
+  const update = (most = rowsAtOnce) => {
+    const search = ++searches;
+    searching = (async () => {
+      if (site.folder) await new Promise((done) => setTimeout(done, typingMilliseconds));
+      if (search !== searches) return;
+      const found = input.value.trim() ? await finder.search(input.value, most) : undefined;
+      if (search !== searches) return;
+      options = [];
+      if (found) show(found, most);
+      else expand(false);
+    })();
   };
 
-  input.addEventListener("input", update);
-  input.addEventListener("focus", update);
+  input.addEventListener("input", () => update());
+  input.addEventListener("focus", () => update());
   input.addEventListener("blur", () => expand(false));
   // The box keeps the focus, or the list would close before a click arrives.
   list.addEventListener("mousedown", (event) => event.preventDefault());
-  input.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") input.blur();
-    else if (found.length === 0 || event.isComposing) return;
-    else if (event.key === "Enter") finish(found[current]);
-    else if (event.key === "ArrowDown") highlight(current + 1);
-    else if (event.key === "ArrowUp") highlight(current - 1);
-    else return;
+  input.addEventListener("keydown", async (event) => {
+    if (event.isComposing || !["Escape", "Enter", "ArrowDown", "ArrowUp"].includes(event.key)) return;
     event.preventDefault();
     event.stopPropagation();
+    if (event.key === "Escape") return input.blur();
+    await searching;
+    if (options.length === 0) return;
+    if (event.key === "Enter") options[current].click();
+    else highlight(current + (event.key === "ArrowDown" ? 1 : -1));
   });
 }

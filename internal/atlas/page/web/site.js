@@ -1,22 +1,19 @@
-// The site as wend describes it, and the questions that can be asked of its links.
+// The site as wend describes it. A page is known by its id until it has been loaded.
 
 /**
  * @typedef {object} Page
+ * @property {number} id Added on loading.
  * @property {string} url
  * @property {string} title
  * @property {string} label A short name.
- * @property {"ok" | "broken" | "unverified"} state
- * @property {string} reason Why it is not ok.
+ * @property {"ok" | "broken" | "unverified" | "gone"} state
+ * @property {string} [reason] Why it does not work.
  * @property {number} x
  * @property {number} y
  * @property {number} region An index into the regions.
  * @property {number} depth Clicks from a start, or -1 if none leads to it.
- * @property {number} linksIn Counted on the whole site, omitted pages included.
- * @property {number} linksOut Likewise.
- * @property {number[]} steps The indexes of its targets, each less the one before.
- * @property {[url: string, reason: string][]} [faults] Broken targets that are not on the map.
- * @property {Page[]} targets Added on loading.
- * @property {Page[]} sources Added on loading, the most important first.
+ * @property {number} rank The starts come first, and then the most linked.
+ * @property {number[]} marks For each overlay, a bit for each group that it is in.
  */
 
 /**
@@ -26,8 +23,9 @@
  * @property {number} size In pages.
  * @property {number} x
  * @property {number} y
- * @property {string} [colour]
  */
+
+/** @typedef {Area & {colour: string, box: Box}} Region Its index is that of the set of its pages. */
 
 /**
  * @typedef {object} Layer
@@ -41,77 +39,86 @@
 /** @typedef {[left: number, top: number, right: number, bottom: number]} Box */
 
 /**
+ * @typedef {object} Tile The foremost pages of a square that no larger tile holds.
+ * @property {Box} box
+ * @property {number} first The id of its first page.
+ * @property {number} count
+ */
+
+/**
+ * @typedef {object} Overlay A way to mark the pages.
+ * @property {string} name As in the address.
+ * @property {string} title
+ * @property {Group[]} groups The most important first.
+ * @property {Kind[]} [kinds] Present if it has a list of items to work through.
+ * @property {string} [summary] Of that list.
+ */
+
+/**
+ * @typedef {object} Group
+ * @property {string} label
+ * @property {string} colour
+ * @property {number} size In pages.
+ * @property {number} kind The index of the kind of item that it marks.
+ * @property {number} set The index of the set of its pages.
+ */
+
+/**
+ * @typedef {object} Kind The items with one cause or verdict. Items are numbered through all lists.
+ * @property {string} name As in wend's JSON.
+ * @property {string} title
+ * @property {string} advice
+ * @property {number} first
+ * @property {number} count
+ */
+
+/**
+ * @typedef {object} Item A problem, a finding or a change.
+ * @property {string} url
+ * @property {string} detail
+ * @property {number} page An id, or -1 if it has no place.
+ * @property {Source[]} sources
+ */
+
+/**
+ * @typedef {object} Source A place that holds a link.
+ * @property {string} url
+ * @property {number} page The id of a page that shows it, or -1.
+ * @property {number} [line]
+ * @property {number} [column]
+ * @property {string} [place] Such as a PDF file's page.
+ * @property {string} text
+ */
+
+/**
  * @typedef {object} Site
  * @property {string} title
  * @property {string} root The start that the URLs of working pages share.
  * @property {string} summary
- * @property {string} omitted A notice, if the site has too many pages to hold.
+ * @property {"page" | "node"} noun What its places are called. Nodes are those of a graph from a file.
+ * @property {boolean} undirected
+ * @property {string} folder Where the parts are, or "" if they are in the page.
+ * @property {string} stamp Differs between maps.
  * @property {Box} frame
  * @property {string} sea
  * @property {number} tick
  * @property {Layer[]} below Drawn under the relief.
  * @property {Layer[]} above
- * @property {Area[]} regions From the largest.
+ * @property {Region[]} regions From the largest.
  * @property {Area[]} districts From the largest.
- * @property {Page[]} pages After loading, the starts and then the most linked.
- * @property {number[]} ranked That order, as indexes.
+ * @property {Tile[]} tiles From the largest. The first covers the whole map.
+ * @property {Overlay[]} overlays
+ * @property {number} pagesPerLinks How many pages' links a part holds.
+ * @property {number} itemsPerPart
  */
 
 /**
- * @param {string} packed Gzipped JSON in base 64.
- * @returns {Promise<Site>}
- */
-export async function loadSite(packed) {
-  const binary = atob(packed);
-  const bytes = new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));
-  /** @type {Site} */
-  const site = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-  for (const page of site.pages) {
-    let index = 0;
-    page.targets = page.steps.map((step) => site.pages[(index += step)]);
-    page.sources = [];
-  }
-  site.pages = site.ranked.map((index) => site.pages[index]);
-  for (const page of site.pages) {
-    for (const target of page.targets) target.sources.push(page);
-  }
-  return site;
-}
-
-/**
- * Returns a way with the fewest clicks, both ends included, or null if there is none.
- * @param {Page} from
- * @param {Page} to
- */
-export function shortestRoute(from, to) {
-  /** @type {Map<Page, Page | undefined>} */
-  const cameFrom = new Map([[from, undefined]]);
-  // A Map's iteration takes in what is added meanwhile, so it serves as the queue.
-  for (const page of cameFrom.keys()) {
-    if (page === to) {
-      const route = [];
-      for (let at = /** @type {Page | undefined} */ (to); at; at = cameFrom.get(at)) route.push(at);
-      return route.reverse();
-    }
-    for (const target of page.targets) {
-      if (!cameFrom.has(target)) cameFrom.set(target, page);
-    }
-  }
-  return null;
-}
-
-/** @param {Page} page */
-export function countBrokenLinks(page) {
-  return page.targets.filter((target) => target.state === "broken").length + (page.faults?.length ?? 0);
-}
-
-/**
- * Returns a page's URL less what all share.
+ * Returns a text less the start that all URLs share, wherever it has that.
  * @param {Site} site
- * @param {Page} page
+ * @param {string} text
  */
-export function shortURL(site, page) {
-  return (page.url.startsWith(site.root) && page.url.slice(site.root.length)) || page.url;
+export function shorten({ root }, text) {
+  return root ? text.split(" ").map((word) => (word.startsWith(root) && word.slice(root.length)) || word).join(" ") : text;
 }
 
 /**
@@ -133,4 +140,12 @@ export function boxAround(places) {
  */
 export function overlap(a, b) {
   return a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
+}
+
+/**
+ * @param {Box} box
+ * @param {{x: number, y: number}} place
+ */
+export function holds(box, { x, y }) {
+  return box[0] <= x && x <= box[2] && box[1] <= y && y <= box[3];
 }
