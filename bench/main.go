@@ -40,6 +40,7 @@ func benchmarks() []benchmark {
 		{"download", "Downloading 1 GB", (*bench).download},
 		{"archive", "Archiving, beside wget", (*bench).archive},
 		{"map", "Mapping the jdk site", (*bench).mapSite},
+		{"largemap", "Mapping a million pages", (*bench).largeMap},
 		{"fleet", "Workers sharing a crawl in PostgreSQL", (*bench).fleet},
 	}
 }

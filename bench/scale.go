@@ -58,7 +58,6 @@ func (b *bench) scale() error {
 			{"report top", wend("report", "site.db", "top")},
 			{"export csv", wend("export", "site.db", "--format", "csv")},
 			{"export graphml", wend("export", "site.db", "--format", "graphml")},
-			{"map", wend("map", "site.db", "-o", "map.html")},
 		} {
 			c, err := b.once(step.job)
 			if err != nil {

@@ -15,6 +15,7 @@ const (
 	districtSize = 13
 	triedPages   = 3000 // the most important pages, of which some get their names written
 	fewPages     = 150  // on a map of no more, every page's name is wanted
+	namedChanges = 60   // the most important changed pages, which are named before the regions
 	markerMargin = 5    // pixels on each side of a named page
 	lineHeight   = 1.02 // in ems
 )
@@ -30,16 +31,17 @@ type typesetter struct {
 // labels returns the names that fit, and the places of the pages among them.
 func (s *sheet) labels() (texts []text, markers []plane.Point) {
 	t := &typesetter{sheet: s, written: map[string]bool{}}
+	ranked := s.Ranked()
+	if s.Changes != nil {
+		changed := func(page int32) bool { return s.Changes[page] != "" }
+		marked := slices.DeleteFunc(slices.Clone(ranked), func(page int32) bool { return !changed(page) })
+		t.placePages(marked[:min(len(marked), namedChanges)], 0)
+		ranked = slices.DeleteFunc(ranked, changed)
+	}
 	if len(s.Regions) > 1 {
 		for _, region := range s.Regions {
 			t.placeArea(region, bold, min(9.5+s.areaWidth(region)/10, 26), ink, 3)
 		}
-	}
-	ranked := s.Ranked()
-	if s.Changes != nil {
-		changed := func(page int32) bool { return s.Changes[page] != "" }
-		t.placePages(slices.DeleteFunc(slices.Clone(ranked), func(page int32) bool { return !changed(page) }), 0) // they have marks of their own
-		ranked = slices.DeleteFunc(ranked, changed)
 	}
 	if len(ranked) <= fewPages {
 		markers = t.placePages(ranked, 0)

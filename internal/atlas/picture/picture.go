@@ -95,7 +95,11 @@ func (s *sheet) draw(c canvas) {
 	s.drawChanges(c)
 	names, markers := s.labels()
 	c.dots(markers, 3.2, paper)
-	c.dots(markers, 2.2, markerColour)
+	if s.Changes == nil {
+		c.dots(markers, 2.2, markerColour)
+	} else {
+		c.dots(markers, 1.6, faintInk) // red would look like a change
+	}
 	for _, t := range names {
 		c.text(t)
 	}

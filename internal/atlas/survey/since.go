@@ -193,9 +193,12 @@ func (c *Comparison) Changes() List {
 	}}
 	for _, change := range c.changes {
 		kind := &list.Kinds[slices.IndexFunc(list.Kinds, func(k Kind) bool { return k.Name == change.Change })]
-		item := Item{URL: change.URL, Detail: cmp.Or(change.Reason, strings.ToLower(kind.Title))}
+		// A changed picture does not make a changed page of the one that shows it, so it has no place.
+		item := Item{URL: change.URL, Detail: change.Reason, Page: find(c.Graph, change.URL)}
 		if change.To != "" {
 			item.Detail = "moved to " + change.To
+		} else if item.Page != Nowhere {
+			item.Detail = cmp.Or(item.Detail, c.Graph.Pages[item.Page].Title)
 		}
 		kind.Items = append(kind.Items, item)
 	}
@@ -206,11 +209,5 @@ func (c *Comparison) Changes() List {
 		}
 	}
 	list.Summary = strings.Join(counts, ", ") + c.since.UTC().Format(" since the crawl of 2 January 2006, 15:04 UTC.")
-	// A changed picture does not make a changed page of the one that shows it.
-	for _, kind := range list.Kinds {
-		for i := range kind.Items {
-			kind.Items[i].Page = find(c.Graph, kind.Items[i].URL)
-		}
-	}
 	return list
 }

@@ -18,7 +18,7 @@ export const mapFonts = ["bold 20px Atlas", "italic 20px Atlas"];
 
 const ink = "#2a221e";
 const mostTried = 1200; // pages in view whose names are tried
-const fewMarks = 40; // in view, which are then named before the regions
+const fewMarks = 25; // in view, which are then all named, before the regions
 const mostReserved = 600;
 const directions = [[0, -1], [0, 1], [1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]];
 const measuredSize = 100;
@@ -98,7 +98,13 @@ export class Labels {
     const near = camera.scale > 40;
     const marksFirst = near || marked.length <= fewMarks;
     if (marksFirst) this.#reserveMarks(marked, marking);
-    if (marksFirst) placePages(marked, mostTried, 1);
+    if (marked.length <= fewMarks) {
+      for (const page of marked.filter((other) => !named.has(other))) {
+        named.add(page);
+        this.#insist(page, page.label, pageStyle, 8);
+      }
+    }
+    if (near) placePages(marked, mostTried, 1);
     if (near) placePages([...favoured, ...inView], mostTried, gap);
     for (const region of site.regions.length > 1 ? site.regions : []) {
       const size = Math.min(10 + this.#breadth(region) / 11, 26);
@@ -132,38 +138,47 @@ export class Labels {
   }
 
   /**
-   * Names every chosen page that is on the screen. A name with no room beside its page moves away, on a line.
+   * Names every chosen page that is on the screen.
    * @param {Highlight} highlight
    */
   #placeChosen({ chosen, isRoute }) {
-    const { camera, pen } = this;
-    const screen = camera.box(0);
+    const { camera } = this;
     chosen.forEach((page, step) => {
       this.#placed.push({ box: squareAt(camera.toScreen(page), chosenRadius), page });
       if (isRoute && step > 0) this.#placed.push({ box: squareAt(arrowBetween(camera, chosen[step - 1], page), 8) });
     });
-    chosen.forEach((page, step) => {
-      if (!holds(screen, page)) return;
-      const text = isRoute ? `${step + 1}. ${page.label}` : page.label;
-      const [x, y] = camera.toScreen(page);
-      const [half, rise] = [this.#measure(text, chosenStyle) / 2, chosenStyle.size / 2 + 1];
-      const spots = [0, 1, 2, 3, 5, 8].flatMap((ring) => directions.map(([right, down]) => {
-        const reach = chosenRadius + 2 + 18 * ring;
-        const textX = Math.max(half + 2, Math.min(x + right * (reach + half), camera.width - half - 2));
-        const textY = Math.max(rise, Math.min(y + down * (reach + rise), camera.height - rise));
-        return { textX, textY, isAway: ring > 0 };
-      }));
-      const { textX, textY, isAway } = spots.find((spot) =>
-        this.#claim({ box: [spot.textX - half, spot.textY - rise, spot.textX + half, spot.textY + rise] }, 0)) ?? spots[0];
-      this.#placed.unshift({ box: [textX - half, textY - rise, textX + half, textY + rise], page });
-      if (isAway) {
-        pen.beginPath();
-        pen.moveTo(x, y);
-        pen.lineTo(Math.max(textX - half, Math.min(x, textX + half)), Math.max(textY - rise, Math.min(y, textY + rise)));
-        Object.assign(pen, { strokeStyle: chosenStyle.colour, lineWidth: 1 }).stroke();
-      }
-      this.#write(text, chosenStyle, textX, textY);
-    });
+    chosen.forEach((page, step) => this.#insist(page, isRoute ? `${step + 1}. ${page.label}` : page.label, chosenStyle, chosenRadius));
+  }
+
+  /**
+   * Names a page even in a crowd. A name with no room beside it moves away, on a line.
+   * @param {Page} page
+   * @param {string} text
+   * @param {Style} style
+   * @param {number} radius Of the page's mark.
+   */
+  #insist(page, text, style, radius) {
+    const { camera, pen } = this;
+    if (!holds(camera.box(0), page)) return;
+    const [x, y] = camera.toScreen(page);
+    const [half, rise] = [this.#measure(text, style) / 2, style.size / 2 + 1];
+    const spots = [0, 1, 2, 3, 5, 8].flatMap((ring) => directions.map(([right, down]) => {
+      const reach = radius + 2 + 18 * ring;
+      const textX = Math.max(half + 2, Math.min(x + right * (reach + half), camera.width - half - 2));
+      const textY = Math.max(rise, Math.min(y + down * (reach + rise), camera.height - rise));
+      return { box: /** @type {Box} */ ([textX - half, textY - rise, textX + half, textY + rise]), isAway: ring > 0 };
+    }));
+    const { box, isAway } = spots.find((spot) => this.#isClear(spot.box)) ?? spots[0];
+    this.#placed.push({ box, page });
+    if (isAway) {
+      const [endX, endY] = [Math.max(box[0], Math.min(x, box[2])), Math.max(box[1], Math.min(y, box[3]))];
+      const share = radius / Math.hypot(endX - x, endY - y);
+      pen.beginPath();
+      pen.moveTo(x + (endX - x) * share, y + (endY - y) * share);
+      pen.lineTo(endX, endY);
+      Object.assign(pen, { strokeStyle: style.colour, lineWidth: 0.8 }).stroke();
+    }
+    this.#write(text, style, box[0] + half, box[1] + rise);
   }
 
   /**
@@ -197,6 +212,14 @@ export class Labels {
   }
 
   /**
+   * @param {Box} box
+   * @param {Page} [own] A page whose mark the box may cover.
+   */
+  #isClear(box, own) {
+    return !this.#placed.some((other) => overlap(other.box, box) && (!own || other.page !== own));
+  }
+
+  /**
    * Takes a box if it is clear of all others by a gap.
    * @param {Placed} placed
    * @param {number} gap
@@ -206,7 +229,7 @@ export class Labels {
     /** @type {Box} */
     const wide = [left - gap, top - gap, right + gap, bottom + gap];
     if (!overlap(wide, [0, 0, this.camera.width, this.camera.height])) return false;
-    if (this.#placed.some(({ box, page }) => overlap(box, wide) && (!page || page !== placed.page))) return false;
+    if (!this.#isClear(wide, placed.page)) return false;
     this.#placed.push(placed);
     return true;
   }
