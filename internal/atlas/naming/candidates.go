@@ -20,6 +20,7 @@ type candidate struct {
 	hit, size  float32 // the set's weight inside the group, and in all
 	confidence float32 // how good a name it is when the set matches
 	score      float32
+	isHub      bool
 	covers     func(page int32) float32
 }
 
@@ -118,7 +119,7 @@ func (n *Namer) hubCandidates(pages []int32, total float32) (found []candidate) 
 		if n.pages[m.key].Title == "" && n.isDeadEnd(m.key) {
 			continue // a download
 		}
-		c := candidate{text: n.subject(m.key), hit: m.hit, size: m.size, confidence: 1,
+		c := candidate{text: n.subject(m.key), hit: m.hit, size: m.size, confidence: 1, isHub: true,
 			covers: func(page int32) float32 { return n.hubWeight(m.key, page) }}
 		if _, inside := slices.BinarySearch(pages, m.key); !inside {
 			c.confidence *= 0.85

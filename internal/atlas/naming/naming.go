@@ -2,12 +2,12 @@
 //
 // A group is named after what describes it best: a folder that holds its pages,
 // their hub page, or a word in their titles. Each of these stands for a
-// set of pages, and is judged by how well that set matches the group.
+// set of pages, and is judged by how well that set matches the group. A region
+// that no one of them describes gets several, or their parent, or "& others".
 package naming
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -25,12 +25,15 @@ const (
 	// In a chain of "previous" and "next" links, every page is the hub of about
 	// this many pages. That is too few to name a district after it.
 	chainLength = 4
+
+	// A district has one subject, and stays unnamed if none matches this much of it.
+	leastDistrictShare = 0.4
 )
 
 // A Name is what a group of pages is called.
 type Name struct {
-	Main   string
-	Also   string // a second subject, for a group that has two
+	Main   string // a subject, or two with a comma between them
+	Also   string // a last subject, or "others", for a mixed group
 	Folder string // the end of the folder that matches it best, if any does
 }
 
@@ -46,7 +49,11 @@ func (n Name) Lines() []string {
 	if n.Also == "" {
 		return wrap(n.Main, 19)
 	}
-	return append(wrap(n.Main, 26), wrap("& "+n.Also, 26)...)
+	first, second, isList := strings.Cut(n.Main, ", ")
+	if !isList || utf8.RuneCountInString(n.Main) <= 26 {
+		return append(wrap(n.Main, 26), wrap("& "+n.Also, 26)...)
+	}
+	return append(wrap(first+",", 26), wrap(second+" & "+n.Also, 26)...)
 }
 
 // wrap breaks text that is longer than some characters in two, at the space
@@ -189,13 +196,7 @@ func (n *Namer) Regions(groups [][]int32) []Name {
 			}
 			continue
 		}
-		top := slices.MaxFunc(pages, func(a, b int32) int { return cmp.Compare(len(n.in.Of(int(a))), len(n.in.Of(int(b)))) })
-		name := n.Labels[top]
-		for number := 2; taken[strings.ToLower(name)]; number++ {
-			name = fmt.Sprintf("%s (%d)", n.Labels[top], number)
-		}
-		names[g].Main = name
-		taken[strings.ToLower(name)] = true
+		names[g].Main, names[g].Also = n.afterTopPage(pages, taken)
 	}
 	return names
 }
@@ -213,8 +214,8 @@ func (n *Namer) assign(groups [][]int32, least float32, reserved []Name) ([]Name
 	for _, name := range reserved {
 		taken[strings.ToLower(strings.TrimSuffix(name.Main, brokenMark))] = true
 	}
-	options := make([][]candidate, len(groups))
-	parallel.Each(len(groups), func(g int) { options[g] = n.candidates(groups[g]) })
+	options, totals := make([][]candidate, len(groups)), make([]float32, len(groups))
+	parallel.Each(len(groups), func(g int) { options[g], totals[g] = n.candidates(groups[g]), n.total(groups[g]) })
 	type claim struct {
 		group int
 		*candidate
@@ -233,7 +234,7 @@ func (n *Namer) assign(groups [][]int32, least float32, reserved []Name) ([]Name
 		if chosen[c.group] != nil || c.score <= least {
 			continue
 		}
-		if reserved != nil && c.url == "" && c.hit <= chainLength {
+		if reserved != nil && (c.url == "" && c.hit <= chainLength || c.hit < leastDistrictShare*totals[c.group]) {
 			continue
 		}
 		if owner := folderByName[strings.ToLower(c.text)]; owner != "" && c.url != "" && owner != c.url {
@@ -256,53 +257,10 @@ func (n *Namer) assign(groups [][]int32, least float32, reserved []Name) ([]Name
 	}
 	for g, first := range chosen {
 		if first != nil {
-			names[g].Also = n.secondName(groups[g], first, options[g], taken)
-			taken[strings.ToLower(names[g].Also)] = true
-			if whole := n.parentName(groups[g], first, options[g], taken); whole != "" && names[g].Also == "" {
-				names[g].Main = whole + ": " + first.text
-			}
+			names[g].Main, names[g].Also = n.describe(groups[g], first, options[g], taken)
 		}
 	}
 	return names, taken
-}
-
-// parentName returns the name of something larger that a group is a part of, if
-// the group's own name is only that of one of its pages.
-func (n *Namer) parentName(pages []int32, own *candidate, options []candidate, taken map[string]bool) string {
-	if own.folder != "" || own.score > 0.5 || own.size == 0 || strings.Contains(own.text, ": ") {
-		return ""
-	}
-	total := n.total(pages)
-	text, best := "", float32(0.2)
-	for _, c := range options {
-		known := c.folder != "" || taken[strings.ToLower(c.text)]
-		holds := c.hit > 0.7*total && c.size > 1.5*total
-		if known && holds && c.score > best && c.text != own.text && len(c.text)+len(own.text) < 56 {
-			text, best = c.text, c.score
-		}
-	}
-	return text
-}
-
-// secondName returns a second name if one covers much that the first leaves out.
-func (n *Namer) secondName(pages []int32, first *candidate, options []candidate, taken map[string]bool) string {
-	total := n.total(pages)
-	text, best := "", 0.22*total
-	for _, c := range options {
-		if taken[strings.ToLower(c.text)] || c.hit < c.size/2 || len(c.text)+len(first.text) > 64 {
-			continue
-		}
-		var added float32
-		for _, page := range pages {
-			if first.covers(page) == 0 {
-				added += c.covers(page) * n.weight(page)
-			}
-		}
-		if worth := added * c.confidence; worth > best && added > 0.7*c.hit && added > 0.4*first.hit && added >= 3 {
-			text, best = c.text, worth
-		}
-	}
-	return text
 }
 
 func (n *Namer) isLinked(page int32) bool {
