@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"runtime/debug"
 	"slices"
 
 	"github.com/wend/wend/internal/atlas/graph"
@@ -64,10 +65,12 @@ func New(ctx context.Context, g *graph.Graph, options Options) (*Map, error) {
 	if len(g.Pages) == 0 {
 		return nil, ErrEmpty
 	}
+	release(g)
 	l, err := layout.Place(ctx, g.Links, layout.Options{Weights: g.Weights, Plain: g.File != "", From: options.From, Progress: options.Progress})
 	if err != nil {
 		return nil, err
 	}
+	release(g)
 	regions, districts := region.Find(l.Affinity, l.Points, l.Unlinked)
 	var parts [][]int32
 	if !options.NoDistricts {
@@ -78,6 +81,7 @@ func New(ctx context.Context, g *graph.Graph, options Options) (*Map, error) {
 		return nil, err
 	}
 
+	release(g)
 	in := g.Links.Reverse()
 	for page := range m.LinksIn {
 		m.LinksIn[page] = int32(len(in.Of(page)))
@@ -91,7 +95,16 @@ func New(ctx context.Context, g *graph.Graph, options Options) (*Map, error) {
 		return len(pages) < 4 || len(pages)*4 > m.Regions[m.RegionOf[pages[0]]].Pages*3
 	})
 	m.Districts = m.areas(members, namer.Districts(members, names))
+	release(g)
 	return m, ctx.Err()
+}
+
+// release gives the memory of a finished stage back, if the graph is large. The next
+// stage's arrays seldom fit the holes that it leaves, and would come on top of them.
+func release(g *graph.Graph) {
+	if len(g.Pages) > 200_000 {
+		debug.FreeOSMemory()
+	}
 }
 
 func (m *Map) areas(groups [][]int32, names []naming.Name) (areas []Area) {

@@ -12,6 +12,11 @@ type Links struct {
 	targets []int32
 }
 
+// Grow makes room for more pages and links, so that Append need not copy.
+func (l *Links) Grow(pages, links int) {
+	l.ends, l.targets = slices.Grow(l.ends, pages), slices.Grow(l.targets, links)
+}
+
 // Append adds the next page, dropping repeats and links to itself.
 func (l *Links) Append(targets []int32) {
 	page := int32(l.Pages())

@@ -218,6 +218,11 @@ func (l *loader) keepPlaces() *Graph {
 	slices.SortFunc(g.Faults, func(a, b Fault) int { return cmp.Or(cmp.Compare(a.Page, b.Page), strings.Compare(a.URL, b.URL)) })
 	g.Faults = slices.Compact(g.Faults)
 
+	total := 0
+	for _, targets := range l.links {
+		total += len(targets)
+	}
+	g.Links.Grow(int(count), total)
 	g.Pages = l.pages[:0]
 	for i, targets := range l.links {
 		if l.isPlace[i] {

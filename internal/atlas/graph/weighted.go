@@ -1,7 +1,7 @@
 package graph
 
 import (
-	"slices"
+	"iter"
 
 	"github.com/wend/wend/internal/atlas/plane"
 )
@@ -81,30 +81,46 @@ func NewWeighted(n int, list func(add func(a, b int32, weight float32))) Weighte
 	return w
 }
 
+// Between yields each of count groups, with the sums of its nodes' edges to the other
+// groups. The caller may change them, and they are valid until the next group.
+func (w Weighted) Between(group []int32, count int) iter.Seq2[int, []Edge] {
+	members, tally := Members(group, count), NewTally(count)
+	return func(yield func(int, []Edge) bool) {
+		for g, nodes := range members {
+			for _, node := range nodes {
+				for _, e := range w.Of(int(node)) {
+					if to := group[e.To]; int(to) != g {
+						tally.Add(to, e.Weight)
+					}
+				}
+			}
+			if !yield(g, tally.Take()) {
+				return
+			}
+		}
+	}
+}
+
 // Contract merges the nodes of each of count groups into one node. Edges within
 // a group are dropped.
 func (w Weighted) Contract(group []int32, count int) Weighted {
-	c := Weighted{ends: make([]int, count)}
-	tally := NewTally(count)
-	for g, members := range Members(group, count) {
-		for _, node := range members {
-			for _, e := range w.Of(int(node)) {
-				if to := group[e.To]; int(to) != g {
-					tally.Add(to, e.Weight)
-				}
-			}
-		}
-		sums := tally.Take()
-		if len(c.edges)+len(sums) > cap(c.edges) {
-			// Grow to the size that the groups so far predict. The smaller steps of
-			// append would leave five times the garbage.
-			expected := (len(c.edges) + len(sums)) * (count - g) / (g + 1)
-			c.edges = slices.Grow(c.edges, max(len(sums), min(expected, 2*len(c.edges), len(w.edges)-len(c.edges))))
-		}
-		c.edges = append(c.edges, sums...)
-		c.ends[g] = len(c.edges)
+	return FromRows(count, w.Between(group, count))
+}
+
+// FromRows builds a graph of n nodes from each node's edges, in order. Every edge must
+// be listed once at each of its ends. It reads the rows twice, to hold no spare room.
+func FromRows(n int, rows iter.Seq2[int, []Edge]) Weighted {
+	w := Weighted{ends: make([]int, n)}
+	total := 0
+	for node, edges := range rows {
+		total += len(edges)
+		w.ends[node] = total
 	}
-	return c
+	w.edges = make([]Edge, 0, total)
+	for _, edges := range rows {
+		w.edges = append(w.edges, edges...)
+	}
+	return w
 }
 
 // Members lists, in order, the nodes of each of count groups. A node of a

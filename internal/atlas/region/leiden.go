@@ -75,10 +75,9 @@ func (net *network) move(community []int32) {
 	for i, c := range community {
 		volumes[c] += net.volume[i]
 	}
-	queue := graph.Shuffled(n)
-	for visits := 0; len(queue) > 0 && visits < 20*n; visits++ {
-		i := queue[0]
-		queue = queue[1:]
+	queue, queued := graph.Shuffled(n), n // a ring, which holds each node at most once
+	for visits := 0; visits < min(queued, 20*n); visits++ {
+		i := queue[visits%n]
 		settled[i] = true
 		own := community[i]
 		tally.Add(own, 0)
@@ -93,7 +92,8 @@ func (net *network) move(community []int32) {
 		}
 		for _, e := range net.Of(int(i)) {
 			if settled[e.To] && community[e.To] != community[i] {
-				queue = append(queue, e.To)
+				queue[queued%n] = e.To
+				queued++
 				settled[e.To] = false
 			}
 		}

@@ -34,18 +34,7 @@ func (p Partition) Members() [][]int32 { return graph.Members(p.Of, p.Count) }
 // divided by, are kept together.
 func Find(affinity graph.Weighted, points []plane.Point, unlinked []int32) (regions Partition, districts func() Partition) {
 	near := nearest(points)
-	ties := graph.NewWeighted(len(points), func(add func(a, b int32, weight float32)) {
-		for page := range int32(len(points)) {
-			for _, e := range affinity.Of(int(page)) {
-				if d := points[page].Sub(points[e.To]).Square() / (linkReach * linkReach); page < e.To && d < 25 {
-					add(page, e.To, e.Weight/(1+d))
-				}
-			}
-			for _, other := range near[page] {
-				add(page, other, neighbourWeight)
-			}
-		}
-	})
+	ties := tie(affinity, points, near)
 	regions.Of, regions.Count = leiden(ties, resolution(len(points)))
 	for _, page := range unlinked {
 		regions.Of[page] = regions.Of[unlinked[0]]
@@ -56,6 +45,39 @@ func Find(affinity graph.Weighted, points []plane.Point, unlinked []int32) (regi
 	regions.mergeSmall(ties, min(len(points)/4, max(3, int(plane.Sqrt(float32(len(points)))/6))))
 	regions.sort()
 	return regions, func() Partition { return divide(regions, ties) }
+}
+
+// tie joins pages by their affinity, less the farther apart they are, and by being near.
+func tie(affinity graph.Weighted, points []plane.Point, near [][neighbours]int32) graph.Weighted {
+	// Most pages are near each other both ways, so only the others need an index.
+	var oneWay graph.Links
+	oneWay.Grow(len(near), len(near))
+	for page, others := range near {
+		oneWay.Append(slices.DeleteFunc(others[:], func(other int32) bool { return slices.Contains(near[other][:], int32(page)) }))
+	}
+	onlyTo, tally := oneWay.Reverse(), graph.NewTally(len(points))
+	return graph.FromRows(len(points), func(yield func(int, []graph.Edge) bool) {
+		for page, p := range points {
+			for _, e := range affinity.Of(page) {
+				if d := p.Sub(points[e.To]).Square() / (linkReach * linkReach); d < 25 {
+					tally.Add(e.To, e.Weight/(1+d))
+				}
+			}
+			for _, other := range near[page] {
+				if oneWay.Has(page, int(other)) {
+					tally.Add(other, neighbourWeight)
+				} else if int(other) != page {
+					tally.Add(other, 2*neighbourWeight)
+				}
+			}
+			for _, other := range onlyTo.Of(page) {
+				tally.Add(other, neighbourWeight)
+			}
+			if !yield(page, tally.Take()) {
+				return
+			}
+		}
+	})
 }
 
 // resolution is higher for sites of some hundred pages, whose chapters
