@@ -53,7 +53,7 @@ func TestAnEmptyGraphIsRefused(t *testing.T) {
 }
 
 func TestDistrictsAreOptional(t *testing.T) {
-	g := graphtest.Site(3000)
+	g := graphtest.Site(7000)
 	whole := newMap(t, g)
 	bare, err := atlas.New(t.Context(), g, atlas.Options{NoDistricts: true})
 	if err != nil {

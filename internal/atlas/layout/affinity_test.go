@@ -2,6 +2,7 @@ package layout
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/wend/wend/internal/atlas/graph"
@@ -36,6 +37,23 @@ func TestWeightsOfAnySizeShapeALayout(t *testing.T) {
 		if got := purity(l.Points, 0, n); got < 0.9 {
 			t.Errorf("with weights %v, %.2f of neighbours are in a node's chapter, want 0.9", c, got)
 		}
+	}
+}
+
+func TestAPageChoosesItsRarestPartnerBesideItsStrongest(t *testing.T) {
+	// A sidebar links 60 pages both ways. Page 0 also links to the first of a pair.
+	const sidebar = 60
+	var links graph.Links
+	links.Append(graph.Shuffled(sidebar + 1))
+	for range sidebar - 1 {
+		links.Append(graph.Shuffled(sidebar))
+	}
+	links.Append([]int32{sidebar + 1})
+	links.Append([]int32{sidebar})
+	w := newWeigher(links, Options{})
+	strong, rare := w.appendPartners(nil, nil, 0)
+	if !slices.ContainsFunc(w.choose(0, strong, rare), func(e graph.Edge) bool { return e.To == sidebar }) {
+		t.Error("the sidebar has crowded out the page's own link")
 	}
 }
 

@@ -17,13 +17,15 @@ const (
 	stepsPerRebuild = 6
 	maxDirectPairs  = 200 // direct pairs per node, above which the tree is rebuilt more often
 	manyEdges       = 1 << 21
-	momentum        = 0.8
+	maxEdgesPerNode = 12 // that a coarse node keeps, where there are many
+	momentum        = 0.85
+	stepSize        = 1.8
 	gravity         = 0.1 // keeps unconnected islands from drifting off
 
 	// Exaggerated attraction keeps sections whole; near 1 it brings out detail.
 	firstExaggeration  = 12.0
 	coarseExaggeration = 4.0
-	finalExaggeration  = 1.15
+	finalExaggeration  = 1.35
 )
 
 // A level is the site at one coarseness: each node stands for one or more pages.
@@ -56,7 +58,7 @@ func coarsen(edges graph.Weighted) []*level {
 		if count > fine.edges.Nodes()*3/4 {
 			break
 		}
-		coarse := &level{edges: sparsify(fine.edges.Contract(parent, count)), masses: make([]float32, count)}
+		coarse := &level{edges: contract(fine.edges, parent, count), masses: make([]float32, count)}
 		for i, p := range parent {
 			coarse.masses[p] += fine.masses[i]
 		}
@@ -67,20 +69,20 @@ func coarsen(edges graph.Weighted) []*level {
 	return levels
 }
 
-// sparsify keeps only each node's heaviest edges, if there are very many. Edges with
-// scattered targets do not merge, and would fill every level of a large site.
-func sparsify(edges graph.Weighted) graph.Weighted {
-	if edges.Count() < max(manyEdges, 2*maxEdgesPerNode*edges.Nodes()) {
-		return edges
+// contract merges each group into a node. If that would leave very many edges, it keeps
+// only each node's heaviest, and never holds the rest. Edges with scattered targets
+// do not merge, and would fill every level of a large site.
+func contract(edges graph.Weighted, group []int32, count int) graph.Weighted {
+	rows, total := edges.Between(group, count), 0
+	for _, row := range rows {
+		total += len(row)
 	}
-	var own []graph.Edge
-	return graph.NewWeighted(edges.Nodes(), func(add func(a, b int32, weight float32)) {
-		for node := range edges.Nodes() {
-			own = append(own[:0], edges.Of(node)...)
-			if len(own) > maxEdgesPerNode {
-				own = heaviest(node, own)
-			}
-			for _, e := range own {
+	if total < max(manyEdges, 2*maxEdgesPerNode*count) {
+		return graph.FromRows(count, rows)
+	}
+	return graph.NewWeighted(count, func(add func(a, b int32, weight float32)) {
+		for node, row := range rows {
+			for _, e := range heaviest(node, row, maxEdgesPerNode) {
 				add(int32(node), e.To, e.Weight/2)
 			}
 		}
@@ -178,7 +180,7 @@ func (e *embedding) accelerate(exaggeration float32) {
 				delta := points[edge.To].Sub(p)
 				force = force.Add(delta.Mul(edge.Weight / (1 + delta.Square())))
 			}
-			e.velocity[i] = e.velocity[i].Mul(momentum).Add(force.Mul(1 / e.inertia[i]))
+			e.velocity[i] = e.velocity[i].Mul(momentum).Add(force.Mul(stepSize / e.inertia[i]))
 		}
 	})
 }

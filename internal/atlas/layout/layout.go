@@ -2,7 +2,7 @@
 //
 // Links become affinities, which t-SNE turns into positions, from a coarse
 // version of the graph down to the pages. Crowded places are then spread until
-// every page has room.
+// every page has room, and pages swap places to be nearer to their partners.
 package layout
 
 import (
@@ -68,5 +68,5 @@ func create(ctx context.Context, edges graph.Weighted, report func(done float64)
 		return nil, err
 	}
 	separateIslands(edges, points)
-	return points, nil
+	return points, polish(ctx, edges, points, func(int32) bool { return true })
 }

@@ -114,12 +114,17 @@ func TestFromKeepsTheGeography(t *testing.T) {
 	if move := medianMove(before, place(t, links, byPage(before))); move > 0.1 {
 		t.Errorf("on an unchanged site, pages moved by %v", move)
 	}
-	grown := place(t, graphtest.Site(1120).Links, byPage(before))
-	expectNoOverlap(t, grown)
-	if move := medianMove(before, grown); move > 2 {
-		t.Errorf("on a grown site, pages moved by %v", move)
+	// Where a few new chapters find room is partly chance, so the site grows in three ways.
+	var got float64
+	for _, pages := range []int{1080, 1120, 1200} {
+		grown := place(t, graphtest.Site(pages).Links, byPage(before))
+		expectNoOverlap(t, grown)
+		if move := medianMove(before, grown); move > 2 {
+			t.Errorf("on a site grown to %d, pages moved by %v", pages, move)
+		}
+		got += purity(grown, 1000, pages) / 3
 	}
-	if got := purity(grown, 1000, 1120); got < 0.8 {
+	if got < 0.8 {
 		t.Errorf("%.2f of the new pages' neighbours are in their chapter, want 0.8", got)
 	}
 }
@@ -203,7 +208,7 @@ func TestThinningKeepsEachNodesHeaviestEdges(t *testing.T) {
 			}
 		}
 	})
-	thinned := sparsify(complete)
+	thinned := contract(complete, slices.Sorted(slices.Values(graph.Shuffled(nodes))), nodes)
 	if thinned.Count() > 2*maxEdgesPerNode*nodes {
 		t.Errorf("%d edges are left", thinned.Count())
 	}

@@ -66,7 +66,13 @@ func revise(ctx context.Context, edges graph.Weighted, from map[int32]plane.Poin
 			return nil, err
 		}
 	}
-	return points, separate(ctx, points)
+	if err := separate(ctx, points); err != nil {
+		return nil, err
+	}
+	return points, polish(ctx, edges, points, func(page int32) bool {
+		_, isKnown := from[page]
+		return !isKnown
+	})
 }
 
 // visitBreadthFirst calls visit for the nodes that are not among the known ones, nearest

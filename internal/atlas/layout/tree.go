@@ -120,10 +120,13 @@ func (t *tree) measure(points []plane.Point, masses []float32) {
 func (t *tree) repel(push []plane.Point) float64 {
 	sums := make([]float64, len(t.tasks))
 	pairs := atomic.Int64{}
-	parallel.Each(len(t.tasks), func(task int) {
+	parallel.Chunks(len(t.tasks), 1+len(t.tasks)/256, func(from, to int) {
 		w := walk{tree: t, push: push, sources: make([]int32, 1, 512), near: make([]body, 0, 256)}
-		w.descend(t.tasks[task], 0, expansion{})
-		sums[task] = w.closeness
+		for task := from; task < to; task++ {
+			w.closeness = 0
+			w.descend(t.tasks[task], 0, expansion{})
+			sums[task] = w.closeness
+		}
 		pairs.Add(int64(w.pairs))
 	})
 	t.pairs = int(pairs.Load())
@@ -159,7 +162,7 @@ func (e expansion) shift(d plane.Point) expansion {
 	return e
 }
 
-// A walk is the state of one task.
+// A walk is the state of a run of tasks.
 type walk struct {
 	*tree
 	push      []plane.Point
