@@ -204,6 +204,9 @@ func embed(ctx context.Context, edges graph.Weighted, report func(done float64))
 				start[i] = start[i].Add(points[l.parent[i]])
 			}
 		}
+		if l.parent != nil {
+			reseat(l.edges, start)
+		}
 		points = start
 		levels[depth] = nil
 		steps, from, to := coarseSteps, coarseExaggeration, coarseExaggeration
