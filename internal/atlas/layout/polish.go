@@ -30,12 +30,14 @@ func polish(ctx context.Context, edges graph.Weighted, points []plane.Point, sta
 		holder[page] = int32(page)
 	}
 	placeOf := slices.Clone(holder)
+	// A leaf is content anywhere around its one partner, so swaps would mix it with the leaves of another.
+	isLeaf := func(page int32) bool { return len(edges.Of(int(page))) < 2 }
 	for round := range min(polishRounds, 1+polishTries/n) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		for page := range int32(n) {
-			if !starts(page) {
+			if isLeaf(page) || !starts(page) {
 				continue
 			}
 			dice := plane.Hash(uint32(page), uint32(round))
@@ -46,6 +48,9 @@ func polish(ctx context.Context, edges graph.Weighted, points []plane.Point, sta
 				continue
 			}
 			other := holder[near[dice/3%uint32(len(near))]]
+			if isLeaf(other) {
+				continue
+			}
 			if gain := swapGain(edges, points, page, other); gain > 0 && gain+swapGain(edges, points, other, page) > 0 {
 				points[page], points[other] = points[other], points[page]
 				placeOf[page], placeOf[other] = placeOf[other], placeOf[page]
@@ -60,7 +65,7 @@ func polish(ctx context.Context, edges graph.Weighted, points []plane.Point, sta
 // half the time just a step away.
 func aimOf(edges graph.Weighted, points []plane.Point, page int32, dice uint32) plane.Point {
 	own := edges.Of(int(page))
-	if len(own) == 0 || dice>>31 == 0 {
+	if dice>>31 == 0 {
 		return points[page]
 	}
 	partner, second := own[dice%uint32(len(own))], own[(dice>>12)%uint32(len(own))]
