@@ -50,7 +50,7 @@ func (n *Namer) describe(pages []int32, first *candidate, options []candidate, t
 			return main, also
 		}
 	}
-	for b.share() < honestShare && len(b.subjects) < 3 {
+	for b.isPartial() && len(b.subjects) < 3 {
 		c := b.next(minorShare)
 		if c == nil {
 			break
@@ -63,7 +63,7 @@ func (n *Namer) describe(pages []int32, first *candidate, options []candidate, t
 		b.add(c)
 	}
 	subjects := b.subjects
-	if b.share() < honestShare {
+	if b.isPartial() {
 		if b.length() > longestList {
 			subjects = subjects[:1]
 		}
@@ -98,6 +98,18 @@ func (b *blend) share() (share float32) {
 		share += b.described[k] * b.weight(page)
 	}
 	return share / b.total
+}
+
+// isPartial reports whether the subjects leave out much of the region, and more than
+// a page or two, such as its own menu.
+func (b *blend) isPartial() bool {
+	left := 0
+	for _, fit := range b.described {
+		if fit < 1 {
+			left++
+		}
+	}
+	return left > 2 && b.share() < honestShare
 }
 
 // gain returns what a subject would add to the share.
@@ -141,7 +153,7 @@ func (b *blend) parent(own *candidate) (best *candidate) {
 
 // under names a region of one subject as a part of its parent, if that says more.
 func (b *blend) under(parent, own *candidate) (main, also string, ok bool) {
-	mixed := b.share() < honestShare
+	mixed := b.isPartial()
 	if key := strings.ToLower(parent.text); mixed && !b.taken[key] && parent.hit > 0.2*parent.size {
 		b.taken[key] = true
 		return parent.text, "", true
