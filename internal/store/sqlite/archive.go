@@ -2,10 +2,10 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/store/sqlite/binding"
 )
 
 func (db *DB) recordArchive(b *store.Batch) error {
@@ -35,9 +35,9 @@ func (db *DB) ArchiveFiles(ctx context.Context) ([]store.ArchiveFile, error) {
 	if db.format == 1 {
 		return nil, nil
 	}
-	return store.Collect(each(ctx, db, func(rows *sql.Rows) (f store.ArchiveFile, err error) {
-		err = rows.Scan(&f.ID, &f.Path, &f.Length)
-		return f, err
+	return store.Collect(each(ctx, db, func(row *binding.Stmt) (f store.ArchiveFile, _ error) {
+		row.Scan(&f.ID, &f.Path, &f.Length)
+		return f, nil
 	}, "SELECT id, path, length FROM archive_files ORDER BY rowid"))
 }
 

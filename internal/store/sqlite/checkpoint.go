@@ -1,8 +1,6 @@
 package sqlite
 
 import (
-	"context"
-	"database/sql"
 	"sync"
 	"sync/atomic"
 )
@@ -11,7 +9,7 @@ import (
 // of its own. SQLite would do so within a commit, and the crawl would stand still
 // while the disk is synced twice.
 type checkpointer struct {
-	conn *sql.Conn
+	conn *connection
 	// writing is held during a transaction, and during the last pass of a checkpoint.
 	writing sync.Mutex
 	running atomic.Bool
@@ -25,12 +23,11 @@ const logPages = 1024
 const logStatus = "PRAGMA wal_checkpoint(NOOP)"
 
 // takeOverCheckpoints turns SQLite's own checkpoints off, but for the one at closing.
-func (db *DB) takeOverCheckpoints(ctx context.Context) (err error) {
-	if db.checkpointer.conn, err = db.pool.Conn(ctx); err != nil {
+func (db *DB) takeOverCheckpoints(path string) (err error) {
+	if db.checkpointer.conn, err = connect(path, "mode=rw"); err != nil {
 		return err
 	}
-	_, err = db.conn.ExecContext(ctx, "PRAGMA wal_autocheckpoint = 0")
-	return err
+	return db.Run("PRAGMA wal_autocheckpoint = 0")
 }
 
 // checkpointIfDue starts a checkpoint if the log is long, and none is running. If
@@ -71,11 +68,10 @@ func (c *checkpointer) catchUp(limit int64) {
 // SQLite's own checkpoints, a failure is not reported: the log keeps the pages,
 // and the next commit tries again.
 func (c *checkpointer) pass(limit int64) {
-	ctx := context.Background()
 	var busy, pages, copied int64
-	err := c.conn.QueryRowContext(ctx, logStatus).Scan(&busy, &pages, &copied)
+	_, err := c.conn.row(logStatus, nil, &busy, &pages, &copied)
 	if err == nil && pages >= limit && copied < pages {
-		_, _ = c.conn.ExecContext(ctx, "PRAGMA wal_checkpoint(PASSIVE)")
+		_ = c.conn.Run("PRAGMA wal_checkpoint(PASSIVE)")
 	}
 }
 
@@ -84,5 +80,5 @@ func (c *checkpointer) close() error {
 	if c.conn == nil {
 		return nil
 	}
-	return c.conn.Close()
+	return c.conn.close()
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/store/sqlite/binding"
 )
 
 // Commit implements store.Writer.
@@ -62,8 +63,7 @@ func (db *DB) fitCache() error {
 		return nil
 	}
 	db.size = size
-	_, err := db.conn.ExecContext(context.Background(), fmt.Sprintf("PRAGMA cache_size = %d", -size*cacheKiB))
-	return err
+	return db.Run(fmt.Sprintf("PRAGMA cache_size = %d", -size*cacheKiB))
 }
 
 func (db *DB) seed(seeds []store.Target) error {
@@ -120,7 +120,7 @@ func (db *DB) record(result *store.Result) error {
 		err = db.exec("DELETE FROM targets WHERE id = ?", id)
 	} else {
 		list[0] = '['
-		err = db.exec("REPLACE INTO targets VALUES (?, ?)", id, string(append(list, ']')))
+		err = db.exec("REPLACE INTO targets VALUES (?, ?)", id, binding.Text(append(list, ']')))
 	}
 	if err == nil {
 		err = db.recordEvidence(id, store.AppendEvidence(list[:0], result, ids))
@@ -132,7 +132,7 @@ func (db *DB) record(result *store.Result) error {
 		return db.exec("DELETE FROM contents WHERE id = ?", id)
 	}
 	r.idBuffer, r.rowBuffer = ids, store.AppendLinks(list[:0], result.Targets, ids)
-	return db.exec("REPLACE INTO contents VALUES (?, ?, CAST(? AS TEXT))", id, result.Anchors, r.rowBuffer)
+	return db.exec("REPLACE INTO contents VALUES (?, ?, ?)", id, result.Anchors, binding.Text(r.rowBuffer))
 }
 
 func (db *DB) recordEvidence(id int64, packed []byte) error {
@@ -149,26 +149,27 @@ func (db *DB) recordEvidence(id int64, packed []byte) error {
 // recordOutcome updates a queued page's row if it has no seq yet, or if it has
 // one, as first says. Trying both is cheaper than asking.
 func (db *DB) recordOutcome(result *store.Result, first bool) (bool, error) {
-	const outcome = "UPDATE urls SET queued = 0, state = ?, cause = ?, code = ?, reason = ?, fetched_at = coalesce(?, fetched_at), seq = coalesce(seq, ?), response_us = ?" +
-		", certificate_end = ?"
+	const outcome, outcomeArgs = "UPDATE urls SET queued = 0, state = ?3, cause = ?, code = ?, reason = ?, fetched_at = coalesce(nullif(?, 0), fetched_at)" +
+		", seq = coalesce(seq, nullif(?, 0)), response_us = ?, certificate_end = ?", 10
 	const content = ", redirect = ?, media_type = ?, size = ?, title = ?, hash = ?, etag = ?, last_modified = ?, traits = ?, link_count = ?" +
 		", canonical = ?, language = ?, fingerprint = ?, digest = ?, translations = ?"
-	const where = " WHERE id = ? AND queued AND (seq IS NULL) = ?"
+	const where = " WHERE id = ?1 AND queued AND (seq IS NULL) = ?2"
 	r, p := db.run, &result.Page
-	var fetchedAt, seq any
+	var fetchedAt, seq int64
 	if !p.FetchedAt.IsZero() {
 		fetchedAt, seq = p.FetchedAt.UnixMilli(), r.lastSeq+1
 	}
-	args := append(r.argBuffer[:0], int64(p.State), int64(p.Cause), p.Code, p.Reason, fetchedAt, seq, p.ResponseTime.Microseconds(), p.CertificateEnd)
-	statement := outcome + ", redirect = ''" + where
-	if !result.KeepContent {
-		statement = outcome + content + where
-		args = append(args, p.Redirect, p.MediaType, p.Size, p.Title, int64(p.Hash), p.ETag, p.LastModified, int64(p.Traits), result.Links,
-			p.Canonical, p.Language, int64(p.Fingerprint), int64(p.Digest), string(p.Translations))
+	args := []any{
+		int64(p.ID), first, int64(p.State), int64(p.Cause), p.Code, p.Reason, fetchedAt, seq, p.ResponseTime.Microseconds(), p.CertificateEnd,
+		p.Redirect, p.MediaType, p.Size, p.Title, int64(p.Hash), p.ETag, p.LastModified, int64(p.Traits), result.Links,
+		p.Canonical, p.Language, int64(p.Fingerprint), int64(p.Digest), string(p.Translations),
 	}
-	r.argBuffer = append(args, int64(p.ID), first)
-	n, err := db.change(statement, r.argBuffer...)
-	if n > 0 && first && seq != nil {
+	statement := outcome + content + where
+	if result.KeepContent {
+		statement, args = outcome+", redirect = ''"+where, args[:outcomeArgs]
+	}
+	n, err := db.change(statement, args...)
+	if n > 0 && first && seq != 0 {
 		r.lastSeq++
 		r.fetched++
 	}
@@ -213,9 +214,7 @@ func (db *DB) reveal(t *store.Target, depth int, rank int64) (store.ID, error) {
 }
 
 func (db *DB) lookUp(url string) (row store.Known, found bool, err error) {
-	var id int64
 	found, err = db.row("SELECT id, state = {skipped} OR state = {blocked} AND host = '', state = {pending} AND NOT queued FROM urls WHERE url = ?",
-		[]any{url}, &id, &row.Dormant, &row.TooDeep)
-	row.ID = store.ID(id)
+		[]any{url}, (*int64)(&row.ID), &row.Dormant, &row.TooDeep)
 	return row, found, err
 }

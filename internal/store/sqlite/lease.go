@@ -2,11 +2,11 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"slices"
 	"time"
 
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/store/sqlite/binding"
 )
 
 // A run is the writer's memory of the database, which nobody else changes.
@@ -26,7 +26,6 @@ type run struct {
 	hasEvidence bool // so a page may have some to delete
 	idBuffer    []store.ID
 	rowBuffer   []byte
-	argBuffer   []any
 }
 
 // Begin implements store.Writer.
@@ -83,12 +82,12 @@ func (db *DB) recall(ctx context.Context) error {
 	}
 	r.known.Reset(r.lastID == 0)
 	r.queued, r.total, r.waiting = map[string]int{}, 0, nil
-	_, err = store.Collect(each(ctx, db, func(rows *sql.Rows) (none struct{}, err error) {
+	_, err = store.Collect(each(ctx, db, func(row *binding.Stmt) (none struct{}, _ error) {
 		var host string
 		var n int
-		err = rows.Scan(&host, &n)
+		row.Scan(&host, &n)
 		r.countQueued(host, n)
-		return none, err
+		return none, nil
 	}, "SELECT host, count(*) FROM urls WHERE queued GROUP BY host ORDER BY min(rank)"))
 	return err
 }
@@ -151,9 +150,9 @@ func (db *DB) Lease(ctx context.Context, d store.Demand) (store.Lease, error) {
 		left := max(r.plan.MaxPages-int(r.fetched), 0)
 		lease.Budget = min(d.Budget, left)
 		if left == 0 && !lease.Idle {
-			hosts, err := store.Collect(each(ctx, db, func(rows *sql.Rows) (host string, err error) {
-				err = rows.Scan(&host)
-				return host, err
+			hosts, err := store.Collect(each(ctx, db, func(row *binding.Stmt) (host string, _ error) {
+				row.Scan(&host)
+				return host, nil
 			}, "SELECT DISTINCT host FROM urls WHERE queued AND rank < ?", store.RefetchRank/2))
 			lease.Idle = !slices.ContainsFunc(hosts, func(host string) bool { return !parked[host] })
 			return lease, err
@@ -176,13 +175,11 @@ func (db *DB) take(ctx context.Context, name string, window int) (store.Queue, e
 }
 
 func (db *DB) front(ctx context.Context, host string, n int) ([]store.Entry, error) {
-	return store.Collect(each(ctx, db, func(rows *sql.Rows) (e store.Entry, err error) {
-		var id, depth, hops, role, seq, links int64
-		err = rows.Scan(&id, &e.URL, &e.Spelling, &e.Rank, &depth, &hops, &role, &seq, &e.ETag, &e.LastModified, &links)
-		e.ReadWhole, e.Links = links >= 0, int(max(links, 0))
-		e.ID, e.Depth, e.Hops, e.Role, e.Fetched = store.ID(id), int(depth), int(hops), store.Role(role), seq > 0
-		return e, err
-	}, `SELECT id, url, spelling, rank, depth, hops, role, coalesce(seq, 0), etag, last_modified, iif(traits & {followed} AND hash != 0, link_count, -1)
+	return store.Collect(each(ctx, db, func(row *binding.Stmt) (e store.Entry, _ error) {
+		row.Scan((*int64)(&e.ID), &e.URL, &e.Spelling, &e.Rank, &e.Depth, &e.Hops, (*uint8)(&e.Role), &e.Fetched, &e.ETag, &e.LastModified, &e.Links)
+		e.ReadWhole, e.Links = e.Links >= 0, max(e.Links, 0)
+		return e, nil
+	}, `SELECT id, url, spelling, rank, depth, hops, role, seq, etag, last_modified, iif(traits & {followed} AND hash != 0, link_count, -1)
 		FROM urls WHERE queued AND host = ? ORDER BY rank LIMIT ? + 0`, host, n)) // A bare LIMIT ? is compiled anew for each value.
 }
 
@@ -192,9 +189,9 @@ func (db *DB) unheardMoves(ctx context.Context) ([]store.Move, error) {
 		return nil, nil
 	}
 	r.newMoves = false
-	return store.Collect(each(ctx, db, func(rows *sql.Rows) (m store.Move, err error) {
-		err = rows.Scan(&r.lastMove, &m.From, &m.To)
-		return m, err
+	return store.Collect(each(ctx, db, func(row *binding.Stmt) (m store.Move, _ error) {
+		row.Scan(&r.lastMove, &m.From, &m.To)
+		return m, nil
 	}, "SELECT id, source, target FROM moves WHERE id > ? ORDER BY id", r.lastMove))
 }
 
@@ -204,9 +201,9 @@ func (db *DB) unheardLessons(ctx context.Context) ([]store.Lesson, error) {
 		return nil, nil
 	}
 	r.newLessons = false
-	return store.Collect(each(ctx, db, func(rows *sql.Rows) (l store.Lesson, err error) {
-		err = rows.Scan(&r.lastLesson, &l.Key, &l.Value)
-		return l, err
+	return store.Collect(each(ctx, db, func(row *binding.Stmt) (l store.Lesson, _ error) {
+		row.Scan(&r.lastLesson, &l.Key, &l.Value)
+		return l, nil
 	}, "SELECT id, key, value FROM lessons WHERE id > ? ORDER BY id", r.lastLesson))
 }
 

@@ -2,11 +2,11 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	_ "embed"
 	"fmt"
 
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/store/sqlite/binding"
 )
 
 var (
@@ -37,7 +37,7 @@ func (db *DB) migrate(ctx context.Context) error {
 	err := db.transaction(func() error {
 		all := migrations()
 		for _, m := range all[db.format:] {
-			_, err := db.conn.ExecContext(ctx, store.SQL(m.script))
+			err := db.Run(store.SQL(m.script))
 			if err == nil && m.finish != nil {
 				err = m.finish(db, ctx)
 			}
@@ -45,8 +45,7 @@ func (db *DB) migrate(ctx context.Context) error {
 				return err
 			}
 		}
-		_, err := db.conn.ExecContext(ctx, fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, store.Format))
-		return err
+		return db.Run(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, store.Format))
 	})
 	switch {
 	case err == nil:
@@ -58,9 +57,9 @@ func (db *DB) migrate(ctx context.Context) error {
 }
 
 func (db *DB) fillCauses(ctx context.Context) error {
-	causes := each(ctx, db, func(rows *sql.Rows) (p store.Page, err error) {
-		err = rows.Scan(&p.ID, &p.State, &p.Code, &p.Reason)
-		return p, err
+	causes := each(ctx, db, func(row *binding.Stmt) (p store.Page, _ error) {
+		row.Scan((*int64)(&p.ID), (*uint8)(&p.State), &p.Code, &p.Reason)
+		return p, nil
 	}, "SELECT id, state, code, reason FROM urls WHERE state NOT IN ({pending}, {ok}, {redirect})")
 	byCause, err := store.Format1Causes(causes)
 	for cause, ids := range byCause {

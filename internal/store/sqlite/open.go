@@ -4,7 +4,6 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -17,26 +16,25 @@ import (
 
 	"github.com/wend/wend/internal/filelock"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/store/sqlite/binding"
 )
 
 const applicationID = 0x77656e64 // "wend"
 
 // DB is an open crawl. It is a store.Writer if it came from OpenWriter.
 type DB struct {
-	pool       *sql.DB
-	conn       *sql.Conn
-	statements map[string]*sql.Stmt
-	unlock     func()
-	format     int   // 0 if there are no tables
-	size       int64 // the step that the cache and the log are fitted to
-	run        *run  // between Begin and End
+	*connection
+	unlock func()
+	format int   // 0 if there are no tables
+	size   int64 // the step that the cache and the log are fitted to
+	run    *run  // between Begin and End
 
 	checkpointer checkpointer
 }
 
 // OpenReader opens a snapshot of an existing crawl.
-func OpenReader(ctx context.Context, path string) (*DB, error) {
-	empty, err := inspect(ctx, path)
+func OpenReader(_ context.Context, path string) (*DB, error) {
+	empty, err := inspect(path)
 	if err != nil {
 		return nil, err
 	}
@@ -47,27 +45,28 @@ func OpenReader(ctx context.Context, path string) (*DB, error) {
 	// read-only folder cannot make them. Without a log it needs neither.
 	const frozen = "mode=ro&immutable=1"
 	if checkWritable(path) != nil && !exists(path+"-wal") {
-		return openSnapshot(ctx, path, frozen)
+		return openSnapshot(path, frozen)
 	}
-	db, err := openSnapshot(ctx, path, "mode=rw&_pragma=query_only(1)")
+	db, err := openSnapshot(path, "mode=rw")
 	if err != nil && !exists(path+"-wal") {
-		db, err = openSnapshot(ctx, path, frozen)
+		db, err = openSnapshot(path, frozen)
 	}
 	return db, err
 }
 
-func openSnapshot(ctx context.Context, path, options string) (*DB, error) {
-	db, err := connect(ctx, path, options)
+func openSnapshot(path, options string) (*DB, error) {
+	c, err := connect(path, options)
 	if err != nil {
 		return nil, err
 	}
+	db := &DB{connection: c}
 	var crawls int
-	_, err = db.conn.ExecContext(ctx, "PRAGMA cache_size = -32768; BEGIN")
+	err = db.Run("PRAGMA query_only = 1; PRAGMA cache_size = -32768; BEGIN")
 	if err == nil {
-		db.format, err = db.version(ctx)
+		db.format, err = db.version()
 	}
 	if err == nil && db.format > 0 {
-		err = db.conn.QueryRowContext(ctx, "SELECT count(*) FROM crawl").Scan(&crawls)
+		_, err = db.row("SELECT count(*) FROM crawl", nil, &crawls)
 	}
 	if err == nil && crawls == 0 {
 		err = store.ErrNoCrawl
@@ -87,7 +86,7 @@ func OpenWriter(ctx context.Context, path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := db.takeOverCheckpoints(ctx); err != nil {
+	if err := db.takeOverCheckpoints(path); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
@@ -100,22 +99,21 @@ func OpenScratch(ctx context.Context, path string) (*DB, error) {
 }
 
 func openWriter(ctx context.Context, path, durability string) (*DB, error) {
-	if _, err := inspect(ctx, path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if _, err := inspect(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	unlock, err := filelock.Take(path)
 	if err != nil {
 		return nil, err
 	}
-	var db *DB
+	db := &DB{unlock: unlock}
 	if err = checkWritable(path); err == nil {
-		db, err = connect(ctx, path, "mode=rwc")
+		db.connection, err = connect(path, "mode=rwc")
 	}
 	if err != nil {
 		unlock()
 		return nil, err
 	}
-	db.unlock = unlock
 	if err := db.prepareForWriting(ctx, durability); err != nil {
 		return nil, errors.Join(explain(err), db.Close())
 	}
@@ -123,11 +121,11 @@ func openWriter(ctx context.Context, path, durability string) (*DB, error) {
 }
 
 func (db *DB) prepareForWriting(ctx context.Context, durability string) (err error) {
-	if db.format, err = db.version(ctx); err != nil {
+	if db.format, err = db.version(); err != nil {
 		return err
 	}
 	if db.format == 0 {
-		if _, err := db.conn.ExecContext(ctx, "PRAGMA page_size = 8192"); err != nil {
+		if err := db.Run("PRAGMA page_size = 8192"); err != nil {
 			return err
 		}
 		// The tables are made before the log is turned on, so that the file's own
@@ -136,11 +134,10 @@ func (db *DB) prepareForWriting(ctx context.Context, durability string) (err err
 			return err
 		}
 	}
-	_, err = db.conn.ExecContext(ctx, durability)
-	return err
+	return db.Run(durability)
 }
 
-func connect(ctx context.Context, path, options string) (*DB, error) {
+func connect(path, options string) (*connection, error) {
 	abs, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -148,24 +145,21 @@ func connect(ctx context.Context, path, options string) (*DB, error) {
 	name := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"),
-		RawQuery: options + "&_pragma=busy_timeout(10000)",
+		RawQuery: options,
 	}
-	pool, err := sql.Open("sqlite", name.String())
+	const busyMilliseconds = 10_000
+	conn, err := binding.Open(name.String(), busyMilliseconds)
 	if err != nil {
 		return nil, err
 	}
-	conn, err := pool.Conn(ctx)
-	if err != nil {
-		return nil, errors.Join(err, pool.Close())
-	}
-	return &DB{pool: pool, conn: conn, statements: map[string]*sql.Stmt{}}, nil
+	return &connection{conn, map[string]*binding.Stmt{}}, nil
 }
 
 // version returns the format's number, which is 0 in a database with no tables.
-func (db *DB) version(ctx context.Context) (int, error) {
+func (c *connection) version() (int, error) {
 	var application, version, tables int
-	err := db.conn.QueryRowContext(ctx, `SELECT *, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
+	_, err := c.row(`SELECT *, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`, nil, &application, &version, &tables)
 	if err != nil || tables == 0 {
 		return 0, err
 	}
@@ -180,7 +174,7 @@ func checkFormat(application, version int) error {
 }
 
 // inspect refuses a file that is not ours to open, without changing it.
-func inspect(ctx context.Context, path string) (empty bool, err error) {
+func inspect(path string) (empty bool, err error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -192,12 +186,12 @@ func inspect(ctx context.Context, path string) (empty bool, err error) {
 	case exists(path + "-shm"):
 		// It may be open in this process, where closing any descriptor of the
 		// file would drop SQLite's locks.
-		db, err := connect(ctx, path, "mode=ro")
+		c, err := connect(path, "mode=ro")
 		if err != nil {
 			return false, err
 		}
-		version, err := db.version(ctx)
-		return version == 0, errors.Join(err, db.Close())
+		version, err := c.version()
+		return version == 0, errors.Join(err, c.close())
 	}
 	f, err := os.Open(path)
 	if err != nil {
@@ -231,13 +225,9 @@ func exists(path string) bool {
 
 // Close closes the database, and lets another writer have it.
 func (db *DB) Close() error {
-	errs := []error{db.checkpointer.close()}
-	for _, s := range db.statements {
-		errs = append(errs, s.Close())
-	}
-	errs = append(errs, db.conn.Close(), db.pool.Close())
+	err := errors.Join(db.checkpointer.close(), db.close())
 	if db.unlock != nil {
 		db.unlock()
 	}
-	return errors.Join(errs...)
+	return err
 }

@@ -2,11 +2,11 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"iter"
 	"time"
 
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/store/sqlite/binding"
 )
 
 // Info implements store.Reader.
@@ -37,34 +37,29 @@ func (db *DB) Info(ctx context.Context) (store.Info, error) {
 
 // pages yields the pages that a clause selects, from a database of any format.
 func (db *DB) pages(ctx context.Context, clause string, args ...any) iter.Seq2[store.Page, error] {
-	const common = `SELECT id, url, spelling, host, state, code, reason, role, depth, coalesce(seq, 0),
-		media_type, size, title, redirect, coalesce(fetched_at, 0), hash, etag, last_modified, traits, `
+	const common = `SELECT id, url, spelling, host, state, code, reason, role, depth, seq,
+		media_type, size, title, redirect, fetched_at, hash, etag, last_modified, traits, `
 	if db.format > 1 {
 		return each(ctx, db, scanPage, common+"cause, canonical, language, response_us, fingerprint, digest, class, real_id, round, translations, certificate_end FROM urls "+clause, args...)
 	}
-	return each(ctx, db, func(rows *sql.Rows) (store.Page, error) {
-		p, err := scanPage(rows)
+	return each(ctx, db, func(row *binding.Stmt) (store.Page, error) {
+		p, err := scanPage(row)
 		p.UpgradeFormat1()
 		return p, err
 	}, common+"0, '', '', 0, 0, 0, 0, 0, 0, '', 0 FROM urls "+clause, args...)
 }
 
-func scanPage(rows *sql.Rows) (store.Page, error) {
-	var p store.Page
-	// Scanning into int64 spares database/sql a conversion through text.
-	var id, state, cause, code, role, depth, seq, fetchedAt, hash, traits int64
-	var responseTime, fingerprint, digest, class, realID, round int64
-	err := rows.Scan(&id, &p.URL, &p.Spelling, &p.Host, &state, &code, &p.Reason, &role, &depth, &seq,
-		&p.MediaType, &p.Size, &p.Title, &p.Redirect, &fetchedAt, &hash, &p.ETag, &p.LastModified, &traits,
-		&cause, &p.Canonical, &p.Language, &responseTime, &fingerprint, &digest, &class, &realID, &round, (*string)(&p.Translations), &p.CertificateEnd)
-	p.ID, p.State, p.Cause, p.Code, p.Role = store.ID(id), store.State(state), store.Cause(cause), int(code), store.Role(role)
-	p.Depth, p.Seq, p.Hash, p.Traits = int(depth), int(seq), uint64(hash), store.Traits(traits)
-	p.ResponseTime, p.Fingerprint, p.Digest = time.Duration(responseTime)*time.Microsecond, uint64(fingerprint), uint64(digest)
-	p.Class, p.Real, p.Round = store.Class(class), store.ID(realID), int(round)
+func scanPage(row *binding.Stmt) (p store.Page, _ error) {
+	var fetchedAt, responseTime int64
+	row.Scan((*int64)(&p.ID), &p.URL, &p.Spelling, &p.Host, (*uint8)(&p.State), &p.Code, &p.Reason, (*uint8)(&p.Role), &p.Depth, &p.Seq,
+		&p.MediaType, &p.Size, &p.Title, &p.Redirect, &fetchedAt, &p.Hash, &p.ETag, &p.LastModified, (*uint16)(&p.Traits),
+		(*uint8)(&p.Cause), &p.Canonical, &p.Language, &responseTime, &p.Fingerprint, &p.Digest, (*uint8)(&p.Class), (*int64)(&p.Real), &p.Round,
+		(*string)(&p.Translations), &p.CertificateEnd)
+	p.ResponseTime = time.Duration(responseTime) * time.Microsecond
 	if fetchedAt != 0 {
 		p.FetchedAt = time.UnixMilli(fetchedAt)
 	}
-	return p, err
+	return p, nil
 }
 
 // Pages implements store.Reader.
@@ -100,11 +95,10 @@ func (db *DB) Edges(ctx context.Context) iter.Seq2[store.Edges, error] {
 
 func (db *DB) edges(ctx context.Context, where string, args ...any) iter.Seq2[store.Edges, error] {
 	var edges store.Edges
-	scan := func(rows *sql.Rows) (store.Edges, error) {
-		var id int64
-		var list string
-		err := rows.Scan(&id, &list)
-		edges.Source, edges.Targets = store.ID(id), edges.Targets[:0]
+	scan := func(row *binding.Stmt) (store.Edges, error) {
+		var list []byte
+		row.Scan((*int64)(&edges.Source), &list)
+		edges.Targets = edges.Targets[:0]
 		n, sign := int64(0), int64(1)
 		for i := 1; i < len(list); i++ {
 			if digit := list[i] - '0'; digit < 10 {
@@ -118,7 +112,7 @@ func (db *DB) edges(ctx context.Context, where string, args ...any) iter.Seq2[st
 			edges.Targets = append(edges.Targets, store.UnpackEdge(sign*n))
 			n, sign = 0, 1
 		}
-		return edges, err
+		return edges, nil
 	}
 	return each(ctx, db, scan, "SELECT id, targets FROM targets "+where, args...)
 }
@@ -127,12 +121,10 @@ const whereListed = "WHERE id IN (SELECT value FROM json_each(?))"
 
 // Contents implements store.Reader.
 func (db *DB) Contents(ctx context.Context, ids ...store.ID) iter.Seq2[store.Content, error] {
-	scan := func(rows *sql.Rows) (store.Content, error) {
+	scan := func(row *binding.Stmt) (store.Content, error) {
 		var id int64
 		var links, anchors string
-		if err := rows.Scan(&id, &anchors, &links); err != nil {
-			return store.Content{}, err
-		}
+		row.Scan(&id, &anchors, &links)
 		return store.Unpack(store.ID(id), links, anchors)
 	}
 	const query = "SELECT id, anchors, links FROM contents "
@@ -148,11 +140,9 @@ func (db *DB) Previous(ctx context.Context) iter.Seq2[store.Page, error] {
 	if db.format == 1 {
 		newer = "-1, 0, 0, 0"
 	}
-	return each(ctx, db, func(rows *sql.Rows) (p store.Page, err error) {
-		var hash, digest int64
-		err = rows.Scan(&p.URL, &p.State, &p.Code, &p.Redirect, &hash, &p.Size, &digest, &p.Class, &p.Cause)
-		p.Hash, p.Digest = uint64(hash), uint64(digest)
-		return p, err
+	return each(ctx, db, func(row *binding.Stmt) (p store.Page, _ error) {
+		row.Scan(&p.URL, (*uint8)(&p.State), &p.Code, &p.Redirect, &p.Hash, &p.Size, &p.Digest, (*uint8)(&p.Class), (*uint8)(&p.Cause))
+		return p, nil
 	}, "SELECT url, state, code, redirect, hash, "+newer+" FROM previous ORDER BY url")
 }
 
@@ -163,12 +153,10 @@ func (db *DB) HasDoubts(context.Context) (bool, error) {
 
 // Evidence implements store.Writer.
 func (db *DB) Evidence(ctx context.Context) iter.Seq2[store.Evidence, error] {
-	return each(ctx, db, func(rows *sql.Rows) (store.Evidence, error) {
+	return each(ctx, db, func(row *binding.Stmt) (store.Evidence, error) {
 		var id int64
-		var packed sql.RawBytes
-		if err := rows.Scan(&id, &packed); err != nil {
-			return store.Evidence{}, err
-		}
+		var packed []byte
+		row.Scan(&id, &packed)
 		return store.UnpackEvidence(store.ID(id), packed)
 	}, "SELECT id, evidence FROM evidence")
 }

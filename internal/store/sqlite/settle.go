@@ -2,19 +2,18 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"iter"
 
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/store/sqlite/binding"
 )
 
 // Settle implements store.Writer.
 func (db *DB) Settle(ctx context.Context) error {
 	db.run.known.Reset(false) // makes room for the walk
-	nodes := each(ctx, db, func(rows *sql.Rows) (store.Node, error) {
-		var id, depth, role, redirects int64
-		err := rows.Scan(&id, &depth, &role, &redirects)
-		return store.Node{ID: store.ID(id), Depth: int(depth), Role: store.Role(role), Redirects: redirects != 0}, err
+	nodes := each(ctx, db, func(row *binding.Stmt) (n store.Node, _ error) {
+		row.Scan((*int64)(&n.ID), &n.Depth, (*uint8)(&n.Role), &n.Redirects)
+		return n, nil
 	}, "SELECT id, depth, role, redirect != '' FROM urls")
 	changed, dropped, err := store.LeastDepths(nodes, func(ids []store.ID) iter.Seq2[store.Edges, error] {
 		return db.edges(ctx, whereListed, idList(ids))

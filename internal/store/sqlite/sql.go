@@ -2,60 +2,71 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"iter"
 	"strconv"
 
-	driver "modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/store/sqlite/binding"
 )
 
-// prepared compiles a statement once. Statements run without a context: they
-// are short, and the driver would start a goroutine for each to watch it.
-func (db *DB) prepared(query string) (*sql.Stmt, error) {
-	if s := db.statements[query]; s != nil {
+// A connection compiles each statement once. Statements are short, and so run
+// without a context.
+type connection struct {
+	*binding.Conn
+	statements map[string]*binding.Stmt
+}
+
+func (c *connection) prepared(query string) (*binding.Stmt, error) {
+	if s := c.statements[query]; s != nil {
 		return s, nil
 	}
-	s, err := db.conn.PrepareContext(context.Background(), store.SQL(query))
+	s, err := c.Prepare(store.SQL(query))
 	if err == nil {
-		db.statements[query] = s
+		c.statements[query] = s
 	}
 	return s, err
 }
 
 // change runs a statement and returns how many rows it changed.
-func (db *DB) change(query string, args ...any) (int, error) {
-	s, err := db.prepared(query)
-	if err != nil {
+func (c *connection) change(query string, args ...any) (int, error) {
+	if err := c.exec(query, args...); err != nil {
 		return 0, err
 	}
-	result, err := s.Exec(args...)
-	if err != nil {
-		return 0, err
-	}
-	n, err := result.RowsAffected()
-	return int(n), err
+	return c.Changes(), nil
 }
 
-func (db *DB) exec(query string, args ...any) error {
-	_, err := db.change(query, args...)
+func (c *connection) exec(query string, args ...any) error {
+	_, err := c.row(query, args)
 	return err
 }
 
-// row scans a query's one row, and reports whether there was one.
-func (db *DB) row(query string, args []any, into ...any) (bool, error) {
-	s, err := db.prepared(query)
-	if err == nil {
-		err = s.QueryRow(args...).Scan(into...)
+// row scans a query's first row, and reports whether there was one.
+func (c *connection) row(query string, args []any, into ...any) (found bool, err error) {
+	s, err := c.prepared(query)
+	if err != nil {
+		return false, err
 	}
-	if errors.Is(err, sql.ErrNoRows) {
-		return false, nil
+	defer s.Reset()
+	if err := s.Bind(args...); err != nil {
+		return false, err
 	}
-	return err == nil, err
+	found, err = s.Step()
+	if found {
+		s.Scan(into...)
+	}
+	return found, err
+}
+
+func (c *connection) close() error {
+	for _, s := range c.statements {
+		s.Close()
+	}
+	clear(c.statements)
+	return c.Close()
 }
 
 func (db *DB) transaction(body func() error) error {
@@ -77,11 +88,11 @@ func (db *DB) transaction(body func() error) error {
 
 // explain puts SQLite's codes for a failed write into words.
 func explain(err error) error {
-	e, ok := errors.AsType[*driver.Error](err)
+	e, ok := errors.AsType[*binding.Error](err)
 	switch {
-	case ok && e.Code() == codes.SQLITE_FULL:
+	case ok && e.Code == codes.SQLITE_FULL:
 		return fmt.Errorf("%w: the disk is full", store.ErrNoRoom)
-	case ok && (e.Code() == codes.SQLITE_IOERR_WRITE || e.Code() == codes.SQLITE_IOERR_SHMSIZE):
+	case ok && (e.Code == codes.SQLITE_IOERR_WRITE || e.Code == codes.SQLITE_IOERR_SHMSIZE):
 		return fmt.Errorf("%w: the disk is full or failing, or a quota is used up", store.ErrNoRoom)
 	}
 	return err
@@ -89,7 +100,7 @@ func explain(err error) error {
 
 // each yields a query's rows. An iteration borrows the compiled statement, so
 // that the same query can run inside it.
-func each[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq2[T, error] {
+func each[T any](ctx context.Context, db *DB, scan func(*binding.Stmt) (T, error), query string, args ...any) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		err := func() error {
 			s, err := db.prepared(query)
@@ -98,18 +109,20 @@ func each[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), q
 			}
 			delete(db.statements, query)
 			defer func() {
+				s.Reset()
 				if inner := db.statements[query]; inner != nil {
-					_ = inner.Close()
+					inner.Close()
 				}
 				db.statements[query] = s
 			}()
-			rows, err := s.Query(args...)
-			if err != nil {
+			if err := s.Bind(args...); err != nil {
 				return err
 			}
-			defer rows.Close()
-			for rows.Next() {
-				item, err := scan(rows)
+			for {
+				if found, err := s.Step(); !found {
+					return err
+				}
+				item, err := scan(s)
 				if err == nil {
 					err = ctx.Err()
 				}
@@ -117,7 +130,6 @@ func each[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), q
 					return err
 				}
 			}
-			return rows.Err()
 		}()
 		if err != nil {
 			var zero T
