@@ -74,6 +74,8 @@ func New(ctx context.Context, g *graph.Graph, options Options) (*Map, error) {
 	regions, districts := region.Find(l.Affinity, l.Points, l.Unlinked)
 	var parts [][]int32
 	if !options.NoDistricts {
+		l.Affinity = graph.Weighted{} // the largest thing that is no longer needed
+		release(g)
 		parts = districts().Members()
 	}
 	m := &Map{Graph: g, Points: l.Points, RegionOf: regions.Of, LinksIn: make([]int32, len(g.Pages))}
