@@ -38,6 +38,9 @@ func endingOf(label string) string {
 }
 
 func (b boilerplate) trim(label string) string {
+	if space, ok := strings.CutSuffix(label, ":start"); ok && space != "" {
+		return space // the front page of a wiki's namespace
+	}
 	if ending := endingOf(label); b.endings[ending] {
 		label = strings.TrimSuffix(label, ending)
 	}

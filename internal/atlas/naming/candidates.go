@@ -21,6 +21,7 @@ type candidate struct {
 	confidence float32 // how good a name it is when the set matches
 	score      float32
 	isHub      bool
+	isPeer     bool // one of several hubs of the same pages
 	covers     func(page int32) float32
 }
 
@@ -114,7 +115,14 @@ func (n *Namer) hubCandidates(pages []int32, total float32) (found []candidate) 
 		n.eachHub(page, func(other int32, hubWeight float32) { hits[other] += hubWeight * weight })
 		depth += float32(n.pages[page].Depth) * weight / total
 	}
-	matches := bestMatches(hits, total, func(hub int32) float32 { return n.reach[hub] })
+	matches := bestMatches(hits, total, func(hub int32) float32 {
+		// A file has no tables of contents. Its best known node names a group best, so
+		// links to elsewhere count little against it.
+		if _, inside := slices.BinarySearch(pages, hub); n.fromFile && inside {
+			return hits[hub] + (n.reach[hub]-hits[hub])/8
+		}
+		return n.reach[hub]
+	})
 	for _, m := range matches {
 		if n.pages[m.key].Title == "" && n.isDeadEnd(m.key) {
 			continue // a download
@@ -127,7 +135,9 @@ func (n *Namer) hubCandidates(pages []int32, total float32) (found []candidate) 
 		if !n.fromFile && float32(n.pages[m.key].Depth) > depth-0.25 { // A hub is nearer to the start than its pages
 			c.confidence *= 0.9
 		}
-		if n.isDeadEnd(m.key) || n.countSimilarHubs(m, matches, total) >= 4 {
+		isCommon := n.countSimilarHubs(m, matches, total) >= 4
+		c.isPeer = isCommon && m.hit > total/2
+		if n.isDeadEnd(m.key) || isCommon {
 			c.confidence *= 0.5
 		}
 		found = append(found, c)

@@ -75,11 +75,14 @@ func (n *Namer) describe(pages []int32, first *candidate, options []candidate, t
 	return subjects[0], ""
 }
 
-// fit returns how well a subject describes a page, from 0 to 1. A hub that is linked
-// mostly with pages elsewhere is only a member, and describes none of them well.
+// fit returns how well a subject describes a page, from 0 to 1. A hub that is one of
+// many, or is linked mostly with pages elsewhere, is only a member.
 func (c *candidate) fit(page int32) float32 {
 	if !c.isHub {
 		return c.covers(page)
+	}
+	if c.isPeer {
+		return 0
 	}
 	return min(1, c.covers(page)/hubWeights[graph.Out]) * min(1, c.hit/c.size/0.35)
 }

@@ -3,6 +3,7 @@ package naming
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wend/wend/internal/atlas/graph"
@@ -52,4 +53,17 @@ func TestAListOfSubjectsBreaksBetweenThem(t *testing.T) {
 	if want := []string{"Build System,", "Open Firmware", "Support & others"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+func TestOneOfManyEqualsDoesNotNameARegionAlone(t *testing.T) {
+	// Eight friends all know each other, and four followers know only their leader.
+	friends := strings.Join(numbered(8, "f#"), " ")
+	g := fileOf(slices.Concat(numbered(8, "f#; Same; "+friends), numbered(5, "s#; ; s0"))...)
+	expectNames(t, g, []string{"f", "s"}, "Same & others", "s0")
+}
+
+func TestAWikiNamespaceIsNamedWithoutItsFrontPage(t *testing.T) {
+	g := graphtest.Parse(slices.Concat([]string{site + "; Home", site + "?id=x:start; birds:start; " + strings.Join(numbered(9, site+"?id=x:#"), " ")},
+		numbered(9, site+"?id=x:#; No. #; "+site+"?id=x:start"))...)
+	expectNames(t, g, []string{"id=x:"}, "birds")
 }
