@@ -71,15 +71,17 @@ Results go to standard output, and progress and messages to standard error. The
 exit status is 0 when the job is done, 1 when the answer is no (a broken link, an
 invalid URL, a failed retrieval), 2 when wend could not do the job, and 130 when
 it was interrupted.`,
-		Example: `  wend map https://example.org/docs/ --open
-  wend check ./public
-  wend crawl example.org && wend report example.org.db top
+		Example: `  wend check https://example.org/docs/
+  wend fix --offline --write .
+  wend map https://example.org/docs/ --open
+  wend crawl example.org && wend report example.org.db audit
   wend get gopher://example.org/
   wend explain 'ftp://example.org/pub/notes;type=a'`,
 		Version:       versionText(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetUsageFunc(writeUsage)
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
