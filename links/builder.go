@@ -1,7 +1,6 @@
 package links
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -68,7 +67,6 @@ type builder struct {
 
 	hasAnchors, shell, truncated bool
 	nesting                      int
-	isASCII                      bool // the source is
 	expanded                     bool // the body came out of a gzip file
 
 	discard    pendingLink // takes the links that are over the limit
@@ -211,6 +209,7 @@ func (b *builder) finish(d *Document) {
 	get := func(s span) string { return arena[s.start:s.end] }
 	*d = Document{
 		Dialect:    b.dialect,
+		NoRanges:   d.NoRanges,
 		Base:       b.base,
 		Title:      get(b.title),
 		Anchors:    resize(d.Anchors, len(b.anchors)),
@@ -240,8 +239,7 @@ func (b *builder) finish(d *Document) {
 			break
 		}
 	}
-	at := newLocator(b.source)
-	b.isASCII = at.ascii
+	b.locate(d.Links)
 	for i := range b.links {
 		f, l := &b.links[i], &d.Links[i]
 		l.Ref, l.Text, l.Rel = get(f.ref), get(f.text), get(f.rel)
@@ -250,7 +248,6 @@ func (b *builder) finish(d *Document) {
 		l.Kind = f.kind
 		l.NoFollow = f.noFollow
 		l.NoFetch = f.noFetch
-		l.Line, l.Column = at.advance(int(f.offset))
 	}
 	b.finishPlaces(d, arena)
 	if !isASCII(b.arena) {
@@ -291,57 +288,4 @@ func (d *Document) repairStrings() {
 		repair(&d.Links[i].Text)
 		repair(&d.Links[i].Rel)
 	}
-}
-
-// A locator turns increasing offsets into lines and columns, in one pass over the
-// text. A line ends at LF, CRLF or a lone CR.
-type locator struct {
-	text         []byte
-	hasLoneCR    bool
-	ascii        bool
-	offset       int
-	line, column int
-}
-
-func newLocator(text []byte) locator {
-	return locator{text: text, hasLoneCR: hasLoneCR(text), ascii: isASCII(text), line: 1, column: 1}
-}
-
-func hasLoneCR(text []byte) bool {
-	for {
-		i := bytes.IndexByte(text, '\r')
-		if i < 0 {
-			return false
-		}
-		if i+1 == len(text) || text[i+1] != '\n' {
-			return true
-		}
-		text = text[i+2:]
-	}
-}
-
-func (l *locator) advance(offset int) (line, column int32) {
-	offset = min(offset, len(l.text))
-	passed := l.text[l.offset:offset]
-	if l.hasLoneCR {
-		lineStart := 0
-		for i, c := range passed {
-			next := l.offset + i + 1
-			if c == '\n' || c == '\r' && (next == len(l.text) || l.text[next] != '\n') {
-				l.line, l.column = l.line+1, 1
-				lineStart = i + 1
-			}
-		}
-		passed = passed[lineStart:]
-	} else if n := bytes.Count(passed, []byte{'\n'}); n > 0 {
-		l.line, l.column = l.line+n, 1
-		passed = passed[lastLineFeed(passed)+1:]
-	}
-	if l.ascii {
-		l.column += len(passed)
-	} else {
-		l.column += countCharacters(passed)
-	}
-	l.offset = offset
-	return int32(l.line), int32(l.column)
 }

@@ -2,6 +2,7 @@ package links
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -102,6 +103,7 @@ func readSVG(b *builder, body []byte, charset string) error {
 func (r *htmlReader) readPage() {
 	if r.nesting == 0 {
 		r.beginOutline()
+		r.arena = slices.Grow(r.arena, len(r.src)/3) // which nearly always spares it growing in small steps
 	}
 	r.readDocument()
 	r.hasAnchors = true

@@ -69,7 +69,7 @@ var skimPieces = []string{
 	"<div", "<td", "<span", "<main", "<_", "<blockquote", ">", ">", "/>", ` class="nav"`, ` id="content"`, ` href="i"`, ` title="`, `"`, ` rel=nofollow`,
 	"<div>", "</div>", "<nav>", "</nav>", "<main>", "</main>", "<td>", "<p>", "</p>", "<b>", "</b>", "</_>", "</>", "<img src=j alt=k>",
 	"<select>", "</select>", "<svg>", "</svg>", "<template>", "</template>", "<noscript>", "</noscript>", "<script>", "</script>", "<!--", "-->",
-	"word", "word", "two words", " ", "\n", "\x00", "\x01", "é", "\u00a0", "&lt;", "<", strings.Repeat("y", maxText),
+	"word", "word", "two words", " ", "\n", "\r", "\r\n", "\x00", "\x01", "é", "\u00a0", "&lt;", "<", strings.Repeat("y", maxText),
 }
 
 func TestSkimmingChangesNothing(t *testing.T) {

@@ -105,6 +105,9 @@ type Translation struct {
 type Document struct {
 	// Dialect is given by the caller, for a source document. Parse keeps it.
 	Dialect Dialect
+	// NoRanges is given by the caller too. It saves the time of finding each link's
+	// Start, End and Syntax, which then are zero.
+	NoRanges bool
 
 	// Base is the URL that references are resolved against.
 	Base  weburl.URL

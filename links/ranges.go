@@ -18,12 +18,12 @@ import (
 
 // setRanges fills in Start, End and Syntax. The links are in the order of their offsets.
 func (b *builder) setRanges(d *Document, body []byte, charset string) {
-	if b.syntax == NoSyntax || b.expanded || len(d.Links) == 0 {
+	if d.NoRanges || b.syntax == NoSyntax || b.expanded || len(d.Links) == 0 {
 		return
 	}
 	original := newOriginal(body, b.source, b.encodingOf(body, charset))
 	// A browser may take a page that is all ASCII for one in any encoding.
-	d.encoding, d.isLegacy = original.encoding, original.isLegacy || b.isASCII && (b.syntax == Markup || b.syntax == CSS)
+	d.encoding, d.isLegacy = original.encoding, original.isLegacy || (b.syntax == Markup || b.syntax == CSS) && isASCII(b.source)
 	for i := range d.Links {
 		l, found := &d.Links[i], &b.links[i]
 		start := min(int(found.offset), len(b.source))

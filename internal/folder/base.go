@@ -39,6 +39,13 @@ func (s *Sites) Base(document, declared weburl.URL, built bool) Base {
 	return b
 }
 
+// URLs returns what relative references are resolved against, and what "/" means in a
+// local document. The root is zero in any other.
+func (b *Base) URLs() (base, root weburl.URL) { return b.url, b.root }
+
+// IsInRepository reports whether the document is a source in a git repository.
+func (b *Base) IsInRepository() bool { return b.depth > 0 }
+
 // Resolve returns the URL that a reference leads to.
 func (b *Base) Resolve(ref string) (weburl.URL, error) {
 	if ref == "" && !b.url.IsZero() {

@@ -48,7 +48,7 @@ func (r *Rules) actionOf(u weburl.URL) store.Verdict {
 	if r.logsOut(u, loggedIn) {
 		return actionVerdict("it logs out")
 	}
-	if !hasParams && !loggedIn && !slices.ContainsFunc(strings.Split(u.Path(), "/"), shape.LooksRandom) {
+	if !hasParams && !loggedIn && !hasRandomSegment(u.Path()) {
 		return store.Verdict{}
 	}
 	switch a := readAction(u); {
@@ -58,6 +58,15 @@ func (r *Rules) actionOf(u weburl.URL) store.Verdict {
 		return actionVerdict("it may delete or undo something")
 	}
 	return store.Verdict{}
+}
+
+func hasRandomSegment(path string) bool {
+	for segment := range strings.SplitSeq(path, "/") {
+		if shape.LooksRandom(segment) {
+			return true
+		}
+	}
+	return false
 }
 
 // IsLogout reports whether a link would log out, by its URL or by its text.

@@ -43,6 +43,9 @@ func (r *Rules) Learn(learned ...store.Lesson) {
 		if strings.HasPrefix(l.Key, sessionLesson) {
 			r.knowsSessions.Store(true)
 		}
+		if strings.HasPrefix(l.Key, sessionLesson) || strings.HasPrefix(l.Key, logoutLesson) {
+			r.version.Add(1)
+		}
 	}
 }
 

@@ -55,6 +55,7 @@ type Rules struct {
 	scope            atomic.Pointer[scope]
 	traps            traps
 	lessons          lessons
+	version          atomic.Uint64
 	knowsSessions    atomic.Bool // a lesson has found a session id
 }
 
@@ -104,6 +105,17 @@ func (r *Rules) MoveScope(moves map[string]string) {
 		starts[i] = r.withoutDropped(graph.Identity(u))
 	}
 	r.scope.Store(newScope(r.Scope, starts, moves))
+	r.version.Add(1)
+}
+
+// Version returns a number that changes whenever [Rules.RouteTarget] may judge a link
+// otherwise. Until then its result for a web or file URL depends on the source only
+// by whether that is local and whether it is built. If not, it returns 0.
+func (r *Rules) Version(from *Source) uint64 {
+	if r.options.Follow != nil || r.Render != "" || from.Role != 0 || len(r.options.Documents) > 0 && r.options.Documents[from.URL] != nil {
+		return 0
+	}
+	return r.version.Load()
 }
 
 // IsOwn reports whether a URL is local, or on one of the crawl's own hosts.

@@ -37,11 +37,12 @@ func SessionSuspects(u weburl.URL) iter.Seq2[Slot, string] {
 				return
 			}
 		}
-		segments := strings.Split(u.Path(), "/")
-		for i, segment := range segments[:len(segments)-1] { // the last one names the page
+		path, i := u.Path(), 0
+		for segment := range strings.SplitSeq(path[:max(strings.LastIndexByte(path, '/'), 0)], "/") { // the last one names the page
 			if len(segment) >= shortestSegment && !strings.Contains(segment, ";") && shape.LooksRandom(segment) && !yield(segmentSlot(i, segment), segment) {
 				return
 			}
+			i++
 		}
 	}
 }

@@ -22,21 +22,7 @@ const noFollowBit, templateBit = 4, 8
 
 // AppendOccurrence appends a link, less its target, as a JSON array.
 func AppendOccurrence(dst []byte, l *Link) []byte {
-	kind := byte(l.Kind)
-	if l.NoFollow {
-		kind |= noFollowBit
-	}
-	if l.Template {
-		kind |= templateBit
-	}
-	dst = append(dst, '[')
-	if kind >= 10 {
-		dst = append(dst, '1')
-	}
-	dst = append(dst, '0'+kind%10, ',')
-	dst = append(strconv.AppendUint(dst, uint64(l.Line), 10), ',')
-	dst = append(strconv.AppendUint(dst, uint64(l.Column), 10), ',')
-	dst = AppendString(dst, l.Text)
+	dst = AppendString(appendHead(dst, l.Kind, l.NoFollow, l.Template, l.Line, l.Column), l.Text)
 	hasRel := l.Rel != "" || l.Place != ""
 	if l.Fragment != "" || l.Written != "" || hasRel {
 		dst = AppendString(append(dst, ','), l.Fragment)
@@ -53,6 +39,55 @@ func AppendOccurrence(dst []byte, l *Link) []byte {
 	return append(dst, ']')
 }
 
+// AppendPlainOccurrence is the fast path of AppendOccurrence, for a link that has no more
+// than it is given here. Its text and fragment must need no escaping in JSON.
+func AppendPlainOccurrence(dst []byte, kind Kind, template bool, line, column int, text, fragment string) []byte {
+	dst = append(append(appendHead(dst, kind, false, template, line, column), '"'), text...)
+	if fragment != "" {
+		dst = append(append(dst, `","`...), fragment...)
+	}
+	return append(dst, `"]`...)
+}
+
+func appendHead(dst []byte, kind Kind, noFollow, template bool, line, column int) []byte {
+	if noFollow {
+		kind |= noFollowBit
+	}
+	if template {
+		kind |= templateBit
+	}
+	dst = append(AppendNumber(append(dst, '['), int64(kind)), ',')
+	dst = append(AppendNumber(dst, int64(line)), ',')
+	return append(AppendNumber(dst, int64(column)), ',')
+}
+
+// AppendNumber is strconv.AppendInt in base 10, without its loop and its copy.
+func AppendNumber(dst []byte, number int64) []byte {
+	n := uint64(number)
+	switch {
+	case n < 10:
+		return append(dst, '0'+byte(n))
+	case n < 100:
+		return append(dst, '0'+byte(n)/10, '0'+byte(n)%10)
+	case number < 0:
+		n = -n
+	}
+	if n >= 1e8 {
+		return strconv.AppendInt(dst, number, 10)
+	}
+	if number < 0 {
+		dst = append(dst, '-')
+	}
+	// Each step splits every part in two, until each byte holds a digit, the first one lowest.
+	fours := n/1e4 | n%1e4<<32
+	hundreds := fours * 10486 >> 20 & (0x7f<<32 | 0x7f)
+	twos := (fours-100*hundreds)<<16 | hundreds
+	tens := twos * 103 >> 10 & 0x000f_000f_000f_000f
+	digits := (twos-10*tens)<<8 | tens
+	zeros := bits.TrailingZeros64(digits|1<<56) / 8
+	return binary.LittleEndian.AppendUint64(dst, (digits|lowBits*'0')>>(8*zeros))[:len(dst)+8-zeros]
+}
+
 // AppendLinks appends the object of a page's links. ids[i] is the ID of targets[i].
 func AppendLinks(dst []byte, targets []Target, ids []ID) []byte {
 	dst = append(dst, '{')
@@ -60,7 +95,7 @@ func AppendLinks(dst []byte, targets []Target, ids []ID) []byte {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = strconv.AppendInt(append(dst, '"'), int64(ids[i]), 10)
+		dst = AppendNumber(append(dst, '"'), int64(ids[i]))
 		dst = append(append(dst, '"', ':'), targets[i].Occurrences...)
 	}
 	return append(dst, '}')

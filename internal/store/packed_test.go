@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -84,4 +85,12 @@ func FuzzEvidence(f *testing.F) {
 			t.Errorf("%+v became %+v (%v)", e, again, err)
 		}
 	})
+}
+
+func TestAppendNumber(t *testing.T) {
+	for n := int64(-1e9); n < 1e9; n += 1 + max(n, -n)/20_000 {
+		if got := string(AppendNumber([]byte("x"), n)); got != "x"+strconv.FormatInt(n, 10) {
+			t.Fatalf("%d is written as %s", n, got)
+		}
+	}
 }

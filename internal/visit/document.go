@@ -96,10 +96,11 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 		// And a link that is cut in two would be another link.
 		content = content[:bytes.LastIndexAny(content[:min(maxBody, mediumBody)], ">\n")+1]
 	}
+	doc := &w.space().document
 	from := policy.Source{URL: v.URL, Built: format.Is(readAs, format.Built)}
-	err := w.rules.Local.Read(&w.document, content, v.URL.WithoutFragment(), w.baseOf(v, resp, from.Built), format.Join(readAs, resp.Charset))
+	err := w.rules.Local.Read(doc, content, v.URL.WithoutFragment(), w.baseOf(v, resp, from.Built), format.Join(readAs, resp.Charset))
 	if w.rules.Requisites {
-		addImports(&w.document, content, readAs)
+		addImports(doc, content, readAs)
 	}
 	if format.Canonical(readAs) == format.JavaScript {
 		from.Built, err = true, nil
@@ -108,9 +109,9 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 		from.Role = store.Sitemap
 	}
 
-	swollen := !bytes.HasPrefix(content, gzipMagic) && dropSwollenLinks(&w.document, len(content))
+	swollen := !bytes.HasPrefix(content, gzipMagic) && dropSwollenLinks(doc, len(content))
 	if live != nil {
-		live.addTo(&w.document)
+		live.addTo(doc)
 	}
 	if live != nil && live.madeAll { // its scripts and data change while it does not
 		page.ETag, page.LastModified = "", ""
@@ -130,19 +131,19 @@ func (w *visitor) readDocument(ctx context.Context, v *Visit, resp *fetch.Respon
 		doubt, v.How = live.verdict, policy.Confirm
 	case live != nil && live.verdict.Cause != store.NoCause:
 		doubt = live.verdict
-	case w.document.Truncated:
+	case doc.Truncated:
 		doubt = store.Verdict{State: store.Unverified, Cause: store.TooManyLinks, Reason: "too many links to record them all"}
 	case swollen:
 		doubt = store.Verdict{State: store.Unverified, Cause: store.TooManyLinks, Reason: "its base URL is too long to record all its links"}
 	case err != nil && (v.Job.Role&store.Start != 0 || format.Is(readAs, format.Document)):
 		doubt = store.Verdict{State: store.Unverified, Cause: store.Unreadable, Reason: "cannot be read: " + policy.ShortText(err.Error())}
-	case v.How == policy.Follow && graph.IsWeb(v.URL) && graph.RouteOf(v.URL) == "" && leadsDown(&w.document):
+	case v.How == policy.Follow && graph.IsWeb(v.URL) && graph.RouteOf(v.URL) == "" && leadsDown(doc):
 		doubt = w.rules.CheckCopy(v.URL, page.Hash)
 		if doubt.Cause != store.NoCause {
 			v.How = policy.Confirm
 		}
 	}
-	w.record(v, resp, &from, &w.document)
+	w.record(v, resp, &from, doc)
 	if doubt.Cause != store.NoCause {
 		page.Judge(doubt)
 		page.ETag, page.LastModified = "", ""
@@ -168,25 +169,25 @@ func (w *visitor) lendBody(v *Visit, resp *fetch.Response, live *shown, whole bo
 }
 
 func (w *visitor) record(v *Visit, resp *fetch.Response, from *policy.Source, doc *links.Document) {
-	result, page := &v.Result, &v.Result.Page
+	result, page, x := &v.Result, &v.Result.Page, &w.space().extractor
 	if resp.Header != nil {
 		w.applyHeaders(v, resp, doc)
 	}
-	page.Title, result.Anchors = strings.Clone(store.Text(doc.Title)), w.extractor.anchors(doc.Anchors)
+	page.Title, result.Anchors = strings.Clone(store.Text(doc.Title)), x.anchors(doc.Anchors)
 	if doc.HasAnchors {
 		page.Traits |= store.HasAnchors
 	}
 	if doc.Shell {
 		page.Traits |= store.Shell
 	}
-	w.extractor.begin(w.rules, from, doc)
+	x.begin(w.rules, from, doc)
 	w.recordFacts(v, resp, doc)
 	if v.How != policy.Follow {
 		return
 	}
 	page.Traits |= store.Followed
-	result.Targets, result.Links = w.extractor.targets(doc, w.rules.NewHolder(v.URL, page, v.Job.Role)), len(doc.Links)
-	for _, lesson := range w.extractor.lessons {
+	result.Targets, result.Links = x.targets(doc, w.rules.NewHolder(v.URL, page, v.Job.Role)), len(doc.Links)
+	for _, lesson := range x.lessons {
 		w.learn(v, lesson)
 	}
 	if page.Fingerprint != 0 && !graph.IsLocal(v.URL) { // a file has changed if any of its bytes has

@@ -13,8 +13,12 @@ import (
 	"github.com/wend/wend/weburl"
 )
 
-// manyLinks is where a page counts as large: its buffers are sized ahead, and not kept.
-const manyLinks = 4096
+const (
+	// manyLinks is where a page counts as large, and its buffers are sized ahead.
+	manyLinks = 4096
+	// keptLinks is the most that buffers have room for if they are kept for the next page.
+	keptLinks = 32 << 10
+)
 
 // An extractor turns a document's links into the targets that the store keeps.
 // It is reused from page to page, and judges each distinct reference once.
@@ -23,13 +27,20 @@ type extractor struct {
 	groupOfRef []int32
 	distinct   []store.Target
 	groups     []group // of each of those
-	next       []int32 // for each link, the next in its group, or 0
+	uses       []use   // of each link
 	packed     []byte
 
+	memo    memoReader
 	rules   *policy.Rules
 	from    *policy.Source
 	base    folder.Base
 	lessons []store.Lesson // that the page has taught
+}
+
+// A use is what the extractor notes of one link.
+type use struct {
+	next     int32 // the next link in its group, or 0
+	fragment int32 // the length of its fragment
 }
 
 // A group is the list of a target's occurrences.
@@ -43,12 +54,13 @@ type group struct {
 // targets returns the distinct targets of a document's links, in document order.
 // The holder may be nil.
 func (x *extractor) targets(doc *links.Document, holder *policy.Holder) []store.Target {
-	x.next = append(x.next[:0], make([]int32, len(doc.Links))...)
+	x.uses = slices.Grow(x.uses[:0], len(doc.Links))[:len(doc.Links)]
 	x.refs.reset(len(doc.Links))
 	x.urls.reset(len(doc.Links))
 	for i := range doc.Links {
 		l := &doc.Links[i]
-		ref, _ := x.split(l.Ref)
+		ref, fragment := x.split(l.Ref)
+		x.uses[i] = use{fragment: int32(len(fragment))}
 		number, known := x.refs.of(ref)
 		if !known {
 			x.groupOfRef = append(x.groupOfRef, x.judge(ref, int32(i)))
@@ -56,7 +68,7 @@ func (x *extractor) targets(doc *links.Document, holder *policy.Holder) []store.
 		at := x.groupOfRef[number]
 		g := &x.groups[at]
 		if g.first != int32(i) {
-			x.next[g.last], g.last = int32(i), int32(i)
+			x.uses[g.last].next, g.last = int32(i), int32(i)
 		}
 		x.distinct[at].Kinds |= 1 << l.Kind
 		if l.Rel == "manifest" && x.distinct[at].State == store.Pending {
@@ -120,14 +132,21 @@ func (x *extractor) begin(r *policy.Rules, from *policy.Source, doc *links.Docum
 	x.distinct, x.groups, x.groupOfRef, x.packed = x.distinct[:0], x.groups[:0], x.groupOfRef[:0], x.packed[:0]
 	x.rules, x.from, x.lessons = r, from, nil
 	x.base = r.Local.Base(from.URL, doc.Base, from.Built)
+	x.memo.begin(r, from, &x.base)
 }
 
-func (x *extractor) target(ref string) store.Target {
+// target judges a reference, unless another page has had one that means the same.
+// The result must not be changed.
+func (x *extractor) target(ref string) *store.Target {
+	key, known := x.memo.find(ref)
+	if known != nil {
+		return known
+	}
 	u, err := x.base.Resolve(ref)
 	if err != nil {
-		return policy.InvalidTarget(ref, err)
+		return new(policy.InvalidTarget(ref, err))
 	}
-	return x.rules.RouteTarget(x.from, u)
+	return x.memo.keep(key, x.rules.RouteTarget(x.from, u))
 }
 
 // judge returns the group of a reference that is first seen in the given link.
@@ -137,20 +156,42 @@ func (x *extractor) judge(ref string, link int32) int32 {
 	if !known {
 		if n := len(x.distinct); n == cap(x.distinct) && n >= manyLinks {
 			// Growing in small steps would leave five times as much garbage.
-			expected := int(int64(n) * int64(len(x.next)-int(link)) / int64(link))
+			expected := int(int64(n) * int64(len(x.uses)-int(link)) / int64(link))
 			x.distinct = slices.Grow(x.distinct, expected)
 		}
-		x.distinct, x.groups = append(x.distinct, t), append(x.groups, group{first: link, last: link, chief: link})
+		x.distinct, x.groups = append(x.distinct, *t), append(x.groups, group{first: link, last: link, chief: link})
 	}
 	return at
 }
 
-var plainInFragment = func() (table [256]bool) {
-	for c := byte('!'); c <= '~'; c++ {
-		table[c] = !strings.ContainsRune("\"<>`", rune(c))
+// These are the places in which a byte may need more than to be copied.
+const (
+	inText = 1 << iota
+	inFragment
+)
+
+var needsCare = func() (table [256]uint8) {
+	for c := range table {
+		if c < ' ' || c > '~' || strings.ContainsRune(`"\@`, rune(c)) {
+			table[c] |= inText
+		}
+		if c <= ' ' || c > '~' || strings.ContainsRune("\"\\<>`", rune(c)) {
+			table[c] |= inFragment
+		}
 	}
 	return table
 }()
+
+func isPlain(s string, place uint8) bool {
+	var care uint8
+	for ; len(s) >= 4; s = s[4:] {
+		care |= needsCare[s[0]] | needsCare[s[1]] | needsCare[s[2]] | needsCare[s[3]]
+	}
+	for i := range len(s) {
+		care |= needsCare[s[i]]
+	}
+	return care&place == 0
+}
 
 // splitFragment returns what resolves to a reference's target, and its fragment.
 func splitFragment(ref string) (target, fragment string) {
@@ -179,13 +220,11 @@ func (x *extractor) split(ref string) (target, fragment string) {
 
 // escapeFragment spells a fragment as a URL does.
 func escapeFragment(fragment string) string {
-	for i := range len(fragment) {
-		if !plainInFragment[fragment[i]] {
-			u, _ := weburl.Parse("a:#" + fragment) // any fragment is valid
-			return u.Fragment()
-		}
+	if isPlain(fragment, inFragment) {
+		return fragment
 	}
-	return fragment
+	u, _ := weburl.Parse("a:#" + fragment) // any fragment is valid
+	return u.Fragment()
 }
 
 func (x *extractor) pack(doc *links.Document) []store.Target {
@@ -193,17 +232,22 @@ func (x *extractor) pack(doc *links.Document) []store.Target {
 	if len(found) >= manyLinks {
 		size := 0
 		for i := range found {
-			_, fragment := splitFragment(found[i].Ref)
-			size += len(`,[0,1000,1000,"",""]`) + len(found[i].Text) + len(fragment)
+			size += len(`,[0,1000,1000,"",""]`) + len(found[i].Text) + int(x.uses[i].fragment)
 		}
 		x.packed = slices.Grow(x.packed, size)
 	}
 	for i := range x.groups {
 		g := &x.groups[i]
 		suspect := mayLackScheme(found[g.first].Ref)
-		for at, opener := g.first, byte('['); at > 0 || opener == '['; at, opener = x.next[at], ',' {
+		mayBePlain := !suspect && x.rules.Render == "" && !x.base.IsInRepository()
+		for at, opener := g.first, byte('['); at > 0 || opener == '['; at, opener = x.uses[at].next, ',' {
 			l := &found[at]
-			target, fragment := x.split(l.Ref)
+			fragment := l.Ref[len(l.Ref)-int(x.uses[at].fragment):]
+			if mayBePlain && l.Rel == "" && !l.NoFollow && doc.Place(*l) == "" && isPlain(l.Text, inText) && isPlain(fragment, inFragment) {
+				x.packed = store.AppendPlainOccurrence(append(x.packed, opener), store.Kind(l.Kind), l.Template, int(l.Line), int(l.Column), l.Text, fragment)
+				continue
+			}
+			target, _ := x.split(l.Ref)
 			if x.rules.Render != "" && strings.Contains(target, "#") && !strings.Contains(x.distinct[i].URL, "#") {
 				_, fragment = splitFragment(l.Ref) // the route is not followed
 			}

@@ -32,11 +32,11 @@ func (w *visitor) recordFacts(v *Visit, resp *fetch.Response, doc *links.Documen
 		page.Language = policy.ShortText(language)
 	}
 	if doc.Canonical != "" {
-		page.Canonical = w.extractor.urlOf(doc.Canonical)
+		page.Canonical = w.space().extractor.urlOf(doc.Canonical)
 	}
 	var translations []store.Translation
 	for _, t := range doc.Translations {
-		if url := w.extractor.urlOf(t.Ref); url != "" {
+		if url := w.space().extractor.urlOf(t.Ref); url != "" {
 			translations = append(translations, store.Translation{Language: t.Language, URL: url})
 		}
 	}
@@ -58,8 +58,9 @@ func (w *visitor) recordFacts(v *Visit, resp *fetch.Response, doc *links.Documen
 
 // sketch returns a sample of a page's words and phrases, which is the same for the same words.
 func (w *visitor) sketch(doc *links.Document) []uint32 {
-	w.words = maintext.AppendWordsAndPhrases(maintext.AppendWords(w.words[:0], []byte(doc.Title)), doc.Text)
-	return slices.Clone(maintext.Sketch(w.words, store.MaxWords))
+	s := w.space()
+	s.words = maintext.AppendWordsAndPhrases(maintext.AppendWords(s.words[:0], []byte(doc.Title)), doc.Text)
+	return slices.Clone(maintext.Sketch(s.words, store.MaxWords))
 }
 
 var queryAsWords = strings.NewReplacer("?", " ", "&", " ", ";", " ", "=", " ")

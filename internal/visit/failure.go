@@ -91,8 +91,8 @@ func (w *visitor) salvage(v *Visit, err error) bool {
 	}
 	v.conclude(errorVerdict(err)).MediaType = readAs
 	v.Result.KeepContent = false
-	_ = w.document.Parse(content, w.baseOf(v, w.reading, format.Is(readAs, format.Built)), format.Join(readAs, w.reading.Charset)) // it is known to be incomplete
-	w.record(v, w.reading, &policy.Source{URL: v.URL, Built: format.Is(readAs, format.Built)}, &w.document)
+	_ = w.space().document.Parse(content, w.baseOf(v, w.reading, format.Is(readAs, format.Built)), format.Join(readAs, w.reading.Charset)) // it is known to be incomplete
+	w.record(v, w.reading, &policy.Source{URL: v.URL, Built: format.Is(readAs, format.Built)}, &w.space().document)
 	v.Result.Page.Traits &^= store.HasAnchors
 	v.keepIfPartial()
 	return true

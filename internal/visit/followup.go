@@ -45,7 +45,7 @@ func (w *visitor) planFollowUps(v *Visit, resp *fetch.Response) {
 	}
 	var doc *links.Document
 	if v.Result.Page.Fingerprint != 0 {
-		doc = &w.document
+		doc = &w.space().document
 	}
 	planned := w.checkLogin(v, resp, doc)
 	// A site that may be in trouble has nothing to teach.
@@ -98,8 +98,8 @@ func (w *visitor) ask(ctx context.Context, v *Visit, f followUp) (*reply, error)
 	if err != nil {
 		return nil, err
 	}
-	_ = w.document.Parse(w.body.bytes, f.url, format.Join(resp.MediaType, resp.Charset)) // reading HTML never fails
-	return &reply{resp, &w.document}, nil
+	_ = w.space().document.Parse(w.body.bytes, f.url, format.Join(resp.MediaType, resp.Charset)) // reading HTML never fails
+	return &reply{resp, &w.space().document}, nil
 }
 
 // urls returns where a reply's links lead, or where it redirects.

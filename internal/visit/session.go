@@ -83,6 +83,9 @@ func (w *visitor) findSuspect(v *Visit) (best *suspect) {
 		if t.State != store.Pending && t.Cause != store.Pruned || !t.Kinds.Has(store.KindAnchor) && !t.Kinds.Has(store.KindRedirect) {
 			continue
 		}
+		if t.State == store.Pending && t.Host != v.Host {
+			continue
+		}
 		u, err := weburl.Parse(t.URL)
 		if err != nil || u.Host() != v.URL.Host() {
 			continue

@@ -102,14 +102,16 @@ const (
 // A Pool performs a crawl's visits, which share its client and a budget of
 // memory. It is safe for concurrent use.
 type Pool struct {
-	rules     *policy.Rules
-	client    *fetch.Client
-	hooks     Hooks
-	anonymous *fetch.Client // like client, but without cookies
-	bare      *fetch.Client // without any of the user's credentials
-	sites     sites
-	budget    *bodyBudget
-	spare     sync.Pool // of *visitor
+	rules      *policy.Rules
+	client     *fetch.Client
+	hooks      Hooks
+	anonymous  *fetch.Client // like client, but without cookies
+	bare       *fetch.Client // without any of the user's credentials
+	sites      sites
+	budget     *bodyBudget
+	memo       *memo
+	spare      sync.Pool // of *visitor
+	workspaces sync.Pool
 
 	// These serve rendering.
 	samples     samples
@@ -124,7 +126,7 @@ func NewPool(rules *policy.Rules, client *fetch.Client, hooks Hooks) *Pool {
 	anonymous.Cookies, anonymous.NoCookies = nil, true
 	bare := anonymous.Clone()
 	bare.Header, bare.Login = nil, nil
-	return &Pool{rules: rules, client: client, anonymous: anonymous, bare: bare, hooks: hooks, budget: newBodyBudget()}
+	return &Pool{rules: rules, client: client, anonymous: anonymous, bare: bare, hooks: hooks, budget: newBodyBudget(), memo: newMemo()}
 }
 
 // Close ends the pool's connections.
@@ -140,9 +142,27 @@ type visitor struct {
 	reading   *fetch.Response    // whose body that is, if it is a page's own
 	recording *archive.Recording // of the visit's own request
 	deadline  *movableDeadline   // if the crawl is archived
+	borrowed  *workspace
+}
+
+// A workspace holds the buffers for reading one document. A visit borrows one only
+// once it has a body, so that few are needed, and they stay in the processor's cache.
+type workspace struct {
 	document  links.Document
 	extractor extractor
 	words     []uint32
+}
+
+// space returns the visit's workspace.
+func (w *visitor) space() *workspace {
+	if w.borrowed == nil {
+		w.borrowed, _ = w.workspaces.Get().(*workspace)
+	}
+	if w.borrowed == nil {
+		w.borrowed = new(workspace)
+		w.borrowed.extractor.memo.memo, w.borrowed.document.NoRanges = w.memo, true
+	}
+	return w.borrowed
 }
 
 // Perform makes the visit's request, and fills in its outcome. If ctx ends or a
@@ -205,12 +225,12 @@ func (w *visitor) request(ctx context.Context, v *Visit) error {
 
 // release lets go of the body, and of buffers that one large page has swollen.
 func (w *visitor) release() {
-	if cap(w.document.Links) > manyLinks || cap(w.document.Anchors) > manyLinks || cap(w.document.Text) > 4*smallBody {
-		w.document, w.extractor, w.words = links.Document{}, extractor{}, nil
+	if s := w.borrowed; s != nil && max(cap(s.document.Links), cap(s.document.Anchors)) <= keptLinks && cap(s.document.Text) <= mediumBody {
+		w.workspaces.Put(s)
 	}
 	w.body.reset()
 	w.dropRecording()
-	w.lease, w.reading, w.deadline = nil, nil, nil
+	w.lease, w.reading, w.deadline, w.borrowed = nil, nil, nil, nil
 	w.spare.Put(w)
 }
 

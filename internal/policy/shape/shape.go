@@ -39,7 +39,9 @@ var (
 // SignsOf returns a URL's signs. It is quick for a plain one.
 func SignsOf(u weburl.URL) (signs Signs) {
 	p := u.Path()
-	for segment := range strings.SplitSeq(p, "/") {
+	mayBeDated := false
+	for segment := range strings.SplitSeq(strings.TrimPrefix(p, "/"), "/") {
+		mayBeDated = mayBeDated || len(segment) >= len("2000") && (segment[:2] == "19" || segment[:2] == "20" || segment[:2] == "21")
 		switch name := stem(segment); {
 		case IsHash(name), len(name) > longHash && IsHash(name[len(name)-longHash:]):
 			signs |= Hashed
@@ -47,7 +49,7 @@ func SignsOf(u weburl.URL) (signs Signs) {
 			signs |= Viewed
 		}
 	}
-	if (strings.Contains(p, "/19") || strings.Contains(p, "/20") || strings.Contains(p, "/21")) && endsInDate.MatchString(p) {
+	if mayBeDated && endsInDate.MatchString(p) {
 		signs |= Dated
 	}
 	if strings.Contains(p, "//") {
@@ -80,8 +82,15 @@ func isNumber(s string) bool { return s != "" && strings.Trim(s, digits) == "" }
 // IsHash reports whether s looks like a hash in hexadecimal.
 func IsHash(s string) bool {
 	const shortest = 7
-	return len(s) >= shortest && strings.Trim(s, digits+"abcdef") == "" &&
-		(len(s) >= longHash || !isNumber(s) && strings.ContainsAny(s, digits))
+	letters := 0
+	for i := range len(s) {
+		if s[i]-'a' < 6 {
+			letters++
+		} else if s[i]-'0' >= 10 {
+			return false
+		}
+	}
+	return len(s) >= longHash || len(s) >= shortest && letters > 0 && letters < len(s)
 }
 
 // HasShortID reports whether a path ends in a short hash that names a thing, such
@@ -96,13 +105,16 @@ func HasShortID(u weburl.URL) bool {
 // digits are mixed as those of a name seldom are.
 func LooksRandom(s string) bool {
 	const shortest = 8
+	if len(s) < shortest {
+		return false
+	}
 	changes := 0
 	for i := 1; i < len(s); i++ {
 		if a, b := classOf(s[i-1]), classOf(s[i]); a != b && a != 0 && b != 0 {
 			changes++
 		}
 	}
-	return len(s) >= shortest && (IsHash(s) || changes >= 3 && changes*5 >= len(s) && (strings.ContainsAny(s, digits) || changes*3 >= len(s)))
+	return IsHash(s) || changes >= 3 && changes*5 >= len(s) && (strings.ContainsAny(s, digits) || changes*3 >= len(s))
 }
 
 // classOf returns the first digit or letter of c's kind, or 0.
@@ -119,7 +131,10 @@ func classOf(c byte) byte {
 }
 
 func isView(name string) bool {
-	switch strings.TrimLeft(name, "_+") {
+	for name != "" && (name[0] == '_' || name[0] == '+') {
+		name = name[1:]
+	}
+	switch name {
 	case "edit", "history", "diff", "compare", "print", "raw", "plain", "log", "blame", "annotate", "revisions", "backlinks",
 		"export", "delete", "login", "feed", "rss", "atom", "embed", "reply", "commit", "patch", "stats":
 		return true

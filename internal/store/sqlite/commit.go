@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/wend/wend/internal/store"
@@ -114,7 +113,7 @@ func (db *DB) record(result *store.Result) error {
 			return err
 		}
 		ids = append(ids, target)
-		list = strconv.AppendInt(append(list, ','), t.Edge(target).Pack(), 10)
+		list = store.AppendNumber(append(list, ','), t.Edge(target).Pack())
 	}
 	if len(ids) == 0 {
 		err = db.exec("DELETE FROM targets WHERE id = ?", id)
