@@ -2,25 +2,26 @@ package links
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // maxAttribute bounds an attribute's value, since each may double the one before it.
 const maxAttribute = 2048
 
 var (
-	adocEntry       = regexp.MustCompile(`^:(!?)(\w[\w-]*)(!?):(?:[ \t]+|$)`)
-	adocConditional = regexp.MustCompile(`^(ifdef|ifndef|ifeval|endif)::([^\s\[]*)\[(.*)\]$`)
-	adocInclude     = regexp.MustCompile(`^include::([^\s\[][^\[]*)\[(.*)\]$`)
-	adocHeading     = regexp.MustCompile(`^(={1,6}|#{1,6})[ \t]+(.+?)(?:[ \t]+=+)?$`)
-	adocListItem    = regexp.MustCompile(`^\s*(?:[-*.•]+|\d+\.|<[\d.]+>)[ \t]|(?:::|;;)(?:\s|$)`)
-	adocShorthandID = regexp.MustCompile(`^[^,="' ]*?#([^.%,\]\s]+)`)
-	adocNamedID     = regexp.MustCompile(`(?:^|,)\s*(?:id|reftext)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^,\]]*))`)
-	adocReference   = regexp.MustCompile(`\{[\w-]+\}`)
-	adocNotInID     = regexp.MustCompile(`<[^<>]*>|&#?\w+;|\b(?:image|icon):[^\s\[]*\[[^\[\]]*\]|(?:\b(?:xref|link|pass|kbd|btn):|https?://)[^\s\[]*\[|\((?:C|R|TM)\)|\.\.\.| -- |--|[^ \pL\pM\p{Nd}_.-]`)
-	adocEmphasis    = regexp.MustCompile(`\b_+([^_]+)_+\b`)
+	adocEntry       = patterns.Lazy(`^:(!?)(\w[\w-]*)(!?):(?:[ \t]+|$)`)
+	adocConditional = patterns.Lazy(`^(ifdef|ifndef|ifeval|endif)::([^\s\[]*)\[(.*)\]$`)
+	adocInclude     = patterns.Lazy(`^include::([^\s\[][^\[]*)\[(.*)\]$`)
+	adocHeading     = patterns.Lazy(`^(={1,6}|#{1,6})[ \t]+(.+?)(?:[ \t]+=+)?$`)
+	adocListItem    = patterns.Lazy(`^\s*(?:[-*.•]+|\d+\.|<[\d.]+>)[ \t]|(?:::|;;)(?:\s|$)`)
+	adocShorthandID = patterns.Lazy(`^[^,="' ]*?#([^.%,\]\s]+)`)
+	adocNamedID     = patterns.Lazy(`(?:^|,)\s*(?:id|reftext)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^,\]]*))`)
+	adocReference   = patterns.Lazy(`\{[\w-]+\}`)
+	adocNotInID     = patterns.Lazy(`<[^<>]*>|&#?\w+;|\b(?:image|icon):[^\s\[]*\[[^\[\]]*\]|(?:\b(?:xref|link|pass|kbd|btn):|https?://)[^\s\[]*\[|\((?:C|R|TM)\)|\.\.\.| -- |--|[^ \pL\pM\p{Nd}_.-]`)
+	adocEmphasis    = patterns.Lazy(`\b_+([^_]+)_+\b`)
 )
 
 // A truth is the value of a condition, which may depend on how the document is built.
@@ -96,11 +97,11 @@ func (r *adocReader) preprocess(line []byte, offset int) {
 		r.line(line, offset)
 		return
 	}
-	if m := adocInclude.FindSubmatch(line); m != nil {
+	if m := adocInclude().FindSubmatch(line); m != nil {
 		r.include(string(m[1]), m[2], offset+len("include::"))
 		return
 	}
-	m := adocConditional.FindSubmatch(line)
+	m := adocConditional().FindSubmatch(line)
 	switch {
 	case m == nil:
 		r.line(line, offset)
@@ -154,7 +155,7 @@ func (r *adocReader) include(target string, options []byte, offset int) {
 	}
 	ref := r.expand(target)
 	r.included = r.included || rel == RelInclude
-	if rel == RelInclude && r.dialect != Antora && adocReference.MatchString(ref) {
+	if rel == RelInclude && r.dialect != Antora && adocReference().MatchString(ref) {
 		r.hasAnchors = false
 	}
 	if bytes.Contains(options, []byte("optional")) {
@@ -245,11 +246,11 @@ func (r *adocReader) blockAttributes(line []byte, offset int) bool {
 
 // listedIDs adds the id and the reference text in an attribute list, and reports whether there is an id.
 func (r *adocReader) listedIDs(list []byte) (found bool) {
-	if m := adocShorthandID.FindSubmatch(list); m != nil {
+	if m := adocShorthandID().FindSubmatch(list); m != nil {
 		r.addID(r.expand(string(m[1])))
 		found = true
 	}
-	for _, m := range adocNamedID.FindAllSubmatch(list, -1) {
+	for _, m := range adocNamedID().FindAllSubmatch(list, -1) {
 		r.addID(r.expand(string(m[1]) + string(m[2]) + string(m[3])))
 		found = found || !bytes.Contains(m[0], []byte("reftext"))
 	}
@@ -263,7 +264,7 @@ func (r *adocReader) addID(id string) {
 
 // entry reports whether a line sets or unsets an attribute.
 func (r *adocReader) entry(line []byte) bool {
-	m := adocEntry.FindSubmatch(line)
+	m := adocEntry().FindSubmatch(line)
 	if m == nil {
 		return false
 	}
@@ -286,7 +287,7 @@ func (r *adocReader) expand(s string) string {
 	if !strings.Contains(s, "{") {
 		return s
 	}
-	return adocReference.ReplaceAllStringFunc(s, func(reference string) string {
+	return adocReference().ReplaceAllStringFunc(s, func(reference string) string {
 		value, known := r.attributes[strings.ToLower(reference[1:len(reference)-1])]
 		if !known || len(value) > r.expansion {
 			return reference
@@ -298,7 +299,7 @@ func (r *adocReader) expand(s string) string {
 
 func (r *adocReader) text(line []byte, offset int) {
 	if (line[0] == '=' || line[0] == '#') && !isVerbatimStyle(r.style) {
-		if m := adocHeading.FindSubmatch(line); m != nil {
+		if m := adocHeading().FindSubmatch(line); m != nil {
 			r.inline(line, offset)
 			r.heading(m[2], len(m[1]) == 1)
 			return
@@ -308,7 +309,7 @@ func (r *adocReader) text(line []byte, offset int) {
 	if isBlockTitle {
 		r.addID(string(line[1:]))
 	} else if !r.inText {
-		r.inList = adocListItem.Match(line)
+		r.inList = adocListItem().Match(line)
 		isCell := hasPrefix(trimSpace(line), "|")
 		r.inVerbatim = isVerbatimStyle(r.style) || isSpace(line[0]) && !r.inList && !isCell
 		if isAlphanumeric(line[0]) && !r.inList && r.style == "" {
@@ -338,7 +339,7 @@ func (r *adocReader) heading(text []byte, isTitle bool) {
 	if title != strings.ToLower(title) || strings.Contains(title, " ") {
 		r.addID(title) // for natural cross references
 	}
-	words := adocNotInID.ReplaceAllString(adocEmphasis.ReplaceAllString(title, "$1"), "")
+	words := adocNotInID().ReplaceAllString(adocEmphasis().ReplaceAllString(title, "$1"), "")
 	if !r.hasID {
 		usual, other := r.sectionID(words, "_", "_"), r.sectionID(words, "", "-")
 		r.addNumbered(usual, "_")

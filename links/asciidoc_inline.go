@@ -3,16 +3,17 @@ package links
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // maxMacro bounds the search for the end of an inline element, which keeps time linear.
 const maxMacro = 1024
 
 var (
-	adocAnchor    = regexp.MustCompile(`^\[\[\[?([\pL_:{][\pL\d_:.{}-]*)(?:, *([^\]]+))?\]\]`)
-	adocLinkValue = regexp.MustCompile(`(?:^|,)\s*(link|xref)=["']?([^"',\]]+)`)
+	adocAnchor    = patterns.Lazy(`^\[\[\[?([\pL_:{][\pL\d_:.{}-]*)(?:, *([^\]]+))?\]\]`)
+	adocLinkValue = patterns.Lazy(`(?:^|,)\s*(link|xref)=["']?([^"',\]]+)`)
 )
 
 // inline reads the macros, cross references, anchors and URLs in a line.
@@ -120,7 +121,7 @@ func (r *adocReader) inlineAnchor(s []byte) int {
 	if !hasPrefix(s, "[[") || !bytes.Contains(s, []byte("]]")) {
 		return 0
 	}
-	m := adocAnchor.FindSubmatch(s)
+	m := adocAnchor().FindSubmatch(s)
 	if m == nil {
 		return 0
 	}
@@ -233,7 +234,7 @@ func (r *adocReader) image(ref string, offset int, list []byte, listOffset int) 
 	alt, _, _ := bytes.Cut(list, []byte(","))
 	r.link(ref, offset, Embed, rel, alt)
 	r.listedIDs(list)
-	m := adocLinkValue.FindSubmatchIndex(list)
+	m := adocLinkValue().FindSubmatchIndex(list)
 	if m == nil {
 		return
 	}

@@ -2,6 +2,7 @@ package links
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -158,6 +159,14 @@ func appendCollapsed(dst []byte, start int, s []byte, limit int) []byte {
 	}
 	afterSpace := len(dst) == start || dst[len(dst)-1] == ' '
 	for i := 0; i < len(s); i++ {
+		for ; i+8 < len(s) && len(dst)+8 <= limit; i += 8 {
+			w := binary.LittleEndian.Uint64(s[i:])
+			spaces := matchBytes(w, ' ')
+			if !isPrintable(w) || spaces&(spaces<<8) != 0 || afterSpace && s[i] == ' ' {
+				break
+			}
+			dst, afterSpace = binary.LittleEndian.AppendUint64(dst, w), s[i+7] == ' '
+		}
 		c := s[i]
 		if len(dst) >= limit && (utf8.RuneStart(c) || len(dst) >= limit+utf8.UTFMax) {
 			break

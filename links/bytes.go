@@ -47,6 +47,9 @@ func isASCII(s []byte) bool {
 	return all&highBits == 0
 }
 
+// isPrintable reports whether eight bytes are ASCII, and none is a control character.
+func isPrintable(w uint64) bool { return (w|(w-lowBits*' '))&highBits == 0 }
+
 // isOneWord reports ASCII text without spaces or control characters below them.
 func isOneWord(s []byte) bool {
 	var all uint64

@@ -2,10 +2,10 @@ package links
 
 import (
 	"bytes"
-	"regexp"
 	"unicode"
 
 	"github.com/wend/wend/internal/text/delimited"
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // A table's separator is guessed from its rows, because spreadsheets in many
@@ -69,13 +69,13 @@ func startsWithURL(s []byte) int {
 
 // spacedFileURL matches a URL with spaces in its path, as document stores export
 // them, and not a URL that a remark follows.
-var spacedFileURL = regexp.MustCompile(`^\w+://[^\s/]+/(?:[^\s?#<>]*/)?[\pL\pN_-]+ [\pL\pN ()/&+_.-]*[\pL\pN)]\.[a-zA-Z]\w{1,3}$`)
+var spacedFileURL = patterns.Lazy(`^\w+://[^\s/]+/(?:[^\s?#<>]*/)?[\pL\pN_-]+ [\pL\pN ()/&+_.-]*[\pL\pN)]\.[a-zA-Z]\w{1,3}$`)
 
 // isOneURL reports a cell that holds a URL and nothing else. It is taken as it
 // is, since its last character cannot belong to a sentence.
 func isOneURL(value []byte) bool {
 	end := startsWithURL(value)
-	if end == 0 || bytes.ContainsAny(value, " \t\r\n<>") && !spacedFileURL.Match(value) {
+	if end == 0 || bytes.ContainsAny(value, " \t\r\n<>") && !spacedFileURL().Match(value) {
 		return false
 	}
 	return !bytes.Contains(value[end:], []byte("://")) && !bytes.ContainsFunc(value[end:], func(r rune) bool { return r > 0x7f && endsURL(r) })
@@ -125,7 +125,7 @@ type rowShape struct {
 }
 
 // straySemicolon matches a semicolon that is neither prose nor a URL's ";name=value".
-var straySemicolon = regexp.MustCompile(`;(?:[^\s=;][^=;]*)?(?:;|$)`)
+var straySemicolon = patterns.Lazy(`;(?:[^\s=;][^=;]*)?(?:;|$)`)
 
 func measureTable(text []byte, separator byte) tableShape {
 	shape := tableShape{widths: map[int]int{}}
@@ -145,7 +145,7 @@ func measureTable(text []byte, separator byte) tableShape {
 			}
 		}
 		row.certain = row.certain || c.Quoted
-		if !c.Quoted && bytes.IndexByte(value, ';') >= 0 && straySemicolon.Match(value) {
+		if !c.Quoted && bytes.IndexByte(value, ';') >= 0 && straySemicolon().Match(value) {
 			shape.mergedCells++
 		}
 		if !c.EndsRow {

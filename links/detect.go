@@ -3,10 +3,10 @@ package links
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/internal/text/textenc"
 )
 
@@ -37,18 +37,18 @@ func Detect(name string, head []byte) string {
 
 var (
 	// markupRoot skips an XML prolog and captures the first name.
-	markupRoot = regexp.MustCompile(`(?is)^(?:\s+|<\?.*?\?>|<!--.*?-->)*<(?:!doctype\s+)?([a-z][\w:.-]*)[\s>/]`)
-	mailHeader = regexp.MustCompile(`(?im)^(?:from|received|return-path|message-id|mime-version|newsgroups|delivered-to):`)
-	headerPair = regexp.MustCompile(`^[\w-]+:[ \t].*\r?\n(?:[ \t].*\n)*[\w-]+:[ \t]`)
-	mboxStart  = regexp.MustCompile(`^From \S+ .*\n[\w-]+:`)
-	menuItem   = regexp.MustCompile(`^[0-9a-zA-Z+:;<][^\t\n]*\t[^\t\n]*\t[\w.:()\[\]-]*\t\d+(?:\t[+?])?\r?\n`)
+	markupRoot = patterns.Lazy(`(?is)^(?:\s+|<\?.*?\?>|<!--.*?-->)*<(?:!doctype\s+)?([a-z][\w:.-]*)[\s>/]`)
+	mailHeader = patterns.Lazy(`(?im)^(?:from|received|return-path|message-id|mime-version|newsgroups|delivered-to):`)
+	headerPair = patterns.Lazy(`^[\w-]+:[ \t].*\r?\n(?:[ \t].*\n)*[\w-]+:[ \t]`)
+	mboxStart  = patterns.Lazy(`^From \S+ .*\n[\w-]+:`)
+	menuItem   = patterns.Lazy(`^[0-9a-zA-Z+:;<][^\t\n]*\t[^\t\n]*\t[\w.:()\[\]-]*\t\d+(?:\t[+?])?\r?\n`)
 
-	marcLeader  = regexp.MustCompile(`^\d{5}[a-z]{2}.{3}22\d{5}.{3}45..\d{12}`)
-	bibtexStart = regexp.MustCompile(`^(?:\s|%.*[\r\n])*@[a-zA-Z]+\s*\{[^\s,={}]+\s*,\s*[\w-]+\s*=`)
+	marcLeader  = patterns.Lazy(`^\d{5}[a-z]{2}.{3}22\d{5}.{3}45..\d{12}`)
+	bibtexStart = patterns.Lazy(`^(?:\s|%.*[\r\n])*@[a-zA-Z]+\s*\{[^\s,={}]+\s*,\s*[\w-]+\s*=`)
 
-	markdownLink = regexp.MustCompile(`(?:^|[\s(!*])\[[^\]\n]+\](?:\([^\s)]+[ )]|: +https?://)`)
-	gemtextLink  = regexp.MustCompile(`(?m)^=>[ \t]*\S*[/.]`)
-	htmlLink     = regexp.MustCompile(`(?i)<a\s[^<>]*\bhref=`)
+	markdownLink = patterns.Lazy(`(?:^|[\s(!*])\[[^\]\n]+\](?:\([^\s)]+[ )]|: +https?://)`)
+	gemtextLink  = patterns.Lazy(`(?m)^=>[ \t]*\S*[/.]`)
+	htmlLink     = patterns.Lazy(`(?i)<a\s[^<>]*\bhref=`)
 )
 
 // sniff recognizes a format by its first bytes. Text that shows no format is plain
@@ -58,19 +58,19 @@ func sniff(head []byte, anyText bool) string {
 	if packed := sniffPacked(head); packed != "" && anyText {
 		return packed
 	}
-	if marcLeader.Match(head) {
+	if marcLeader().Match(head) {
 		return format.MARC
 	}
 	head = textenc.Decode(head)
 	if len(head) == 0 || isBinary(head) {
 		return ""
 	}
-	if m := markupRoot.FindSubmatch(head); m != nil {
+	if m := markupRoot().FindSubmatch(head); m != nil {
 		switch strings.ToLower(string(m[1])) {
 		case "html", "head", "body", "title", "meta", "netscape-bookmark-file-1":
 			return format.HTML
 		case "a", "p", "div", "h1", "h2", "img", "link", "script", "style", "table", "ul", "base", "nav", "main":
-			if anyText && !markdownLink.Match(head) {
+			if anyText && !markdownLink().Match(head) {
 				return format.HTML
 			}
 		case "svg":
@@ -84,11 +84,11 @@ func sniff(head []byte, anyText bool) string {
 		}
 	}
 	switch {
-	case mboxStart.Match(head):
+	case mboxStart().Match(head):
 		return format.Mbox
-	case headerPair.Match(head) && mailHeader.Match(head):
+	case headerPair().Match(head) && mailHeader().Match(head):
 		return format.Mail
-	case menuItem.Match(head):
+	case menuItem().Match(head):
 		return format.GopherMenu
 	case isBookmarkJSON(head):
 		return format.Bookmarks
@@ -98,15 +98,15 @@ func sniff(head []byte, anyText bool) string {
 		return format.RIS
 	case hasPrefix(trimSpace(head), "=LDR "):
 		return format.MARCText
-	case bibtexStart.Match(head):
+	case bibtexStart().Match(head):
 		return format.BibTeX
 	case hasPrefix(trimSpace(head), "<") && holdsMARC(head):
 		return format.MARCXML
-	case markdownLink.Match(head):
+	case markdownLink().Match(head):
 		return format.Markdown
-	case gemtextLink.Match(head):
+	case gemtextLink().Match(head):
 		return format.Gemtext
-	case htmlLink.Match(head):
+	case htmlLink().Match(head):
 		return format.HTML
 	case isTable(head):
 		return format.CSV

@@ -48,6 +48,7 @@ type htmlReader struct {
 	ownBase                     weburl.URL
 	sawBase, sawTitle, noFollow bool
 	sawRefresh, sawScript       bool
+	sawSilencer                 bool // a comment or an attribute that may be one
 	// visibleText counts the bytes of text seen, until it reaches minPageText. A
 	// link to another page, a frame or a refresh sets it to minPageText at once.
 	visibleText int
@@ -111,8 +112,8 @@ func (r *htmlReader) readPage() {
 	if r.page != nil {
 		r.finishOutline()
 	}
-	// A page on the web does not decide what is crawled, and is spared the search.
-	if scheme := r.base.Scheme(); scheme != "http" && scheme != "https" || r.dialect != "" {
+	// A page on the web does not decide what is crawled.
+	if scheme := r.base.Scheme(); r.sawSilencer && (scheme != "http" && scheme != "https" || r.dialect != "") {
 		r.silence()
 	}
 }
@@ -204,7 +205,9 @@ func (r *htmlReader) otherMarkup(i int) int {
 	src := r.src
 	switch rest := src[i:]; {
 	case hasPrefix(rest, "<!--"):
-		return skipComment(src, i+len("<!--"))
+		end := skipComment(src, i+len("<!--"))
+		r.sawSilencer = r.sawSilencer || maySilence(src[i:end])
+		return end
 	case hasPrefix(rest, "<![CDATA[") && (r.xml || r.foreign != nil):
 		start := i + len("<![CDATA[")
 		end := indexFrom(src, start, "]]>")

@@ -11,6 +11,7 @@ import (
 // attributes adds the anchors and links of the current start tag.
 func (r *htmlReader) attributes(foreign bool) {
 	t := &r.tag
+	r.sawSilencer = r.sawSilencer || t.has(attrProoferIgnore)
 	if t.has(attrID) {
 		r.addAnchor(r.storeValue(r.value(attrID)))
 	}

@@ -69,6 +69,7 @@ const (
 	attrName
 	attrPing
 	attrPoster
+	attrProoferIgnore
 	attrRel
 	attrRole
 	attrShadowRootMode
@@ -177,6 +178,7 @@ var attributeNames = newNameTable(byName(map[attribute][]string{
 	attrName:           {"name"},
 	attrPing:           {"ping"},
 	attrPoster:         {"poster"},
+	attrProoferIgnore:  {"data-proofer-ignore"},
 	attrRel:            {"rel"},
 	attrRole:           {"role"},
 	attrShadowRootMode: {"shadowrootmode"},
@@ -205,7 +207,7 @@ type longName[T any] struct {
 
 const (
 	nameSlots   = 1024
-	longestName = len("annotation-xml")
+	longestName = len("data-proofer-ignore")
 )
 
 func nameSlot(key uint64) uint64 { return key * 0x9e3779b97f4a7c15 >> 54 }

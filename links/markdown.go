@@ -2,7 +2,6 @@ package links
 
 import (
 	"bytes"
-	"regexp"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -10,6 +9,8 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // markdownParser reads GitHub Flavored Markdown. It is safe for concurrent use.
@@ -140,8 +141,8 @@ func (r *markdownReader) silencers() []silencer {
 }
 
 var (
-	frontMatterKey   = regexp.MustCompile(`^(?:["']?[\pL_][^:=]*["']?(?::(?:\s|$)|=)|\[+[\w."-]+\]+$)`)
-	frontMatterTitle = regexp.MustCompile(`(?:^|[\r\n])title[ \t]*[:=][ \t]*["']?([^\r\n]*?)["']?[ \t]*[\r\n]`)
+	frontMatterKey   = patterns.Lazy(`^(?:["']?[\pL_][^:=]*["']?(?::(?:\s|$)|=)|\[+[\w."-]+\]+$)`)
+	frontMatterTitle = patterns.Lazy(`(?:^|[\r\n])title[ \t]*[:=][ \t]*["']?([^\r\n]*?)["']?[ \t]*[\r\n]`)
 )
 
 // frontMatterEnd returns the offset after leading YAML or TOML, or 0.
@@ -163,7 +164,7 @@ func frontMatterEnd(src []byte) int {
 			}
 			return offset + len(line)
 		case !sawKey && line[0] != '#':
-			sawKey = frontMatterKey.Match(line)
+			sawKey = frontMatterKey().Match(line)
 			if !sawKey {
 				return 0
 			}
@@ -174,7 +175,7 @@ func frontMatterEnd(src []byte) int {
 
 func (r *markdownReader) readFrontMatter(end int) {
 	from := max(bytes.Index(r.src[:end], []byte("title"))-1, 0)
-	if m := frontMatterTitle.FindSubmatch(r.src[from:end]); m != nil {
+	if m := frontMatterTitle().FindSubmatch(r.src[from:end]); m != nil {
 		r.title = r.storeText(m[1], maxTitle)
 	}
 	r.scanText(r.src[:end])
@@ -254,7 +255,7 @@ func (r *markdownReader) codeSpan(n *ast.CodeSpan) {
 // isPattern reports whether a bare URL that ends at an offset holds a placeholder, or is cut short by one.
 func (r *markdownReader) isPattern(url []byte, end int) bool {
 	after := bytes.TrimLeft(r.src[end:min(end+3, len(r.src))], ":.")
-	return hasPrefix(after, "\x7f") || hasPrefix(after, "{") || bytes.ContainsAny(url, "${") && barePlaceholder.Match(url)
+	return hasPrefix(after, "\x7f") || hasPrefix(after, "{") || bytes.ContainsAny(url, "${") && barePlaceholder().Match(url)
 }
 
 func insideLink(n ast.Node) bool {

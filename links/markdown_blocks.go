@@ -2,21 +2,22 @@ package links
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // The blocks that generators add to Markdown are rewritten as CommonMark before
 // the text is parsed. No byte that matters is moved, so positions stay exact.
 
 var (
-	admonition   = regexp.MustCompile(`^(?:!!!|\?\?\?\+?|===[!+]{0,2}) +["\w]|^: {1,3}\S`)
-	tabLabel     = regexp.MustCompile(`^===[!+]{0,2} +"(.*)"`)
-	containerTag = regexp.MustCompile(`^(?::{3,}|/{3,}) *[\w-]*$`)
-	snippetLine  = regexp.MustCompile(`^-+8<-+(?:\s+["']([^"']+)["'])?$`)
-	snippetRange = regexp.MustCompile(`(?::[-\d,:]*|:[a-zA-Z][\w-]*)$`)
-	vueSnippet   = regexp.MustCompile(`^<<<\s*([^#{\[]*[^#{\[\s])`)
-	vueInclude   = regexp.MustCompile(`^<!--\s*@include:\s*([^#{]*?[^#{\s])\s*(?:[#{].*)?-->`)
+	admonition   = patterns.Lazy(`^(?:!!!|\?\?\?\+?|===[!+]{0,2}) +["\w]|^: {1,3}\S`)
+	tabLabel     = patterns.Lazy(`^===[!+]{0,2} +"(.*)"`)
+	containerTag = patterns.Lazy(`^(?::{3,}|/{3,}) *[\w-]*$`)
+	snippetLine  = patterns.Lazy(`^-+8<-+(?:\s+["']([^"']+)["'])?$`)
+	snippetRange = patterns.Lazy(`(?::[-\d,:]*|:[a-zA-Z][\w-]*)$`)
+	vueSnippet   = patterns.Lazy(`^<<<\s*([^#{\[]*[^#{\[\s])`)
+	vueInclude   = patterns.Lazy(`^<!--\s*@include:\s*([^#{]*?[^#{\s])\s*(?:[#{].*)?-->`)
 )
 
 // A fence is an open fenced block.
@@ -84,7 +85,7 @@ func (w *blockRewriter) line(start, at, end int) {
 	}
 	switch {
 	case w.openFence(at, end):
-	case (line[0] == ':' || line[0] == '/') && containerTag.Match(line), w.dialect == Sphinx && w.mystLine(line):
+	case (line[0] == ':' || line[0] == '/') && containerTag().Match(line), w.dialect == Sphinx && w.mystLine(line):
 		w.blank(at, end)
 	}
 }
@@ -137,9 +138,9 @@ func (w *blockRewriter) admonition(start, at int, line []byte) {
 		}
 	}
 	w.dedent(start, at, n)
-	if strings.IndexByte("!?=:", line[0]) >= 0 && admonition.Match(line) {
+	if strings.IndexByte("!?=:", line[0]) >= 0 && admonition().Match(line) {
 		w.admonitions = append(w.admonitions, indent)
-		if m := tabLabel.FindSubmatch(line); m != nil {
+		if m := tabLabel().FindSubmatch(line); m != nil {
 			w.tabs = append(w.tabs, at)
 		}
 	}
@@ -165,8 +166,8 @@ func (w *blockRewriter) include(at, end int, inCode bool) bool {
 		rel = RelListing
 	}
 	switch {
-	case w.dialect == MkDocs && line[0] == '-' && snippetLine.Match(line):
-		m := snippetLine.FindSubmatchIndex(line)
+	case w.dialect == MkDocs && line[0] == '-' && snippetLine().Match(line):
+		m := snippetLine().FindSubmatchIndex(line)
 		if m[2] < 0 {
 			w.inSnippets = !w.inSnippets
 		} else {
@@ -175,12 +176,12 @@ func (w *blockRewriter) include(at, end int, inCode bool) bool {
 	case w.inSnippets:
 		w.snippet(at, end, rel)
 	case w.dialect == VitePress && hasPrefix(line, "<<<") && !inCode:
-		if m := vueSnippet.FindSubmatchIndex(line); m != nil {
+		if m := vueSnippet().FindSubmatchIndex(line); m != nil {
 			w.addSource(string(line[m[2]:m[3]]), at+m[2], RelListing)
 		}
 	case w.dialect == VitePress && hasPrefix(line, "<!--") && !inCode:
 		// In code it is as often a sample, which VitePress leaves alone if the file is missing.
-		m := vueInclude.FindSubmatchIndex(line)
+		m := vueInclude().FindSubmatchIndex(line)
 		if m == nil {
 			return false
 		}
@@ -194,6 +195,6 @@ func (w *blockRewriter) include(at, end int, inCode bool) bool {
 // snippet adds a file that pymdownx.snippets includes. A semicolon comments it out.
 func (w *blockRewriter) snippet(start, end int, rel string) {
 	if name := w.src[start:end]; name[0] != ';' {
-		w.addSource(string(snippetRange.ReplaceAll(name, nil)), start, rel)
+		w.addSource(string(snippetRange().ReplaceAll(name, nil)), start, rel)
 	}
 }

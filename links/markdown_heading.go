@@ -2,24 +2,25 @@ package links
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 var (
-	explicitID  = regexp.MustCompile(`\{(?:/\*|:)? *(?:[^{}#]*\s)?(?:#([^\s{}*]+)|id="?([^\s"{}]+)"?)[^{}]*\}`)
-	attributes  = regexp.MustCompile(`\s*\{(?::|/\*| *[.#]| *[\w-]+=)[^{}]*\}\s*$`)
-	commentID   = regexp.MustCompile(`<!--\s*#(\S+)\s*-->`)
-	docsifyID   = regexp.MustCompile(`(?:^|\s):id=(\S+)`)
-	docsifyFlag = regexp.MustCompile(`\s*\{docsify-ignore(?:-all)?\}`)
-	emojiName   = regexp.MustCompile(`:[a-z0-9_+-]+:`)
-	blockID     = regexp.MustCompile(`(?:^|\s|\]\])(\^[A-Za-z0-9-]+)\s*$`)
-	htmlHeading = regexp.MustCompile(`(?is)<h[1-6](?:\s[^<>]*)?>(.*?)</h[1-6]\s*>`)
-	htmlTag     = regexp.MustCompile(`<[^<>]*>`)
+	explicitID  = patterns.Lazy(`\{(?:/\*|:)? *(?:[^{}#]*\s)?(?:#([^\s{}*]+)|id="?([^\s"{}]+)"?)[^{}]*\}`)
+	attributes  = patterns.Lazy(`\s*\{(?::|/\*| *[.#]| *[\w-]+=)[^{}]*\}\s*$`)
+	commentID   = patterns.Lazy(`<!--\s*#(\S+)\s*-->`)
+	docsifyID   = patterns.Lazy(`(?:^|\s):id=(\S+)`)
+	docsifyFlag = patterns.Lazy(`\s*\{docsify-ignore(?:-all)?\}`)
+	emojiName   = patterns.Lazy(`:[a-z0-9_+-]+:`)
+	blockID     = patterns.Lazy(`(?:^|\s|\]\])(\^[A-Za-z0-9-]+)\s*$`)
+	htmlHeading = patterns.Lazy(`(?is)<h[1-6](?:\s[^<>]*)?>(.*?)</h[1-6]\s*>`)
+	htmlTag     = patterns.Lazy(`<[^<>]*>`)
 )
 
 func (r *markdownReader) heading(n *ast.Heading) {
@@ -37,17 +38,17 @@ func (r *markdownReader) heading(n *ast.Heading) {
 		r.addHeading(plain)
 	}
 	named := r.addAttributeIDs(written)
-	if m := commentID.FindSubmatch(written); m != nil && r.mdx {
+	if m := commentID().FindSubmatch(written); m != nil && r.mdx {
 		r.addNames(string(m[1]))
 	}
-	if m := docsifyID.FindSubmatch(plain); m != nil && r.dialect == Docsify {
+	if m := docsifyID().FindSubmatch(plain); m != nil && r.dialect == Docsify {
 		r.addNames(string(m[1]), docsifySlug(string(m[1])))
 		named = true
 	}
 	if shown {
 		return
 	}
-	plain = docsifyFlag.ReplaceAll(attributes.ReplaceAll(plain, nil), nil)
+	plain = docsifyFlag().ReplaceAll(attributes().ReplaceAll(plain, nil), nil)
 	if named {
 		r.nameDocument(plain)
 		return
@@ -64,7 +65,7 @@ func (r *markdownReader) addAttributeIDs(written []byte) bool {
 		return false
 	}
 	found := false
-	for _, m := range explicitID.FindAllSubmatchIndex(written, -1) {
+	for _, m := range explicitID().FindAllSubmatchIndex(written, -1) {
 		if m[0] > 0 && (written[m[0]-1] == '{' || written[m[0]-1] == '`') {
 			continue
 		}
@@ -86,7 +87,7 @@ func (r *markdownReader) paragraphIDs(n ast.Node) {
 		written := r.source[line.Start:line.Stop]
 		r.addAttributeIDs(written)
 		if r.dialect == Obsidian {
-			if m := blockID.FindSubmatch(written); m != nil {
+			if m := blockID().FindSubmatch(written); m != nil {
 				r.addNames(string(m[1]), strings.ToLower(string(m[1])))
 			}
 		}
@@ -114,8 +115,8 @@ func (r *markdownReader) definitionTerms(n ast.Node) {
 func (r *markdownReader) addTabs(before int) {
 	for ; len(r.tabs) > 0 && r.tabs[0] < before; r.tabs = r.tabs[1:] {
 		end, _ := lineEnd(r.source, r.tabs[0])
-		if m := tabLabel.FindSubmatch(r.source[r.tabs[0]:end]); m != nil {
-			label := githubSlug(strings.TrimSpace(emojiName.ReplaceAllString(string(m[1]), "")))
+		if m := tabLabel().FindSubmatch(r.source[r.tabs[0]:end]); m != nil {
+			label := githubSlug(strings.TrimSpace(emojiName().ReplaceAllString(string(m[1]), "")))
 			r.addNames(label, r.section+"-"+label)
 		}
 	}
@@ -144,8 +145,8 @@ func (r *markdownReader) htmlHeadings(n *ast.HTMLBlock) {
 	if n.HTMLBlockType != ast.HTMLBlockType6 && n.HTMLBlockType != ast.HTMLBlockType7 {
 		return // a comment or a script
 	}
-	for _, m := range htmlHeading.FindAllSubmatch(n.Lines().Value(r.src), -1) {
-		r.addHeading(appendUnescaped(nil, htmlTag.ReplaceAll(m[1], nil), false))
+	for _, m := range htmlHeading().FindAllSubmatch(n.Lines().Value(r.src), -1) {
+		r.addHeading(appendUnescaped(nil, htmlTag().ReplaceAll(m[1], nil), false))
 	}
 }
 
@@ -172,18 +173,18 @@ func (r *markdownReader) addHeading(plain []byte) {
 	switch r.dialect {
 	case MkDocs:
 		separator = "_"
-		slugs = []string{pythonSlug(text), pythonSlug(emojiName.ReplaceAllString(text, ""))}
+		slugs = []string{pythonSlug(text), pythonSlug(emojiName().ReplaceAllString(text, ""))}
 		if !isASCII(plain) {
 			slugs = append(slugs, githubSlug(trimmed))
 		}
 		r.section = slugs[1][:min(len(slugs[1]), maxText)]
 	case VitePress:
-		slugs = []string{vitePressSlug(text), vitePressSlug(emojiName.ReplaceAllString(text, ""))}
+		slugs = []string{vitePressSlug(text), vitePressSlug(emojiName().ReplaceAllString(text, ""))}
 	case MDBook:
 		slugs = []string{bookSlug(lowerCase(trimmed)), bookSlug(lowerASCII(trimmed))}
 	case Docsify:
 		slug := docsifySlug(trimmed)
-		slugs = []string{slug, hyphens.ReplaceAllString(slug, "-"), docsifySlug(strings.Map(dropEmoji, trimmed))}
+		slugs = []string{slug, hyphens().ReplaceAllString(slug, "-"), docsifySlug(strings.Map(dropEmoji, trimmed))}
 	case Obsidian:
 		slugs = []string{obsidianSlug(text), githubSlug(text)}
 	case Sphinx:

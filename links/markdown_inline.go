@@ -2,13 +2,14 @@ package links
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 var readerKey = parser.NewContextKey()
@@ -83,7 +84,7 @@ func (wikiParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.No
 	name = bytes.TrimSuffix(name, []byte{'\\'}) // a table escapes the bar
 	if !piped {
 		label = name
-	} else if r.dialect == GitHubWiki && !wikiImage.Match(name) {
+	} else if r.dialect == GitHubWiki && !wikiImage().Match(name) {
 		start = end - len(label)
 		name, label = label, name
 	}
@@ -99,9 +100,9 @@ func (wikiParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.No
 }
 
 var (
-	wikiImage         = regexp.MustCompile(`(?i)\.(?:png|jpe?g|gif|svg|webp)\s*$`)
-	markdownAttribute = regexp.MustCompile(`^\s*<[^<>]*\smarkdown(?:[\s>]|=["']?(?:1|block|span))`)
-	rawElement        = regexp.MustCompile(`^\s*<(?:!--|(?:script|style)[\s>])`)
+	wikiImage         = patterns.Lazy(`(?i)\.(?:png|jpe?g|gif|svg|webp)\s*$`)
+	markdownAttribute = patterns.Lazy(`^\s*<[^<>]*\smarkdown(?:[\s>]|=["']?(?:1|block|span))`)
+	rawElement        = patterns.Lazy(`^\s*<(?:!--|(?:script|style)[\s>])`)
 )
 
 // dialectHTMLBlock leaves a tag inline where the dialect reads Markdown after it.
@@ -110,7 +111,7 @@ type dialectHTMLBlock struct{ parser.BlockParser }
 func (p dialectHTMLBlock) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, _ := reader.PeekLine()
 	r := readerOf(pc)
-	if r.mdx && !rawElement.Match(line) || (r.dialect == MkDocs || r.dialect == Jekyll) && markdownAttribute.Match(line) {
+	if r.mdx && !rawElement().Match(line) || (r.dialect == MkDocs || r.dialect == Jekyll) && markdownAttribute().Match(line) {
 		return nil, parser.NoChildren
 	}
 	return p.BlockParser.Open(parent, reader, pc)

@@ -2,15 +2,16 @@ package links
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 var (
-	mystTarget = regexp.MustCompile(`^\(([^()]+)\)=$`)
-	mystOption = regexp.MustCompile(`^:([\w-]+):(?:\s+(.*))?$`)
-	mystRole   = regexp.MustCompile("\\{(?:std:)?(doc|ref|numref|download)\\}`+$")
-	nonID      = regexp.MustCompile(`[^a-z0-9]+`)
+	mystTarget = patterns.Lazy(`^\(([^()]+)\)=$`)
+	mystOption = patterns.Lazy(`^:([\w-]+):(?:\s+(.*))?$`)
+	mystRole   = patterns.Lazy("\\{(?:std:)?(doc|ref|numref|download)\\}`+$")
+	nonID      = patterns.Lazy(`[^a-z0-9]+`)
 )
 
 // openDirective reads "{name} argument". It returns the offset from which the line is prose.
@@ -57,7 +58,7 @@ func (r *markdownReader) addPathOrURL(ref string, offset int, rel string) {
 // directiveLine reads an option or a toctree's entry, and reports whether the line is one.
 func (w *blockRewriter) directiveLine(f fence, at, end int) bool {
 	line := w.src[at:end]
-	if m := mystOption.FindSubmatch(line); m != nil {
+	if m := mystOption().FindSubmatch(line); m != nil {
 		if option := string(m[1]); option == "name" || option == "label" {
 			w.addLabel(string(m[2]))
 		}
@@ -108,7 +109,7 @@ func explicitTarget(s []byte) (target string, offset int) {
 
 // mystLine reads a target, and reports whether the line is one or a comment.
 func (r *markdownReader) mystLine(line []byte) bool {
-	m := mystTarget.FindSubmatch(line)
+	m := mystTarget().FindSubmatch(line)
 	if m != nil {
 		r.addLabel(string(m[1]))
 	}
@@ -121,13 +122,13 @@ func (r *markdownReader) addLabel(name string) {
 
 // docutilsSlug returns the id that Docutils makes of a name.
 func docutilsSlug(name string) string {
-	id := nonID.ReplaceAllString(strings.ToLower(withoutAccents(name)), "-")
+	id := nonID().ReplaceAllString(strings.ToLower(withoutAccents(name)), "-")
 	return strings.TrimRight(strings.TrimLeft(id, "-0123456789"), "-")
 }
 
 // role reads a code span that follows the name of a role.
 func (r *markdownReader) role(start, end int) {
-	m := mystRole.FindSubmatch(r.src[max(start-20, 0):start])
+	m := mystRole().FindSubmatch(r.src[max(start-20, 0):start])
 	if m == nil || start == end || r.src[start] == '!' {
 		return
 	}

@@ -1,16 +1,16 @@
 package links
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/wend/wend/internal/text/ascii"
+	"github.com/wend/wend/internal/text/patterns"
 )
 
-var hyphens = regexp.MustCompile(`-{2,}`)
+var hyphens = patterns.Lazy(`-{2,}`)
 
 // githubSlug gives lower case, hyphens for spaces, and no punctuation or symbols.
 func githubSlug(text string) string {
@@ -33,7 +33,7 @@ func pythonSlug(text string) string {
 		}
 		return -1
 	}, norm.NFKD.String(text))
-	return hyphens.ReplaceAllString(strings.Join(strings.Fields(strings.ToLower(kept)), "-"), "-")
+	return hyphens().ReplaceAllString(strings.Join(strings.Fields(strings.ToLower(kept)), "-"), "-")
 }
 
 // vitePressSlug makes one hyphen of each run of punctuation and space.

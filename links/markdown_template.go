@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // filler stands for each byte of a template's tag while Markdown is parsed, so
@@ -26,18 +28,18 @@ type templateTag struct {
 }
 
 var (
-	liquidFile    = regexp.MustCompile(`^\{%-?\s*(?:link|post_url)\s+["']?([^{}"']+?)["']?\s*-?%\}$`)
-	liquidInclude = regexp.MustCompile(`^\{%-?\s*include(?:_relative|_cached)?\s+([^\s{}"'%]+?)(?:\s|-?%\})`)
-	liquidURL     = regexp.MustCompile(`^\{\{-?\s*["']([^"']*)["']\s*\|\s*(?:relative_url|absolute_url|prepend:\s*site\.baseurl)\s*-?\}\}$`)
-	liquidBase    = regexp.MustCompile(`^(?:\{\{-?\s*site\.url\s*-?\}\})?\{\{-?\s*site\.baseurl\s*-?\}\}`)
-	tagName       = regexp.MustCompile(`^\{\{?[%<#]-?\s*(/?)\s*([\w/.-]*\w)`)
-	hugoRef       = regexp.MustCompile("^\\{\\{[<%]\\s*(?:rel)?ref\\s+(?:path=)?(?:[\"`]([^\"`]*)[\"`]|([^\\s\"`=]+))\\s*/?[>%]\\}\\}$")
-	selfClosing   = regexp.MustCompile(`/\s*[>%]\}\}$`)
-	hugoArgument  = regexp.MustCompile(`\s(href|src|link)="([^"{]+)"`)
-	bookInclude   = regexp.MustCompile(`^\{\{\s*#(include|rustdoc_include|playground)\s+([^\s:}]+)`)
-	placeholder   = regexp.MustCompile(`\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<%.*%>`)
+	liquidFile    = patterns.Lazy(`^\{%-?\s*(?:link|post_url)\s+["']?([^{}"']+?)["']?\s*-?%\}$`)
+	liquidInclude = patterns.Lazy(`^\{%-?\s*include(?:_relative|_cached)?\s+([^\s{}"'%]+?)(?:\s|-?%\})`)
+	liquidURL     = patterns.Lazy(`^\{\{-?\s*["']([^"']*)["']\s*\|\s*(?:relative_url|absolute_url|prepend:\s*site\.baseurl)\s*-?\}\}$`)
+	liquidBase    = patterns.Lazy(`^(?:\{\{-?\s*site\.url\s*-?\}\})?\{\{-?\s*site\.baseurl\s*-?\}\}`)
+	tagName       = patterns.Lazy(`^\{\{?[%<#]-?\s*(/?)\s*([\w/.-]*\w)`)
+	hugoRef       = patterns.Lazy("^\\{\\{[<%]\\s*(?:rel)?ref\\s+(?:path=)?(?:[\"`]([^\"`]*)[\"`]|([^\\s\"`=]+))\\s*/?[>%]\\}\\}$")
+	selfClosing   = patterns.Lazy(`/\s*[>%]\}\}$`)
+	hugoArgument  = patterns.Lazy(`\s(href|src|link)="([^"{]+)"`)
+	bookInclude   = patterns.Lazy(`^\{\{\s*#(include|rustdoc_include|playground)\s+([^\s:}]+)`)
+	placeholder   = patterns.Lazy(`\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<%.*%>`)
 	// barePlaceholder matches where prose gives the pattern of a URL.
-	barePlaceholder = regexp.MustCompile(`^[^/]*//[^/?#]*[${]|/\$[A-Z_]{2,}\b|\$\{|\$$`)
+	barePlaceholder = patterns.Lazy(`^[^/]*//[^/?#]*[${]|/\$[A-Z_]{2,}\b|\$\{|\$$`)
 )
 
 // fill overwrites a part of the text that will be parsed.
@@ -112,7 +114,7 @@ func (r *markdownReader) maskTemplates() {
 			continue
 		}
 		tag, name := src[i:end], ""
-		if m := tagName.FindSubmatch(tag); m != nil {
+		if m := tagName().FindSubmatch(tag); m != nil {
 			name = string(m[1]) + string(m[2])
 		}
 		if hiddenUntil != "" {
@@ -182,7 +184,7 @@ func (r *markdownReader) readTag(t *templateTag, name string) (closer string) {
 	}
 	switch r.dialect {
 	case MDBook:
-		m := bookInclude.FindSubmatchIndex(tag)
+		m := bookInclude().FindSubmatchIndex(tag)
 		if m == nil || t.start > 0 && r.src[t.start-1] == '\\' {
 			break
 		}
@@ -195,13 +197,13 @@ func (r *markdownReader) readTag(t *templateTag, name string) (closer string) {
 		switch name {
 		case "": // an escaped shortcode
 		case "ref", "relref":
-			literal(hugoRef, RelPage, true)
+			literal(hugoRef(), RelPage, true)
 		case "highlight", "code-toggle", "mermaid", "katex", "comment":
-			if !selfClosing.Match(tag) {
+			if !selfClosing().Match(tag) {
 				return "/" + name
 			}
 		default:
-			for _, m := range hugoArgument.FindAllSubmatchIndex(tag, -1) {
+			for _, m := range hugoArgument().FindAllSubmatchIndex(tag, -1) {
 				kind := Anchor
 				if tag[m[2]] == 's' {
 					kind = Embed
@@ -214,19 +216,19 @@ func (r *markdownReader) readTag(t *templateTag, name string) (closer string) {
 		case "raw", "comment", "highlight":
 			return "end" + name
 		case "link":
-			literal(liquidFile, RelPage, true)
+			literal(liquidFile(), RelPage, true)
 		case "post_url":
-			literal(liquidFile, RelPost, true)
+			literal(liquidFile(), RelPost, true)
 		case "include", "include_cached", "include_relative":
 			folder := "_includes/"
 			if name == "include_relative" {
 				folder = ""
 			}
-			if m := liquidInclude.FindSubmatchIndex(tag); m != nil {
+			if m := liquidInclude().FindSubmatchIndex(tag); m != nil {
 				r.addSource(folder+string(tag[m[2]:m[3]]), t.start+m[2], RelInclude)
 			}
 		case "":
-			literal(liquidURL, RelAddress, false)
+			literal(liquidURL(), RelAddress, false)
 		}
 	}
 	return ""
@@ -248,7 +250,7 @@ func (r *markdownReader) resolveTemplates(first int) {
 		ref := r.arena[l.ref.start:l.ref.end]
 		if bytes.IndexByte(ref, filler) >= 0 {
 			r.resolveTags(l)
-		} else if bytes.ContainsAny(ref, "{<") && placeholder.Match(ref) {
+		} else if bytes.ContainsAny(ref, "{<") && placeholder().Match(ref) {
 			r.setRel(l, RelComputed)
 		}
 	}
@@ -271,7 +273,7 @@ func (r *markdownReader) resolveTags(l *pendingLink) {
 	ref, rel := string(r.source[start:end]), RelComputed
 	base := 0
 	if r.dialect == Jekyll {
-		base = len(liquidBase.FindString(ref))
+		base = len(liquidBase().FindString(ref))
 	}
 	switch {
 	case last.rel != "" && last.start == start+base:

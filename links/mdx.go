@@ -3,10 +3,10 @@ package links
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/wend/wend/internal/text/ascii"
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 func readMDX(b *builder, body []byte, charset string) error {
@@ -15,10 +15,10 @@ func readMDX(b *builder, body []byte, charset string) error {
 }
 
 var (
-	importedFile = regexp.MustCompile(`(?m)(?:\bfrom|^import)\s*["']((?:\.\.?|@site)/[^"'\n]+)["']`)
-	requiredFile = regexp.MustCompile(`^\{\s*require\(\s*["']((?:\.\.?|@site)/[^"'\n]+\.\w+)["']\s*\)(?:\.default)?\s*\}$`)
-	baseURLCall  = regexp.MustCompile(`^\{\s*useBaseUrl\(\s*["']([^"'\n]+)["']\s*\)\s*\}$`)
-	jsxAttribute = regexp.MustCompile(`\s([\w:@.-]+)=(?:"([^"]*)"|'([^']*)'|(\x7f+))`)
+	importedFile = patterns.Lazy(`(?m)(?:\bfrom|^import)\s*["']((?:\.\.?|@site)/[^"'\n]+)["']`)
+	requiredFile = patterns.Lazy(`^\{\s*require\(\s*["']((?:\.\.?|@site)/[^"'\n]+\.\w+)["']\s*\)(?:\.default)?\s*\}$`)
+	baseURLCall  = patterns.Lazy(`^\{\s*useBaseUrl\(\s*["']([^"'\n]+)["']\s*\)\s*\}$`)
+	jsxAttribute = patterns.Lazy(`\s([\w:@.-]+)=(?:"([^"]*)"|'([^']*)'|(\x7f+))`)
 )
 
 // An mdxScanner hides the JavaScript in MDX, whose code blocks are already blank.
@@ -96,7 +96,7 @@ func (s *mdxScanner) statements(start int) int {
 			end++
 		}
 	}
-	for _, m := range importedFile.FindAllSubmatchIndex(s.src[start:end], -1) {
+	for _, m := range importedFile().FindAllSubmatchIndex(s.src[start:end], -1) {
 		name := string(s.src[start+m[2] : start+m[3]])
 		switch strings.ToLower(path.Ext(name)) {
 		case ".md", ".mdx":
@@ -140,9 +140,9 @@ func (s *mdxScanner) expression(start int) int {
 	}
 	code := s.src[start:end]
 	t := templateTag{start: start, end: end}
-	if m := requiredFile.FindSubmatchIndex(code); m != nil {
+	if m := requiredFile().FindSubmatchIndex(code); m != nil {
 		t.rel, t.ref, t.refStart, t.alone = RelAsset, string(code[m[2]:m[3]]), start+m[2], true
-	} else if m := baseURLCall.FindSubmatchIndex(code); m != nil {
+	} else if m := baseURLCall().FindSubmatchIndex(code); m != nil {
 		t.rel, t.ref, t.refStart = RelAddress, string(code[m[2]:m[3]]), start+m[2]
 	}
 	if hasPrefix(code, "{...") || hasPrefix(code, "{/*") && standsAlone(s.src, start, end) {
@@ -190,7 +190,7 @@ func (s *mdxScanner) element(start int) int {
 
 // component reads the attributes of a component's tag, and blanks them.
 func (r *markdownReader) component(start, end int) {
-	for _, m := range jsxAttribute.FindAllSubmatchIndex(r.src[start:end], -1) {
+	for _, m := range jsxAttribute().FindAllSubmatchIndex(r.src[start:end], -1) {
 		value := spanOf(start+max(m[4], m[6], m[8]), start+max(m[5], m[7], m[9]))
 		if value.empty() {
 			continue

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // A relationship is how a part of an Office file names another, or a URL (ECMA-376, part 2).
@@ -213,11 +214,11 @@ func (r *runReader) endParagraph() {
 	r.flush(r.out, func() string { return cmp.Or(r.place, paragraphPlace(r.paragraphs, r.heading)) })
 }
 
-var hyperlinkField = regexp.MustCompile(`(?i)^\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\"]\S*))(?:.*\\l\s+"([^"]*)")?`)
+var hyperlinkField = patterns.Lazy(`(?i)^\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\"]\S*))(?:.*\\l\s+"([^"]*)")?`)
 
 // fieldTarget returns where one of Word's fields leads, or "" if it stays in the document.
 func fieldTarget(instruction string) string {
-	m := hyperlinkField.FindStringSubmatch(instruction)
+	m := hyperlinkField().FindStringSubmatch(instruction)
 	if m == nil || m[1]+m[2] == "" {
 		return ""
 	}

@@ -4,14 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"regexp"
 	"strconv"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 var (
-	risTag = regexp.MustCompile(`^[\s\x{feff}]*([A-Z][A-Z0-9])[ \t]{1,3}-(?:[ \t]+|$)`)
+	risTag = patterns.Lazy(`^[\s\x{feff}]*([A-Z][A-Z0-9])[ \t]{1,3}-(?:[ \t]+|$)`)
 	// risSeparator divides the URLs of one field.
-	risSeparator = regexp.MustCompile(`;(\s|$|https?://)`)
+	risSeparator = patterns.Lazy(`;(\s|$|https?://)`)
 )
 
 // recordPlace names a catalogue's record by its key, or else by its number.
@@ -28,7 +29,7 @@ func readRIS(b *builder, body []byte, charset string) error {
 		key, first, open = nil, len(b.links), false
 	}
 	for offset, line := range lines(b.source) {
-		m := risTag.FindSubmatch(line)
+		m := risTag().FindSubmatch(line)
 		if m != nil { // any other line continues a field
 			tag, line, offset = string(m[1]), line[len(m[0]):], offset+len(m[0])
 		}
@@ -45,7 +46,7 @@ func readRIS(b *builder, body []byte, charset string) error {
 			b.addDOI(line, offset)
 		case bytes.HasPrefix(line, []byte("file:")): // an attachment on the author's disk
 		default:
-			b.scanField(risSeparator.ReplaceAll(line, []byte(" $1")), offset)
+			b.scanField(risSeparator().ReplaceAll(line, []byte(" $1")), offset)
 		}
 	}
 	switch {

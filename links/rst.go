@@ -2,17 +2,18 @@ package links
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 var (
-	rstListMarker = regexp.MustCompile(`^(?:[-*+•]|#\.|\(?\d{1,9}[.)])[ \t]+`)
-	rstDirective  = regexp.MustCompile(`^(?:\|[^|]+\|\s+)?([\pL\d][\pL\d_.:+-]*?) ?::(?:\s+|$)`)
-	rstOption     = regexp.MustCompile(`^:([\w -]+):(?:\s+|$)`)
-	rstTarget     = regexp.MustCompile("^_(?:`([^`]+)`|((?:\\\\.|[^\\\\])+?)) ?:(?:\\s+|$)")
-	rstFootnote   = regexp.MustCompile(`^\[([^\s\]]+)\](?:\s+|$)`)
+	rstListMarker = patterns.Lazy(`^(?:[-*+•]|#\.|\(?\d{1,9}[.)])[ \t]+`)
+	rstDirective  = patterns.Lazy(`^(?:\|[^|]+\|\s+)?([\pL\d][\pL\d_.:+-]*?) ?::(?:\s+|$)`)
+	rstOption     = patterns.Lazy(`^:([\w -]+):(?:\s+|$)`)
+	rstTarget     = patterns.Lazy("^_(?:`([^`]+)`|((?:\\\\.|[^\\\\])+?)) ?:(?:\\s+|$)")
+	rstFootnote   = patterns.Lazy(`^\[([^\s\]]+)\](?:\s+|$)`)
 )
 
 // An rstLine is a line without the white space around it.
@@ -101,7 +102,7 @@ func (r *rstReader) skipBlock(indent int) int {
 
 // joined returns a line together with those that continue it.
 func (r *rstReader) joined(line rstLine, indent int) rstLine {
-	for r.continues(indent) && !rstOption.Match(r.line.text) {
+	for r.continues(indent) && !rstOption().Match(r.line.text) {
 		more := r.advance()
 		if len(line.text) == 0 {
 			line = more
@@ -122,7 +123,7 @@ func (r *rstReader) block() {
 		r.advance()
 		return
 	}
-	for marker := rstListMarker.Find(line.text); marker != nil; marker = rstListMarker.Find(line.text) {
+	for marker := rstListMarker().Find(line.text); marker != nil; marker = rstListMarker().Find(line.text) {
 		line = line.from(len(marker))
 	}
 	switch {
@@ -155,7 +156,7 @@ func isAdornment(line []byte) bool {
 // paragraph reads the lines that have the given indent, and skips the literal block that they announce.
 func (r *rstReader) paragraph(first rstLine, indent int) {
 	last := first
-	if first.text[0] == ':' && rstOption.Match(first.text) && r.continues(indent) && !bytes.HasSuffix(first.text, []byte("::")) {
+	if first.text[0] == ':' && rstOption().Match(first.text) && r.continues(indent) && !bytes.HasSuffix(first.text, []byte("::")) {
 		indent = r.line.indent // a field's body
 	}
 	for len(r.line.text) > 0 && r.line.indent == indent && !hasPrefix(r.line.text, ".. ") {
@@ -203,13 +204,13 @@ func (r *rstReader) glossaryTerm(line rstLine) bool {
 
 // explicit reads what follows two dots: a target, a footnote, a directive or a comment.
 func (r *rstReader) explicit(line rstLine, indent int) {
-	if m := rstTarget.FindSubmatch(line.text); m != nil {
+	if m := rstTarget().FindSubmatch(line.text); m != nil {
 		r.target(strings.ReplaceAll(string(m[1])+string(m[2]), `\`, ""), r.joined(line.from(len(m[0])), indent))
-	} else if m := rstFootnote.FindSubmatch(line.text); m != nil {
+	} else if m := rstFootnote().FindSubmatch(line.text); m != nil {
 		r.define(string(m[1]), true)
 		r.label(strings.TrimPrefix(string(m[1]), "#"))
 		r.inline(line.offset+len(m[0]), r.joined(line, indent).end())
-	} else if m := rstDirective.FindSubmatch(line.text); m != nil {
+	} else if m := rstDirective().FindSubmatch(line.text); m != nil {
 		r.directive(strings.ToLower(string(m[1])), line.from(len(m[0])), indent)
 	} else {
 		r.skipBlock(indent)
@@ -290,7 +291,7 @@ func (r *rstReader) directive(name string, argument rstLine, indent int) {
 // options reads a directive's options, and reports whether glob is among them.
 func (r *rstReader) options(directive string, indent int) (glob bool) {
 	for r.continues(indent) {
-		m := rstOption.FindSubmatch(r.line.text)
+		m := rstOption().FindSubmatch(r.line.text)
 		if m == nil {
 			break
 		}

@@ -3,16 +3,17 @@ package links
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 var (
-	rstTitleMarkup = regexp.MustCompile(":[\\w:.+-]+:`(?:~[\\w.]*\\.)?|\\s*<[^<>`]*>`_{0,2}|`_{0,2}|[*\\\\]")
+	rstTitleMarkup = patterns.Lazy(":[\\w:.+-]+:`(?:~[\\w.]*\\.)?|\\s*<[^<>`]*>`_{0,2}|`_{0,2}|[*\\\\]")
 	rstLetters     = strings.NewReplacer("ß", "sz", "æ", "ae", "œ", "oe", "ø", "o", "đ", "d", "ħ", "h", "ı", "i", "ł", "l", "ŧ", "t")
 )
 
@@ -219,7 +220,7 @@ func rstURI(s string) string {
 }
 
 // rstPlain returns a title without its inline markup.
-func rstPlain(text []byte) string { return string(rstTitleMarkup.ReplaceAll(text, nil)) }
+func rstPlain(text []byte) string { return string(rstTitleMarkup().ReplaceAll(text, nil)) }
 
 // rstName returns a reference name in the form in which names are compared.
 func rstName(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }

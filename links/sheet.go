@@ -3,10 +3,11 @@ package links
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // maxCells bounds the cells with content in one sheet.
@@ -110,15 +111,15 @@ func (z *zipped) addCell(s *sheet, at cellAddress) {
 }
 
 var (
-	hyperlinkCall = regexp.MustCompile(`(?i)\bHYPERLINK\s*\(`)
-	concatenation = regexp.MustCompile(`(?i)^\s*(?:_xlfn\.|COM\.MICROSOFT\.)?CONCAT(?:ENATE)?\s*\(`)
+	hyperlinkCall = patterns.Lazy(`(?i)\bHYPERLINK\s*\(`)
+	concatenation = patterns.Lazy(`(?i)^\s*(?:_xlfn\.|COM\.MICROSOFT\.)?CONCAT(?:ENATE)?\s*\(`)
 	// formulaTerm is a string, or a cell as either format spells it, and what follows that.
-	formulaTerm = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")*)"|(?:\[\.)?((\$?)[A-Z]{1,3}(\$?)\d+)\]?)\s*([&,;)])`)
+	formulaTerm = patterns.Lazy(`^\s*(?:"((?:[^"]|"")*)"|(?:\[\.)?((\$?)[A-Z]{1,3}(\$?)\d+)\]?)\s*([&,;)])`)
 )
 
 // hyperlinkFormula returns the zero value for a formula that does not call HYPERLINK.
 func hyperlinkFormula(text string, origin cellAddress) cellFormula {
-	if call := hyperlinkCall.FindStringIndex(text); call != nil {
+	if call := hyperlinkCall().FindStringIndex(text); call != nil {
 		return cellFormula{text[call[1]-1:], origin}
 	}
 	return cellFormula{}
@@ -129,9 +130,9 @@ func hyperlinkFormula(text string, origin cellAddress) cellFormula {
 func (s *sheet) evaluate(f cellFormula, at cellAddress) (ref string, known bool) {
 	var joined strings.Builder
 	rest := f.text[len("("):]
-	call := concatenation.FindString(rest)
+	call := concatenation().FindString(rest)
 	for rest = rest[len(call):]; joined.Len() <= maxBase; {
-		m := formulaTerm.FindStringSubmatch(rest)
+		m := formulaTerm().FindStringSubmatch(rest)
 		if m == nil {
 			break
 		}

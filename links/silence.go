@@ -3,10 +3,11 @@ package links
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // A silenceScope says which links a comment silences.
@@ -27,7 +28,7 @@ type silencer struct {
 
 // silenceComment matches from the opening of a comment in HTML, MDX, Obsidian,
 // reStructuredText, AsciiDoc or MyST.
-var silenceComment = regexp.MustCompile(`(?:<!--|\{/\*|%%|^\s*(?:\.\.|//|%))\s*` +
+var silenceComment = patterns.Lazy(`(?:<!--|\{/\*|%%|^\s*(?:\.\.|//|%))\s*` +
 	`(wend-ignore(?:-start|-end|-file)?|(?:markdown-link-check|mlc)-(?:disable(?:-next-line|-line)?|enable))(?:\s*(?:-->|\*/\}|%%|$)|[\s:][^>}]*[>}]?)`)
 
 func maySilence(text []byte) bool {
@@ -50,7 +51,7 @@ func findSilencers(text []byte) (found []silencer) {
 		end := start + len(line)
 		nextStart := skipSpace(text, end)
 		nextEnd, _ := lineEnd(text, nextStart)
-		for _, m := range silenceComment.FindAllSubmatchIndex(line, -1) {
+		for _, m := range silenceComment().FindAllSubmatchIndex(line, -1) {
 			s := silencer{silenceRange, start, end}
 			switch strings.Replace(string(line[m[2]:m[3]]), "mlc-", "markdown-link-check-", 1) {
 			case "wend-ignore":

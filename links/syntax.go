@@ -2,11 +2,11 @@ package links
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // A Syntax is what a reference must be escaped for, to stand in a link's place.
@@ -53,7 +53,7 @@ func syntaxOf(mediaType string) Syntax {
 }
 
 // characterReference matches what Markdown would take for one.
-var characterReference = regexp.MustCompile(`&(#?\w+;)`)
+var characterReference = patterns.Lazy(`&(#?\w+;)`)
 
 // escape spells a reference. What a syntax has no escape for is percent-encoded.
 func (s Syntax) escape(ref string, separator byte) string {
@@ -64,7 +64,7 @@ func (s Syntax) escape(ref string, separator byte) string {
 	case Markup:
 		return strings.NewReplacer("&", "&amp;", "'", "&#39;").Replace(percentEncode(ref, unsafe))
 	case Markdown:
-		return characterReference.ReplaceAllString(percentEncode(ref, unsafe+"|"+unbalanced(ref)), "&amp;$1")
+		return characterReference().ReplaceAllString(percentEncode(ref, unsafe+"|"+unbalanced(ref)), "&amp;$1")
 	case CSS:
 		return strings.NewReplacer("(", `\(`, ")", `\)`, "'", `\'`).Replace(percentEncode(ref, unsafe))
 	case Cell:

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"math"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/weburl"
 )
 
@@ -17,14 +17,14 @@ import (
 const maxCountedFile = 32 << 20
 
 // codeHostFragment matches what code hosts resolve by script: lines, and a README.
-var codeHostFragment = regexp.MustCompile(`^(?:L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|readme)$`)
+var codeHostFragment = patterns.Lazy(`^(?:L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|readme)$`)
 
 // lineFragment matches a line or a range of lines, and gives the first.
-var lineFragment = regexp.MustCompile(`^L(\d+)(?:C\d+)?(?:-L?\d+(?:C\d+)?)?$`)
+var lineFragment = patterns.Lazy(`^L(\d+)(?:C\d+)?(?:-L?\d+(?:C\d+)?)?$`)
 
 // isPastEnd reports whether a fragment names a line that a local file does not have.
 func (j *judge) isPastEnd(p *page, fragment string) bool {
-	match := lineFragment.FindStringSubmatch(fragment)
+	match := lineFragment().FindStringSubmatch(fragment)
 	if match == nil || p.state != store.OK || j.hasKey(j.anchorKey(p, fragment)) {
 		return false
 	}
@@ -96,7 +96,7 @@ func (s *site) finds(p *page, name string) bool {
 	// a fragment with or without it.
 	const prefix = "user-content-"
 	if !p.own {
-		return has(prefix+decoded) || codeHostFragment.MatchString(decoded)
+		return has(prefix+decoded) || codeHostFragment().MatchString(decoded)
 	}
-	return p.markdown && (has(strings.TrimPrefix(decoded, prefix)) || has(prefix+decoded) || codeHostFragment.MatchString(decoded))
+	return p.markdown && (has(strings.TrimPrefix(decoded, prefix)) || has(prefix+decoded) || codeHostFragment().MatchString(decoded))
 }

@@ -2,10 +2,11 @@ package check
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // Codes is a set of status codes. It is empty when zero.
@@ -13,7 +14,7 @@ type Codes struct {
 	ranges [][2]int
 }
 
-var codeRange = regexp.MustCompile(`^(\d{2,3})(?:(?:-|\.\.=?)(\d{2,3}))?$`)
+var codeRange = patterns.Lazy(`^(\d{2,3})(?:(?:-|\.\.=?)(\d{2,3}))?$`)
 
 // ParseCodes reads a list such as "403,429", "500-504" or "5xx".
 func ParseCodes(list string) (c Codes, err error) {
@@ -23,7 +24,7 @@ func ParseCodes(list string) (c Codes, err error) {
 			spelled = class + "00-" + class + "99"
 		}
 		var low, high int
-		if m := codeRange.FindStringSubmatch(spelled); m != nil {
+		if m := codeRange().FindStringSubmatch(spelled); m != nil {
 			low, _ = strconv.Atoi(m[1])
 			high = low
 			if m[2] != "" {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/weburl"
 )
 
@@ -39,7 +39,7 @@ func findsInDocument(mediaType, fragment string, has func(anchor string) bool) b
 	return has(weburl.Unescape(fragment)) || strings.HasPrefix(fragment, "epubcfi(")
 }
 
-var plainExtension = regexp.MustCompile(`^\.[a-z0-9]{1,12}$`)
+var plainExtension = patterns.Lazy(`^\.[a-z0-9]{1,12}$`)
 
 // unreadFiles counts the files of the input folders whose links were not read, by
 // extension. Those that are ignored do not count.
@@ -67,7 +67,7 @@ func (j *judge) unreadFiles(ctx context.Context) map[string]int {
 				return fs.SkipDir
 			case !skipped && entry.Type().IsRegular() && entry.Name()[0] != '.':
 				kind := strings.ToLower(filepath.Ext(path))
-				if !plainExtension.MatchString(kind) {
+				if !plainExtension().MatchString(kind) {
 					kind = "other"
 				}
 				counts[kind]++

@@ -29,9 +29,9 @@ type ignoreFile struct {
 
 var (
 	// regexpSyntax matches what a pasted URL or path is unlikely to hold.
-	regexpSyntax    = regexp.MustCompile(`^\^|\$$|\\|\.[*+]|\|.*\)|\][*+{]|\(\?|\?://`)
-	leadingWildcard = regexp.MustCompile(`^\^?(?:\.[*+]\??)+`)
-	lineComment     = regexp.MustCompile(`(?:^|\s)#.*`)
+	regexpSyntax    = patterns.Lazy(`^\^|\$$|\\|\.[*+]|\|.*\)|\][*+{]|\(\?|\?://`)
+	leadingWildcard = patterns.Lazy(`^\^?(?:\.[*+]\??)+`)
+	lineComment     = patterns.Lazy(`(?:^|\s)#.*`)
 )
 
 // Add reads the .wendignore file of a folder. Each line is text to be found in a
@@ -39,7 +39,7 @@ var (
 func (ig *Ignore) Add(content []byte, dir string) error {
 	var list []*regexp.Regexp
 	for i, line := range splitLines(string(textenc.Decode(content))) {
-		line = strings.TrimSpace(lineComment.ReplaceAllString(line, ""))
+		line = strings.TrimSpace(lineComment().ReplaceAllString(line, ""))
 		if line == "" {
 			continue
 		}
@@ -47,7 +47,7 @@ func (ig *Ignore) Add(content []byte, dir string) error {
 			return fmt.Errorf("line %d: a leading ! cannot negate a pattern", i+1)
 		}
 		expression := line
-		if !regexpSyntax.MatchString(line) {
+		if !regexpSyntax().MatchString(line) {
 			expression = wildcardExpression(cmp.Or(strings.TrimLeft(strings.TrimPrefix(line, "./"), "*"), "*"))
 		}
 		re, err := regexp.Compile(expression)
@@ -99,7 +99,7 @@ func (ig *Ignore) Exclusions() (exclusions []*regexp.Regexp) {
 		all = append(all, f.list...)
 	}
 	for _, p := range all {
-		e := "(?:" + leadingWildcard.ReplaceAllString(p.String(), "") + ")"
+		e := "(?:" + leadingWildcard().ReplaceAllString(p.String(), "") + ")"
 		expression := "^(?:[^f]|f[^i]|fi[^l]).*" + e
 		if prefix, _ := p.LiteralPrefix(); prefix == "" || !strings.HasPrefix("file", prefix) { // as in "file*.md"
 			expression += "|^" + e

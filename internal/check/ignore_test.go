@@ -94,7 +94,7 @@ func FuzzIgnore(f *testing.F) {
 		ig := &Ignore{}
 		// What is not requested must not be missed in the report either.
 		if url := "https://" + rest; ig.Add([]byte(content), ".") == nil && excludes(ig, url) && !ig.Matches(url) &&
-			!slices.ContainsFunc(ig.files[0].list, func(p *regexp.Regexp) bool { return leadingWildcard.MatchString(p.String()) }) {
+			!slices.ContainsFunc(ig.files[0].list, func(p *regexp.Regexp) bool { return leadingWildcard().MatchString(p.String()) }) {
 			t.Errorf("%q excludes %q, but does not match it", content, url)
 		}
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/weburl"
 )
 
@@ -21,10 +22,10 @@ import (
 const catchAllLinks = 10
 
 var (
-	frontPath   = regexp.MustCompile(`(?i)^(?:/([a-z]{2})(?:[-_][a-z]{2})?)?/?(?:(?:index|default|home|start|welcome)(?:\.\w+)?/?)?$`)
-	loginURL    = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:log[-_]?(?:in|on)|sign[-_]?(?:in|on)|sso|saml2?|cas|oauth2?|auth|authorize|authwall|idp|shibboleth|consent)(?:$|[^a-z])`)
-	missingURL  = regexp.MustCompile(`(?i)(?:^|[^a-z0-9])(?:404|not[-_]?found|error|gone|expired|parked|suspended(?:page)?)(?:$|[^a-z0-9])`)
-	sessionName = regexp.MustCompile(`(?i)[?&;](?:\w*sess\w*|sid|\w*token|signature|x-amz-\w+|expires)=`)
+	frontPath   = patterns.Lazy(`(?i)^(?:/([a-z]{2})(?:[-_][a-z]{2})?)?/?(?:(?:index|default|home|start|welcome)(?:\.\w+)?/?)?$`)
+	loginURL    = patterns.Lazy(`(?i)(?:^|[^a-z])(?:log[-_]?(?:in|on)|sign[-_]?(?:in|on)|sso|saml2?|cas|oauth2?|auth|authorize|authwall|idp|shibboleth|consent)(?:$|[^a-z])`)
+	missingURL  = patterns.Lazy(`(?i)(?:^|[^a-z0-9])(?:404|not[-_]?found|error|gone|expired|parked|suspended(?:page)?)(?:$|[^a-z0-9])`)
+	sessionName = patterns.Lazy(`(?i)[?&;](?:\w*sess\w*|sid|\w*token|signature|x-amz-\w+|expires)=`)
 )
 
 // doubtRedirects gives each permanent redirect its Doubt.
@@ -54,7 +55,7 @@ func (j *judge) doubtRedirects(ctx context.Context, db store.Reader) error {
 
 // isFrontPath reports whether a path is a site's top, or that of one of its languages.
 func isFrontPath(path string) bool {
-	m := frontPath.FindStringSubmatch(path)
+	m := frontPath().FindStringSubmatch(path)
 	if m == nil || m[1] == "" {
 		return m != nil
 	}
@@ -82,15 +83,15 @@ func doubtOf(from weburl.URL, end *store.Page, at landing, isCatchAll bool) stri
 		return "its new URL was not found to work"
 	case home != at.page.spelling:
 		return "it goes on by a temporary redirect"
-	case end.Traits&store.LoginForm != 0 || end.Class == store.LoginPage || gains(loginURL):
+	case end.Traits&store.LoginForm != 0 || end.Class == store.LoginPage || gains(loginURL()):
 		return "it now leads to a login"
-	case policy.SpeaksOfMissing(end.Title) || gains(missingURL):
+	case policy.SpeaksOfMissing(end.Title) || gains(missingURL()):
 		return "it now leads to a page that says it is missing"
 	case isFront(to) && (!isFront(from) || from.HasQuery() && !to.HasQuery()):
 		return "it now leads to a front page"
 	case isBelow && !isFrontPath("/"+below) || isCatchAll:
 		return "it now leads to a more general page"
-	case sessionName.MatchString(at.home) && !sessionName.MatchString(from.String()):
+	case sessionName().MatchString(at.home) && !sessionName().MatchString(from.String()):
 		return "its new URL holds a session or a token"
 	case from.Scheme() == "https" && to.Scheme() == "http":
 		return "its new URL is not secure"

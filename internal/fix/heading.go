@@ -2,13 +2,13 @@ package fix
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
 	"github.com/wend/wend/internal/check"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/weburl"
 )
@@ -50,7 +50,7 @@ func withAnchor(ref, old, name string) string {
 	if weburl.Unescape(ref[at:]) != old {
 		return ""
 	}
-	w := written{isURL: true, escape: beyondASCII.MatchString(ref[at:])}
+	w := written{isURL: true, escape: beyondASCII().MatchString(ref[at:])}
 	return ref[:at] + strings.ReplaceAll(w.with("", name), "%3A", ":")
 }
 
@@ -201,10 +201,10 @@ func letters(text string) string {
 
 var (
 	// headingLine matches a heading or an anchor of any source format, also inside a notebook's string.
-	headingLine = regexp.MustCompile(`(?i)^\s*"?(?:#{1,6}|={1,6})\s|<h[1-6]\b|\b(?:id|name)=|^\[[\[#]`)
-	underline   = regexp.MustCompile(`^[-=~^*+#'"]{3,}\s*$`)
+	headingLine = patterns.Lazy(`(?i)^\s*"?(?:#{1,6}|={1,6})\s|<h[1-6]\b|\b(?:id|name)=|^\[[\[#]`)
+	underline   = patterns.Lazy(`^[-=~^*+#'"]{3,}\s*$`)
 	// destination matches where a link leads, which an earlier repair may have changed.
-	destination = regexp.MustCompile(`\]\([^)]*\)|<[^>]*>|(?:xref|link):\S*\[`)
+	destination = patterns.Lazy(`\]\([^)]*\)|<[^>]*>|(?:xref|link):\S*\[`)
 )
 
 // A section is the letters of a heading's line, and the first words under it.
@@ -220,7 +220,7 @@ func sectionsOf(text []byte) []section {
 	var open []int // a label and the heading after it share their text
 	wasHeading := false
 	for i, line := range lines {
-		if headingLine.Match(line) || i+1 < len(lines) && underline.Match(lines[i+1]) {
+		if headingLine().Match(line) || i+1 < len(lines) && underline().Match(lines[i+1]) {
 			if !wasHeading || len(open) > 1 {
 				open = nil
 			}
@@ -231,7 +231,7 @@ func sectionsOf(text []byte) []section {
 		wasHeading = false
 		for _, at := range open {
 			if s := &sections[at]; len(s.words) < most {
-				prose := string(destination.ReplaceAll(line, []byte(" ")))
+				prose := string(destination().ReplaceAll(line, []byte(" ")))
 				s.words = append(s.words, strings.FieldsFunc(prose, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })...)
 			}
 		}

@@ -3,13 +3,13 @@ package fix
 import (
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/git"
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // maxChanges bounds how much of a history is read.
@@ -141,7 +141,7 @@ func (h *past) read(hash string) []byte {
 	return content
 }
 
-var numberPrefix = regexp.MustCompile(`^\d+[-_. ]+([^\d-])`)
+var numberPrefix = patterns.Lazy(`^\d+[-_. ]+([^\d-])`)
 
 // withoutEnding drops what a generator may: a page's extension, and the name of an index.
 func withoutEnding(path string) string {
@@ -162,7 +162,7 @@ func isIndex(stem string) bool {
 func looseSegments(path string) []string {
 	segments := strings.FieldsFunc(strings.ToLower(withoutEnding(path)), func(r rune) bool { return r == '/' || r == filepath.Separator })
 	for i, segment := range segments {
-		segments[i] = strings.ReplaceAll(numberPrefix.ReplaceAllString(segment, "$1"), " ", "-")
+		segments[i] = strings.ReplaceAll(numberPrefix().ReplaceAllString(segment, "$1"), " ", "-")
 	}
 	return segments
 }

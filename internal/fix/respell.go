@@ -5,11 +5,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
@@ -28,20 +28,20 @@ type written struct {
 }
 
 var (
-	origin      = regexp.MustCompile(`^(?:\w+:)?//[^/?#]*|^(?:/|index\.html)?#/`)
-	coordinates = regexp.MustCompile(`^@\w*|^[^/]*[:$]`)
-	beyondASCII = regexp.MustCompile(`%[89A-Fa-f][0-9A-Fa-f]`)
+	origin      = patterns.Lazy(`^(?:\w+:)?//[^/?#]*|^(?:/|index\.html)?#/`)
+	coordinates = patterns.Lazy(`^@\w*|^[^/]*[:$]`)
+	beyondASCII = patterns.Lazy(`%[89A-Fa-f][0-9A-Fa-f]`)
 )
 
 func (at *place) written() written {
 	ref := at.link.Ref
-	w := written{isURL: at.link.Syntax != links.Literal && !strings.HasPrefix(at.link.Rel, "wend:") || at.link.Rel == links.RelAddress, escape: beyondASCII.MatchString(ref)}
+	w := written{isURL: at.link.Syntax != links.Literal && !strings.HasPrefix(at.link.Rel, "wend:") || at.link.Rel == links.RelAddress, escape: beyondASCII().MatchString(ref)}
 	w.isAntora = at.Dialect == links.Antora
-	w.prefix = origin.FindString(ref)
+	w.prefix = origin().FindString(ref)
 	if strings.HasSuffix(w.prefix, "#/") {
 		w.prefix = strings.TrimSuffix(w.prefix, "/")
 	} else if w.prefix == "" {
-		w.prefix = coordinates.FindString(ref[:strings.IndexAny(ref+"#", "?#")])
+		w.prefix = coordinates().FindString(ref[:strings.IndexAny(ref+"#", "?#")])
 	}
 	ref = ref[len(w.prefix):]
 	end := strings.IndexAny(ref+"#", "?#")
@@ -59,7 +59,7 @@ func (w written) with(prefix, name string) string {
 	if w.isURL {
 		segments := strings.Split(name, "/")
 		for i := range segments {
-			segments[i] = needsEscape.ReplaceAllStringFunc(segments[i], func(s string) string {
+			segments[i] = needsEscape().ReplaceAllStringFunc(segments[i], func(s string) string {
 				if s[0] > '~' && !w.escape {
 					return s
 				}
@@ -71,7 +71,7 @@ func (w written) with(prefix, name string) string {
 	return prefix + name + w.suffix
 }
 
-var needsEscape = regexp.MustCompile(`[ %#?:\\]|[^\x00-~]`)
+var needsEscape = patterns.Lazy(`[ %#?:\\]|[^\x00-~]`)
 
 // respell returns a reference that leads to where a file has gone, and that file. It is "" if none is found.
 func (at *place) respell(former string, m move) (ref, file string) {
@@ -113,7 +113,7 @@ func (w written) spellings(former, now string, m move) iter.Seq[string] {
 func withoutNumbers(name string) string {
 	segments := strings.Split(name, "/")
 	for i := range segments {
-		segments[i] = numberPrefix.ReplaceAllString(segments[i], "$1")
+		segments[i] = numberPrefix().ReplaceAllString(segments[i], "$1")
 	}
 	return strings.Join(segments, "/")
 }
@@ -154,7 +154,7 @@ func pageExtension(name string) string {
 }
 
 // antoraFile matches a file of an Antora module, and gives the module, the family and the path in that.
-var antoraFile = regexp.MustCompile(`/modules/([^/]+)/(page|partial|example|image|attachment)s/(.+)`)
+var antoraFile = patterns.Lazy(`/modules/([^/]+)/(page|partial|example|image|attachment)s/(.+)`)
 
 // beginnings yields the prefixes and paths that may name to, which was at from.
 func (w written) beginnings(former, now, from, to string) iter.Seq2[string, string] {
@@ -175,7 +175,7 @@ func (w written) beginnings(former, now, from, to string) iter.Seq2[string, stri
 		}
 		return name
 	}
-	if m := antoraFile.FindStringSubmatch(to); m != nil && w.isAntora {
+	if m := antoraFile().FindStringSubmatch(to); m != nil && w.isAntora {
 		if strings.HasPrefix(w.name, "./") && strings.HasPrefix(to, path.Dir(now)+"/") {
 			add(w.prefix, relative(path.Dir(now)))
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/policy/guard"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/weburl"
 )
 
@@ -30,7 +30,7 @@ const (
 	maxWaybackWait = 2 * time.Minute
 )
 
-var privateName = regexp.MustCompile(`\.(?:local|localhost|internal|intranet|lan|corp|home\.arpa)$`)
+var privateName = patterns.Lazy(`\.(?:local|localhost|internal|intranet|lan|corp|home\.arpa)$`)
 
 // A Wayback asks the Internet Archive for copies, one request at a time.
 type Wayback struct {
@@ -55,8 +55,8 @@ func (p *Planner) askWayback(problem *check.Problem, at *place) proposal {
 		}
 	}
 	in, isLiteral := guard.LiteralRange(u.Hostname())
-	isPrivate := isLiteral && in != guard.Public || !isLiteral && (!strings.Contains(u.Hostname(), ".") || privateName.MatchString(u.Hostname()))
-	if !graph.IsWeb(u) || isPrivate || u.Username() != "" || permanentAddress.MatchString(u.String()) {
+	isPrivate := isLiteral && in != guard.Public || !isLiteral && (!strings.Contains(u.Hostname(), ".") || privateName().MatchString(u.Hostname()))
+	if !graph.IsWeb(u) || isPrivate || u.Username() != "" || permanentAddress().MatchString(u.String()) {
 		return proposal{}
 	}
 	copied, err := p.Wayback.Nearest(p.ctx, u.WithoutFragment(), when)

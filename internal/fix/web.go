@@ -3,23 +3,23 @@ package fix
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/wend/wend/internal/check"
 	"github.com/wend/wend/internal/folder"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/weburl"
 )
 
 // permanentAddress matches the addresses that are meant to redirect for ever: those of
 // resolvers, of archives, and of vendors' own forwarding services.
-var permanentAddress = regexp.MustCompile(`(?i)^(?:doi:|hdl:|urn:|https?://(?:[^/]*\.)?(?:doi\.org|handle\.net|w3id\.org|n2t\.net|perma\.cc|` +
+var permanentAddress = patterns.Lazy(`(?i)^(?:doi:|hdl:|urn:|https?://(?:[^/]*\.)?(?:doi\.org|handle\.net|w3id\.org|n2t\.net|perma\.cc|` +
 	`archive\.org|identifiers\.org|orcid\.org|nbn-resolving\.\w+|urn\.\w+|lccn\.loc\.gov|id\.loc\.gov|viaf\.org|d-nb\.info|aka\.ms|go\.microsoft\.com)(?:[:/]|$)|` +
 	`https?://(?:purl|hdl|doi|resolver|permalink)\.|https?://[^/]+/10\.\d{4,}/)|/(?:handle/\d[\d.]*/|ark:|urn:|permalink/|purl/)`)
 
 // followRedirect proposes where a link's permanent redirects end.
 func (p *Planner) followRedirect(problem *check.Problem, at *place) proposal {
-	if permanentAddress.MatchString(problem.URL) || at != nil && permanentAddress.MatchString(at.link.Ref) {
+	if permanentAddress().MatchString(problem.URL) || at != nil && permanentAddress().MatchString(at.link.Ref) {
 		return proposal{why: "a permanent address is meant to redirect"}
 	}
 	return proposal{p.linkTo(problem.Suggestion, at), cmp.Or(problem.Doubt, "it has moved permanently"), problem.Doubt == ""}

@@ -3,11 +3,11 @@ package folder
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
@@ -16,7 +16,7 @@ var (
 	// placeholders open the variables of the common template languages and bundlers.
 	placeholders = []string{"{{", "{%", "${", "<%", "<?", "%PUBLIC_URL%", "%REACT_APP_", "%VITE_", "%BASE_URL%", "%sveltekit."}
 	// templateStatement matches a line that only a template has, unless a page quotes it.
-	templateStatement = regexp.MustCompile(`(?m)^[ \t]*(?:\{%|<%|\{\{-? *(?:[#>]|(?:define|block|template|partial) ))`)
+	templateStatement = patterns.Lazy(`(?m)^[ \t]*(?:\{%|<%|\{\{-? *(?:[#>]|(?:define|block|template|partial) ))`)
 )
 
 func hasPlaceholder(ref string) bool {
@@ -65,7 +65,7 @@ func (s *Sites) readUnbuilt(doc *links.Document, content []byte, u weburl.URL, m
 
 func hasStatements(page []byte) bool {
 	has := func(text string) bool { return bytes.Contains(page, []byte(text)) }
-	return (has("{%") || has("<%") || has("{{")) && !has("<pre") && templateStatement.Match(page)
+	return (has("{%") || has("<%") || has("{{")) && !has("<pre") && templateStatement().Match(page)
 }
 
 // exemptOtherDisks marks the bare file URLs that lead out of a folder. In its text

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/weburl"
 )
 
@@ -134,12 +134,12 @@ func (n *namer) claim(folder, name, url string) string {
 	}
 }
 
-var notInName = regexp.MustCompile(`[^A-Za-z0-9]+`)
+var notInName = patterns.Lazy(`[^A-Za-z0-9]+`)
 
 // withQuery adds the start of a query, so that people can tell a wiki's pages apart.
 func withQuery(name, query string) string {
 	const longest = 30
-	words := notInName.ReplaceAllString(weburl.Unescape(query), "_")
+	words := notInName().ReplaceAllString(weburl.Unescape(query), "_")
 	return withSuffix(name, "-"+words[:min(len(words), longest)])
 }
 
@@ -156,7 +156,7 @@ func withSuffix(name, suffix string) string {
 }
 
 // reserved matches what Windows takes for a device, or for another file's short name.
-var reserved = regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]|.{1,6}~\d+) *(\.|$)`)
+var reserved = patterns.Lazy(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]|.{1,6}~\d+) *(\.|$)`)
 
 // safeName returns a name that every system can hold, and whether that is the one
 // given. It never begins with a dot, so a site cannot plant a .git or an .htaccess.
@@ -172,7 +172,7 @@ func safeName(given string) (name string, isSame bool) {
 		extension = extension[:min(len(extension), len(".webmanifest"))]
 		name = strings.ToValidUTF8(name[:maxSegment-len(extension)]+extension, "")
 	}
-	if reserved.MatchString(name) {
+	if reserved().MatchString(name) {
 		name = "_" + strings.ReplaceAll(name, "~", "_")
 	}
 	if strings.HasPrefix(name, ".") || strings.HasPrefix(name, " ") {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/wend/wend/fetch"
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/internal/text/prose"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
@@ -140,10 +140,10 @@ func relativeRef(from, to string) string {
 }
 
 var (
-	mayNeedTagEdits = regexp.MustCompile(`(?i)<base[\s/]|integrity|crossorigin`)
-	tagName         = regexp.MustCompile(`^<[^\s/>]*`)
+	mayNeedTagEdits = patterns.Lazy(`(?i)<base[\s/]|integrity|crossorigin`)
+	tagName         = patterns.Lazy(`^<[^\s/>]*`)
 	// attribute matches one with the space before it, by the rules of HTML's tokenizer.
-	attribute = regexp.MustCompile(`^[\s/]*([^\s/>][^\s/>=]*)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?`)
+	attribute = patterns.Lazy(`^[\s/]*([^\s/>][^\s/>=]*)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?`)
 )
 
 // tagEditsInAnyEncoding is tagEdits for UTF-16 too. All others spell tags in ASCII.
@@ -184,7 +184,7 @@ func tagEdits(content []byte, name string) (edits []edit) {
 		case token == html.ErrorToken:
 			return edits
 		case token != html.StartTagToken && token != html.SelfClosingTagToken:
-		case token == html.SelfClosingTagToken, bytes.EqualFold(tagName.Find(tag), []byte("<noscript")):
+		case token == html.SelfClosingTagToken, bytes.EqualFold(tagName().Find(tag), []byte("<noscript")):
 			tokens.NextIsNotRawText()
 			fallthrough
 		default:
@@ -195,12 +195,12 @@ func tagEdits(content []byte, name string) (edits []edit) {
 }
 
 func appendAttributeEdits(edits []edit, tag []byte, offset int, name string) []edit {
-	if !mayNeedTagEdits.Match(tag) {
+	if !mayNeedTagEdits().Match(tag) {
 		return edits
 	}
-	element := tagName.Find(tag)
+	element := tagName().Find(tag)
 	for at := len(element); ; {
-		m := attribute.FindSubmatchIndex(tag[at:])
+		m := attribute().FindSubmatchIndex(tag[at:])
 		if m == nil {
 			return edits
 		}

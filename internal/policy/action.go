@@ -2,7 +2,6 @@ package policy
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy/shape"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/weburl"
 )
 
@@ -18,15 +18,15 @@ const logoutWords = `(?:log|sign)[-_ ]?(?:me[-_ ]?)?(?:out|off)|end[-_]?session|
 var (
 	// logoutName matches a segment, a parameter's name or its value. A prefix of
 	// one word is allowed, as in "Special:UserLogout", but not a sentence.
-	logoutName = regexp.MustCompile(`(?i)^(?:\w+[:./])*[_+]?(?:[a-z]{2,12}[-_]?)?(?:` + logoutWords + `)(?:[-_]?(?:user|now|all|action))?(?:\.\w{2,6})?$`)
-	logoutText = regexp.MustCompile(`(?i)^\W*(?:` + logoutWords + `|se d[eé]connecter)(?:\W*$| [(\[])`)
+	logoutName = patterns.Lazy(`(?i)^(?:\w+[:./])*[_+]?(?:[a-z]{2,12}[-_]?)?(?:` + logoutWords + `)(?:[-_]?(?:user|now|all|action))?(?:\.\w{2,6})?$`)
+	logoutText = patterns.Lazy(`(?i)^\W*(?:` + logoutWords + `|se d[eé]connecter)(?:\W*$| [(\[])`)
 
-	tokenName = regexp.MustCompile(`(?i)token|nonce|sectok|[cx]srf|sesskey|form_?key|securityid|authenticity`)
+	tokenName = patterns.Lazy(`(?i)token|nonce|sectok|[cx]srf|sesskey|form_?key|securityid|authenticity`)
 	// cursorName matches the tokens that only say where a list goes on.
-	cursorName = regexp.MustCompile(`(?i)page|next|prev|continu|cursor|resumption`)
+	cursorName = patterns.Lazy(`(?i)page|next|prev|continu|cursor|resumption`)
 
-	destroys = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:delete|del|remove|destroy|drop|trash|purge|revert|rollback|unsubscribe|ban)(?:$|[^a-z]|comment|post|page|user|item)`)
-	changes  = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:un)?(?:add|approve|vote|upvote|downvote|like|watch|subscribe|follow|lock|publish|spam|` +
+	destroys = patterns.Lazy(`(?i)(?:^|[^a-z])(?:delete|del|remove|destroy|drop|trash|purge|revert|rollback|unsubscribe|ban)(?:$|[^a-z]|comment|post|page|user|item)`)
+	changes  = patterns.Lazy(`(?i)(?:^|[^a-z])(?:un)?(?:add|approve|vote|upvote|downvote|like|watch|subscribe|follow|lock|publish|spam|` +
 		`restore|undo|reset|activate|deactivate|enable|disable|toggle|mark|move|save|update|cancel|close|accept|confirm)(?:$|[^a-z]|comment|post|page|user|item|read|tocart)`)
 )
 
@@ -70,12 +70,14 @@ func hasRandomSegment(path string) bool {
 }
 
 // IsLogout reports whether a link would log out, by its URL or by its text.
-func IsLogout(u weburl.URL, text string) bool { return namesLogout(u) || logoutText.MatchString(text) }
+func IsLogout(u weburl.URL, text string) bool {
+	return namesLogout(u) || logoutText().MatchString(text)
+}
 
 // WithholdLogout skips a target if only its link's text shows that it would end the
 // crawl's login. The lesson keeps other links to it from being followed.
 func (r *Rules) WithholdLogout(t *store.Target, text string) (store.Lesson, bool) {
-	if !r.Credentials || r.AllowActions || t.State != store.Pending || !logoutText.MatchString(text) {
+	if !r.Credentials || r.AllowActions || t.State != store.Pending || !logoutText().MatchString(text) {
 		return store.Lesson{}, false
 	}
 	// In the main text, a link to a file is more likely a manual's page about it.
@@ -104,7 +106,7 @@ func namesLogout(u weburl.URL) bool {
 	for p := range shape.Params(u) {
 		names = append(names, p.Name, p.Value)
 	}
-	return slices.ContainsFunc(names, func(name string) bool { return logoutName.MatchString(weburl.Unescape(name)) })
+	return slices.ContainsFunc(names, func(name string) bool { return logoutName().MatchString(weburl.Unescape(name)) })
 }
 
 // An action is what a URL says of its effects.
@@ -124,22 +126,22 @@ func readAction(u weburl.URL) (a action) {
 		if strings.Count(word, "-")+strings.Count(word, "_") > 1 {
 			continue // the title of an article
 		}
-		a.verb = a.verb || destroys.MatchString(word) || changes.MatchString(word)
+		a.verb = a.verb || destroys().MatchString(word) || changes().MatchString(word)
 		isNumbered := func(at int) bool {
 			return at >= 0 && at < len(segments) && strings.Trim(segments[at], "0123456789") == ""
 		}
-		a.destroys = a.destroys || destroys.FindString(word) == word && word != "" && (isNumbered(i-1) || isNumbered(i+1) || i == len(segments)-1 && u.HasQuery())
+		a.destroys = a.destroys || destroys().FindString(word) == word && word != "" && (isNumbered(i-1) || isNumbered(i+1) || i == len(segments)-1 && u.HasQuery())
 	}
 	for p := range shape.Params(u) {
-		a.token = a.token || p.Value != "" && tokenName.MatchString(p.Name) && !cursorName.MatchString(p.Name)
+		a.token = a.token || p.Value != "" && tokenName().MatchString(p.Name) && !cursorName().MatchString(p.Name)
 		a.random = a.random || shape.LooksRandom(p.Value) && !p.Identifies() && len(p.Name) > 2 || p.Name == "k" && shape.LooksRandom(p.Value)
 		word := p.Name
 		if p.Selects() {
 			word = p.Value
 			a.selects = a.selects || !slices.Contains([]string{"view", "show", "get", "download"}, word) && !slices.Contains([]string{"format", "type", "view", "tab", "feed"}, p.Name)
 		}
-		a.verb = a.verb || destroys.MatchString(word) || changes.MatchString(word)
-		a.destroys = a.destroys || destroys.MatchString(word)
+		a.verb = a.verb || destroys().MatchString(word) || changes().MatchString(word)
+		a.destroys = a.destroys || destroys().MatchString(word)
 	}
 	return a
 }

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -10,6 +9,7 @@ import (
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy/shape"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/weburl"
 )
 
@@ -105,7 +105,7 @@ func (h *Holder) continuesSeries(u weburl.URL) bool {
 	return series != "" && h.rules.seriesAllows(series, number)
 }
 
-var numbers = regexp.MustCompile(`[0-9]+`)
+var numbers = patterns.Lazy(`[0-9]+`)
 
 // textHash tells link texts apart. Where a template made the link, all that are only
 // a number, a date or a hash count as one, and a tool's numbers do not count.
@@ -115,7 +115,7 @@ func textHash(text string, generated, tool bool) uint32 {
 	case shape.IsHash(text) || text != "" && strings.Trim(text, "0123456789 /:.,*") == "":
 		text = "#"
 	case tool:
-		text = numbers.ReplaceAllLiteralString(text, "#")
+		text = numbers().ReplaceAllLiteralString(text, "#")
 	}
 	return max(uint32(xxh3.HashString(text)), 1)
 }

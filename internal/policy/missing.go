@@ -2,13 +2,13 @@ package policy
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy/shape"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/weburl"
 )
 
@@ -75,8 +75,8 @@ func (r *Rules) IsFrontPage(u weburl.URL) bool {
 	return top || slices.ContainsFunc(r.StartURLs, func(start weburl.URL) bool { return start.Host() == u.Host() && graph.Identity(start) == u })
 }
 
-var speaksOfMissing = regexp.MustCompile(`(?i)\b404\b|not\s+(?:be\s+)?found|no\s+such|(?:not|n.{1,6}t)\s+(?:yet\s+)?(?:exist|find)|nothing\s+(?:here|found)|` +
+var speaksOfMissing = patterns.Lazy(`(?i)\b404\b|not\s+(?:be\s+)?found|no\s+such|(?:not|n.{1,6}t)\s+(?:yet\s+)?(?:exist|find)|nothing\s+(?:here|found)|` +
 	`no\s+longer|oops|nicht\s+gefunden|existiert\s+nicht|introuvable|no\s+(?:se\s+)?encontr|non\s+trovat|niet\s+gevonden`)
 
 // SpeaksOfMissing reports whether a text has the words of a page for a missing one.
-func SpeaksOfMissing(text string) bool { return speaksOfMissing.MatchString(text) }
+func SpeaksOfMissing(text string) bool { return speaksOfMissing().MatchString(text) }

@@ -1,10 +1,10 @@
 package policy
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
 )
@@ -100,12 +100,12 @@ func (p *Passwords) LoginWith(own loginFunc) loginFunc {
 	}
 }
 
-var writtenPassword = regexp.MustCompile(`(//[^/:@\s]*:)[^/\s]+@`)
+var writtenPassword = patterns.Lazy(`(//[^/:@\s]*:)[^/\s]+@`)
 
 // MaskPassword hides the password of any URL in a text.
 func MaskPassword(text string) string {
 	if strings.IndexByte(text, '@') < 0 {
 		return text
 	}
-	return writtenPassword.ReplaceAllString(text, "${1}xxxxx@")
+	return writtenPassword().ReplaceAllString(text, "${1}xxxxx@")
 }

@@ -2,12 +2,12 @@ package policy
 
 import (
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/weburl"
 )
 
@@ -46,7 +46,7 @@ func (r *Rules) routeAction(u weburl.URL) store.Verdict {
 const HeldBackPrefix = "held back from a script: "
 
 // mutation matches the body of a GraphQL request that changes something.
-var mutation = regexp.MustCompile(`(?:^|"query"\s*:\s*")(?:\s|\\[nrt])*mutation\b`)
+var mutation = patterns.Lazy(`(?:^|"query"\s*:\s*")(?:\s|\\[nrt])*mutation\b`)
 
 // A ScriptRequest is what a page's script asks for.
 type ScriptRequest struct {
@@ -65,7 +65,7 @@ func (r *Rules) Hold(q *ScriptRequest) (reason string, bare bool) {
 		return "a request that would change something", false
 	case !isRead && (!r.IsOwn(q.Page) || !isSameSite(q.Page, q.URL)):
 		return "a POST to another site", false
-	case !r.MayRequest(q.URL) || !isRead && !r.AllowActions && mutation.MatchString(q.Body):
+	case !r.MayRequest(q.URL) || !isRead && !r.AllowActions && mutation().MatchString(q.Body):
 		return "a request that acts (--allow-actions)", false
 	case r.exclude.Matches(q.URL.String()):
 		return "excluded", false

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/wend/wend/internal/folder"
@@ -109,13 +110,19 @@ func (r *Rules) MoveScope(moves map[string]string) {
 }
 
 // Version returns a number that changes whenever [Rules.RouteTarget] may judge a link
-// otherwise. Until then its result for a web or file URL depends on the source only
-// by whether that is local and whether it is built. If not, it returns 0.
+// otherwise. Until then, a result that [IsJudgedAlike] depends on the source only by
+// whether that is local and whether it is built. Where more matters, it returns 0.
 func (r *Rules) Version(from *Source) uint64 {
 	if r.options.Follow != nil || r.Render != "" || from.Role != 0 || len(r.options.Documents) > 0 && r.options.Documents[from.URL] != nil {
 		return 0
 	}
 	return r.version.Load()
+}
+
+// IsJudgedAlike reports whether a target's URL is judged the same from any host.
+func IsJudgedAlike(url string) bool {
+	name, _, _ := strings.Cut(url, ":")
+	return name == "http" || name == "https" || name == "file" || name == "mailto"
 }
 
 // IsOwn reports whether a URL is local, or on one of the crawl's own hosts.

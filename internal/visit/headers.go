@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"html"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/wend/wend/fetch"
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 )
 
@@ -49,8 +49,8 @@ func (w *visitor) applyHeaders(v *Visit, resp *fetch.Response, doc *links.Docume
 const linkParameterSyntax = `\s*;\s*([^\s=;,]*)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^;,]*)))?`
 
 var (
-	linkValue     = regexp.MustCompile(`<([^<>]*)>((?:` + linkParameterSyntax + `)*)`)
-	linkParameter = regexp.MustCompile(linkParameterSyntax)
+	linkValue     = patterns.Lazy(`<([^<>]*)>((?:` + linkParameterSyntax + `)*)`)
+	linkParameter = patterns.Lazy(linkParameterSyntax)
 )
 
 // headersAsHTML spells Refresh and Link as the elements that HTML gives the same
@@ -58,9 +58,9 @@ var (
 func headersAsHTML(header http.Header) (page []byte) {
 	page = fmt.Appendf(page, `<meta http-equiv=refresh content="%s">`, html.EscapeString(header.Get("Refresh")))
 	for _, line := range header["Link"] {
-		for _, link := range linkValue.FindAllStringSubmatch(line, -1) {
+		for _, link := range linkValue().FindAllStringSubmatch(line, -1) {
 			parameters := map[string]string{}
-			for _, p := range linkParameter.FindAllStringSubmatch(link[2], -1) {
+			for _, p := range linkParameter().FindAllStringSubmatch(link[2], -1) {
 				name := strings.ToLower(p[1])
 				parameters[name] = cmp.Or(parameters[name], html.EscapeString(p[2]+p[3]))
 			}

@@ -3,13 +3,13 @@ package visit
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 
 	"github.com/wend/wend/fetch"
 	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/policy/shape"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
@@ -17,7 +17,7 @@ import (
 // maxRecent is how many pages of a host are kept to test its login with.
 const maxRecent = 32
 
-var speaksOfLogin = regexp.MustCompile(`(?i)(?:log|sign)[-_ ]?[io]n(?:$|[^a-z])|\bsso\b|\bo?auth(?:orize|enticate)?\b|anmeld`)
+var speaksOfLogin = patterns.Lazy(`(?i)(?:log|sign)[-_ ]?[io]n(?:$|[^a-z])|\bsso\b|\bo?auth(?:orize|enticate)?\b|anmeld`)
 
 // checkLogin tests a crawl's login after any answer that a lost one would give, by
 // asking again for a page that was read before. No such answer is stored until then.
@@ -78,12 +78,12 @@ func showsLogin(doc *links.Document) bool {
 func asksForLogin(v *Visit, resp *fetch.Response, doc *links.Document) bool {
 	const longestForm = 4096
 	switch {
-	case speaksOfLogin.MatchString(v.URL.RequestTarget()):
+	case speaksOfLogin().MatchString(v.URL.RequestTarget()):
 		return false
 	case resp.Status == fetch.Redirect:
-		return !resp.Permanent && speaksOfLogin.MatchString(resp.Location.Host()+resp.Location.RequestTarget())
+		return !resp.Permanent && speaksOfLogin().MatchString(resp.Location.Host()+resp.Location.RequestTarget())
 	}
-	return doc != nil && doc.PasswordField && len(doc.Text) < longestForm && (speaksOfLogin.MatchString(doc.Title) || speaksOfLogin.Match(doc.Text))
+	return doc != nil && doc.PasswordField && len(doc.Text) < longestForm && (speaksOfLogin().MatchString(doc.Title) || speaksOfLogin().Match(doc.Text))
 }
 
 // nearest returns the URL that shares the most of its beginning with u, as it is

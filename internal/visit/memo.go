@@ -91,7 +91,7 @@ func (r *memoReader) find(ref string) (xxh3.Uint128, *store.Target) {
 // declines one whose start a parser might read in another way.
 func (r *memoReader) join(ref string) (prefix, rest string, ok bool) {
 	switch {
-	case strings.HasPrefix(ref, "http://") || strings.HasPrefix(ref, "https://"):
+	case strings.HasPrefix(ref, "http://") || strings.HasPrefix(ref, "https://") || strings.HasPrefix(ref, "mailto:"):
 		return "", ref, true
 	case ref[0] == '/':
 		return r.root, ref, len(ref) == 1 || startsSegment[ref[1]]
@@ -122,7 +122,7 @@ var startsSegment = func() (table [256]bool) {
 // keep remembers a target under a key that find gave, and returns it.
 func (r *memoReader) keep(key xxh3.Uint128, t store.Target) *store.Target {
 	e := &memoEntry{key, t}
-	if key == (xxh3.Uint128{}) || len(t.URL) > longestMemoURL || !strings.HasPrefix(t.URL, "http") && !strings.HasPrefix(t.URL, "file:") {
+	if key == (xxh3.Uint128{}) || len(t.URL) > longestMemoURL || !policy.IsJudgedAlike(t.URL) {
 		return &e.target
 	}
 	// An absolute reference is its own URL, and would keep all its page's strings alive.

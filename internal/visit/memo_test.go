@@ -52,7 +52,7 @@ func (m *memoTest) check(t *testing.T, ref string) {
 	}
 }
 
-var referencePieces = []string{"../", "../", "./", "/", "/", "a", "a/", "b/", "b", "..", "%2e", "?", "C:", "C|", `\`, " ", "\t", "http://h/", "http:", "h", ":"}
+var referencePieces = []string{"../", "../", "./", "/", "/", "a", "a/", "b/", "b", "..", "%2e", "?", "C:", "C|", `\`, " ", "\t", "http://h/", "http:", "h", ":", "mailto:"}
 
 func TestTheMemoChangesNothing(t *testing.T) {
 	m, random := newMemoTest(t), rand.New(rand.NewPCG(1, 2))

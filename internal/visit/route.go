@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/wend/wend/internal/policy"
 	"github.com/wend/wend/internal/rendering"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/internal/visit/maintext"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
@@ -113,7 +113,7 @@ func (l look) resembles(madeUp look, r route) (does, quoted bool) {
 	return does, strings.Contains(madeUp.text, name)
 }
 
-var numbers = regexp.MustCompile(`[0-9][0-9a-f-]*`)
+var numbers = patterns.Lazy(`[0-9][0-9a-f-]*`)
 
 // lookAt renders another address of the application, or returns what it showed before.
 // Of addresses that differ only in numbers, one stands for all if alike is set.
@@ -124,7 +124,7 @@ func (s *session) lookAt(ctx context.Context, address string, alike bool) look {
 	}
 	key := strings.TrimPrefix(address, u.Scheme()+"://"+u.Host())
 	if alike {
-		key = numbers.ReplaceAllLiteralString(key, "0")
+		key = numbers().ReplaceAllLiteralString(key, "0")
 	}
 	return s.looks.get(ctx, fmt.Sprint(s.set, s.place.root, key), func() (look, int) {
 		var l look

@@ -3,7 +3,6 @@ package visit
 import (
 	"bytes"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/wend/wend/internal/policy"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/weburl"
 )
 
@@ -21,8 +21,8 @@ const samplePages = 3
 
 var (
 	// writesPage matches an inline script that may load or add something.
-	writesPage = regexp.MustCompile(`fetch|XMLHttpRequest|import|HTML|createElement|append|\.write|\.href|\.html\(|\.load\(|ajax|getJSON`)
-	literal    = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d+`)
+	writesPage = patterns.Lazy(`fetch|XMLHttpRequest|import|HTML|createElement|append|\.write|\.href|\.html\(|\.load\(|ajax|getJSON`)
+	literal    = patterns.Lazy(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d+`)
 )
 
 // scriptSet returns a hash that is the same for pages that run the same scripts,
@@ -50,8 +50,8 @@ func scriptSet(page []byte, base weburl.URL) uint64 {
 		case attribute("src") != "":
 			u, _ := base.Resolve(attribute("src"))
 			scripts = append(scripts, u.WithoutQuery().String())
-		case writesPage.Match(code):
-			scripts = append(scripts, string(literal.ReplaceAll(code, nil)))
+		case writesPage().Match(code):
+			scripts = append(scripts, string(literal().ReplaceAll(code, nil)))
 		default:
 			scripts = append(scripts, "")
 		}

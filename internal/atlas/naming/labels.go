@@ -3,12 +3,12 @@ package naming
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/wend/wend/internal/atlas/graph"
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 const (
@@ -19,9 +19,9 @@ const (
 )
 
 var (
-	numbering     = regexp.MustCompile(`^((Chapter|Part|Appendix|Section) [0-9A-Z]+([.:]| -)|([0-9]{1,3}|[A-Z])(\.[0-9]+)+\.|[0-9]{1,3}\.) +`)
-	homePageWords = regexp.MustCompile(`(?i)^welcome to |(^| )home( ?page)?$|^(welcome|index|untitled)$`)
-	subtitleStart = regexp.MustCompile(` [-–—|]+ | \(`)
+	numbering     = patterns.Lazy(`^((Chapter|Part|Appendix|Section) [0-9A-Z]+([.:]| -)|([0-9]{1,3}|[A-Z])(\.[0-9]+)+\.|[0-9]{1,3}\.) +`)
+	homePageWords = patterns.Lazy(`(?i)^welcome to |(^| )home( ?page)?$|^(welcome|index|untitled)$`)
+	subtitleStart = patterns.Lazy(` [-–—|]+ | \(`)
 )
 
 // An affix is a start or an end of titles on one host.
@@ -145,9 +145,9 @@ func titlesToLabels(pages []graph.Page, titles []string) {
 
 // stripTitle drops a title's number, and the explanation after its name.
 func stripTitle(title string) string {
-	title = title[len(numbering.FindString(title)):]
+	title = title[len(numbering().FindString(title)):]
 	if utf8.RuneCountInString(title) > 24 || strings.Contains(title, " — ") {
-		if at := subtitleStart.FindStringIndex(title); at != nil && at[0] > 1 {
+		if at := subtitleStart().FindStringIndex(title); at != nil && at[0] > 1 {
 			title = title[:at[0]]
 		}
 	}

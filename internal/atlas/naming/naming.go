@@ -147,7 +147,7 @@ func (n *Namer) nameSite() string {
 		if !p.Start || len(hosts) > 0 && hosts[len(hosts)-1] == host {
 			continue
 		}
-		own := homePageWords.ReplaceAllString(n.Labels[i], "")
+		own := homePageWords().ReplaceAllString(n.Labels[i], "")
 		if own == "" || n.fullLabels[i] == Tail(p.URL) {
 			own = Tail(host)
 			if strings.HasPrefix(host, "file:") {

@@ -22,7 +22,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +36,7 @@ import (
 	"github.com/wend/wend/internal/atlas"
 	"github.com/wend/wend/internal/atlas/survey"
 	"github.com/wend/wend/internal/atlas/terrain"
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 //go:embed web
@@ -108,10 +108,10 @@ func writeSplit(ctx context.Context, w io.Writer, c Content, dir, folder string,
 // IsPartsFolder reports whether a folder holds nothing but what WriteSplit writes.
 func IsPartsFolder(dir string) bool {
 	entries, err := os.ReadDir(dir)
-	return err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !partFile.MatchString(e.Name()) })
+	return err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !partFile().MatchString(e.Name()) })
 }
 
-var partFile = regexp.MustCompile(`^(pages|links|items|set|words|shards)-\d+\.js$`)
+var partFile = patterns.Lazy(`^(pages|links|items|set|words|shards)-\d+\.js$`)
 
 func writePage(w io.Writer, c Content, site *siteData, parts map[string]string, scriptSources string) (err error) {
 	var relief bytes.Buffer

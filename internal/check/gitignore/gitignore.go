@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/wend/wend/internal/git"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/internal/text/textenc"
 )
 
@@ -134,9 +135,9 @@ func parseRule(line string) (r rule, ok bool) {
 		case segment == "**":
 			expression.WriteString("(?:.+/)?")
 		case last:
-			expression.WriteString(globToken.ReplaceAllStringFunc(segment, translate))
+			expression.WriteString(globToken().ReplaceAllStringFunc(segment, translate))
 		default:
-			expression.WriteString(globToken.ReplaceAllStringFunc(segment, translate) + "/")
+			expression.WriteString(globToken().ReplaceAllStringFunc(segment, translate) + "/")
 		}
 	}
 	r.literal = longestLiteral(line)
@@ -157,7 +158,7 @@ func longestLiteral(pattern string) (longest string) {
 }
 
 // globToken matches an escape, a bracket expression or a character.
-var globToken = regexp.MustCompile(`(?s)\\.|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|.`)
+var globToken = patterns.Lazy(`(?s)\\.|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|.`)
 
 func translate(token string) string {
 	switch {

@@ -6,21 +6,21 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
 
 var (
-	antoraAttribute = regexp.MustCompile(`\{[\w-]+\}`)
+	antoraAttribute = patterns.Lazy(`\{[\w-]+\}`)
 	// antoraID matches version@component:module:family$path.
-	antoraID = regexp.MustCompile(`^(?:([^@:$]+)@)?(?:(?:([^@:$]+):)?([^@:$]*):)?(?:([^@:$]+)\$)?([^:$]+)$`)
+	antoraID = patterns.Lazy(`^(?:([^@:$]+)@)?(?:(?:([^@:$]+):)?([^@:$]*):)?(?:([^@:$]+)\$)?([^:$]+)$`)
 )
 
 // An antora is one version of a component, or the part of it that lies beside an antora.yml.
@@ -127,7 +127,7 @@ func (a *antora) place(file string) (module, family string) {
 func (a *antora) expand(ref string) string {
 	ref = strings.NewReplacer("{partialsdir}/", "partial$", "{examplesdir}/", "example$", "{attachmentsdir}/", "attachment$").Replace(ref)
 	for range 2 { // a value may refer to another attribute
-		ref = antoraAttribute.ReplaceAllStringFunc(ref, func(reference string) string {
+		ref = antoraAttribute().ReplaceAllStringFunc(ref, func(reference string) string {
 			value := a.attributes.text(reference[1 : len(reference)-1])
 			if value == "" || len(value)*len(ref) > 1<<20 {
 				return reference
@@ -183,7 +183,7 @@ func (a *antora) existsForAnotherModule(from, id string, l Link) bool {
 
 // resource resolves a resource id.
 func (a *antora) resource(from, id string, l Link) Target {
-	m := antoraID.FindStringSubmatch(id)
+	m := antoraID().FindStringSubmatch(id)
 	if m == nil {
 		return Target{Path: join(filepath.Dir(from), id)}
 	}
@@ -254,7 +254,7 @@ func (a *antora) readAliases() map[string]string {
 		_, rest, _ := strings.Cut(string(ReadText(file)), "\n:page-aliases:")
 		list, _, _ := strings.Cut(strings.ReplaceAll(rest, "\\\n", ""), "\n")
 		for alias := range strings.SplitSeq(list, ",") {
-			if m := antoraID.FindStringSubmatch(strings.TrimSpace(alias)); m != nil {
+			if m := antoraID().FindStringSubmatch(strings.TrimSpace(alias)); m != nil {
 				aliases[cmp.Or(m[3], module)+":"+m[5]] = file
 			}
 		}

@@ -2,18 +2,18 @@ package generator
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // maxIncluders bounds the files that are tried as the book of one part.
 const maxIncluders = 50
 
 var (
-	asciiDocInclude = regexp.MustCompile(`(?m)^include::([^\s\[][^\[\n]*)\[`)
-	asciiDocImages  = regexp.MustCompile(`(?m)^:imagesdir:[ \t]+(\S+)`)
+	asciiDocInclude = patterns.Lazy(`(?m)^include::([^\s\[][^\[\n]*)\[`)
+	asciiDocImages  = patterns.Lazy(`(?m)^:imagesdir:[ \t]+(\S+)`)
 )
 
 // asciiDocBooks are a repository's AsciiDoc files that include others. Asciidoctor
@@ -30,11 +30,11 @@ func readAsciiDocBooks(top string) asciiDocBooks {
 			continue
 		}
 		text := ReadText(file)
-		for _, m := range asciiDocInclude.FindAllSubmatch(text, -1) {
+		for _, m := range asciiDocInclude().FindAllSubmatch(text, -1) {
 			part := besideFile(file, string(m[1]))
 			books.includers[part] = append(books.includers[part], file)
 		}
-		if m := asciiDocImages.FindSubmatch(text); m != nil {
+		if m := asciiDocImages().FindSubmatch(text); m != nil {
 			books.images[file] = string(m[1])
 		}
 	}

@@ -9,13 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
 
 var (
-	docsifyScript = regexp.MustCompile(`\$docsify\s*=|<script[^>]+/docsify[@/.]`)
-	docsifyGroup  = regexp.MustCompile(`\$(\d)`)
+	docsifyScript = patterns.Lazy(`\$docsify\s*=|<script[^>]+/docsify[@/.]`)
+	docsifyGroup  = patterns.Lazy(`\$(\d)`)
 )
 
 // A docsifySite is one HTML page, whose script fetches the Markdown of each route.
@@ -48,7 +49,7 @@ func findDocsify(in Dir, forced bool) Site {
 	if hasSources && in.Has("index.html") {
 		page = ReadText(in.Join("index.html"))
 	}
-	if !forced && (!bytes.Contains(page, []byte("docsify")) || !docsifyScript.Match(page)) {
+	if !forced && (!bytes.Contains(page, []byte("docsify")) || !docsifyScript().Match(page)) {
 		return nil
 	}
 	d := &docsifySite{top: in.Path, pages: in.Path, homepage: "README.md"}
@@ -64,7 +65,7 @@ func findDocsify(in Dir, forced bool) Site {
 	}
 	for _, alias := range cmp.Or(config.get("alias").object, &scriptObject{}).properties {
 		if from, err := regexp.Compile("^(?:" + alias.key + ")$"); err == nil && alias.text() != "" {
-			d.aliases = append(d.aliases, addressRule{from, docsifyGroup.ReplaceAllString(alias.value, "$${$1}")})
+			d.aliases = append(d.aliases, addressRule{from, docsifyGroup().ReplaceAllString(alias.value, "$${$1}")})
 		}
 	}
 	return d

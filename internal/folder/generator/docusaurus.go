@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 )
 
@@ -125,12 +125,12 @@ func (d *docusaurus) Holds(file string) bool {
 }
 
 // numberPrefix orders files and folders, and is no part of their ids. A date or a version is none.
-var numberPrefix, versionPrefix = regexp.MustCompile(`^\d+\s*[-_.]+\s*([^-_.\s].*)`), regexp.MustCompile(`^\d+[-_.]\d+`)
+var numberPrefix, versionPrefix = patterns.Lazy(`^\d+\s*[-_.]+\s*([^-_.\s].*)`), patterns.Lazy(`^\d+[-_.]\d+`)
 
 func withoutNumbers(name string) string {
 	parts := strings.Split(name, "/")
 	for i, part := range parts {
-		if m := numberPrefix.FindStringSubmatch(part); m != nil && !versionPrefix.MatchString(part) {
+		if m := numberPrefix().FindStringSubmatch(part); m != nil && !versionPrefix().MatchString(part) {
 			parts[i] = m[1]
 		}
 	}
@@ -178,7 +178,7 @@ func (x *docusaurusIndex) addPage(f *docusaurusFolder, file string) {
 		id = folder + fmt.Sprint(given)
 	}
 	address := id
-	switch m := leadingDate.FindStringSubmatch(strings.TrimSuffix(name, "/index")); {
+	switch m := leadingDate().FindStringSubmatch(strings.TrimSuffix(name, "/index")); {
 	case strings.HasPrefix(slug, "/") || slug != "" && f.plugin == "blog":
 		address = slug
 	case slug != "":
@@ -198,7 +198,7 @@ func (x *docusaurusIndex) addPage(f *docusaurusFolder, file string) {
 }
 
 // generatedByDocusaurus matches listings, and the addresses of other versions and languages.
-var generatedByDocusaurus = regexp.MustCompile(`/(?:category|tags|authors|archive|search|next|v?\d+\.[\dx][^/]*)(?:/|$)|^/[a-z]{2}(?:-[A-Za-z]+)?/(?:docs|blog)/`)
+var generatedByDocusaurus = patterns.Lazy(`/(?:category|tags|authors|archive|search|next|v?\d+\.[\dx][^/]*)(?:/|$)|^/[a-z]{2}(?:-[A-Za-z]+)?/(?:docs|blog)/`)
 
 func (d *docusaurus) Resolve(from string, l Link) Target {
 	x, f := d.index(), d.folderOf(from)
@@ -230,7 +230,7 @@ func (d *docusaurus) Resolve(from string, l Link) Target {
 		}
 	}
 	namesFile := path.Ext(l.Path) != "" && format.ByName(l.Path) != ""
-	if !namesFile && (!isPage && !strings.HasPrefix(l.Path, "/") || generatedByDocusaurus.MatchString(address)) || madeForEverySite.MatchString(address) {
+	if !namesFile && (!isPage && !strings.HasPrefix(l.Path, "/") || generatedByDocusaurus().MatchString(address)) || madeForEverySite().MatchString(address) {
 		return computed
 	}
 	return unserved(seeming)

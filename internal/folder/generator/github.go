@@ -4,17 +4,17 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 )
 
 var (
-	gitHubRemote = regexp.MustCompile(`(?m)^\s*url\s*=\s*\S*github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?\s*$`)
+	gitHubRemote = patterns.Lazy(`(?m)^\s*url\s*=\s*\S*github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?\s*$`)
 	// gitHubSections are the pages under /OWNER/REPO/.
 	gitHubSections = strings.Fields(`actions activity archive blame blob branches commit commits community compare contributors
 		deployments discussions edit find fork forks generate graphs issues labels milestone milestones network new packages
@@ -36,7 +36,7 @@ func findGitHub(in Dir, forced bool) Site {
 }
 
 func gitHubName(in Dir) string {
-	if match := gitHubRemote.FindSubmatch(ReadText(in.Join(".git/config"))); match != nil {
+	if match := gitHubRemote().FindSubmatch(ReadText(in.Join(".git/config"))); match != nil {
 		return string(match[1])
 	}
 	return ""

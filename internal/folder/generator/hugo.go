@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 )
 
@@ -133,16 +133,16 @@ func (h *hugo) Resolve(from string, l Link) Target {
 			return Target{Path: file, Fragment: l.Fragment}
 		}
 	}
-	if x.unknown.has(address) || madeForEverySite.MatchString(address) || bytes.Contains(x.hooks, []byte(`"`+l.Path+`"`)) {
+	if x.unknown.has(address) || madeForEverySite().MatchString(address) || bytes.Contains(x.hooks, []byte(`"`+l.Path+`"`)) {
 		return computed
 	}
 	return unserved(seeming)
 }
 
 var (
-	shortcodeCall = regexp.MustCompile(`\{\{[<%]\s*([\w/.-]+)\s*(?:\w+=)?"?([^\s"]*)`)
+	shortcodeCall = patterns.Lazy(`\{\{[<%]\s*([\w/.-]+)\s*(?:\w+=)?"?([^\s"]*)`)
 	// makesAnchors matches a template that may write headings or ids of its own.
-	makesAnchors = regexp.MustCompile(`(?m)\bid="?[^"\s]*\{\{|<h[1-6]|^\s*#{1,6} |^: |\.RenderShortcodes|\.Content\b|readFile`)
+	makesAnchors = patterns.Lazy(`(?m)\bid="?[^"\s]*\{\{|<h[1-6]|^\s*#{1,6} |^: |\.RenderShortcodes|\.Content\b|readFile`)
 )
 
 // Anchors takes a shortcode that names a page for an include.
@@ -153,7 +153,7 @@ func (h *hugo) Anchors(file string, content []byte) (more []string, complete boo
 		return nil, true
 	}
 	more, complete = slices.Clone(x.layoutIDs), true
-	for _, call := range shortcodeCall.FindAllSubmatch(content, -1) {
+	for _, call := range shortcodeCall().FindAllSubmatch(content, -1) {
 		if !x.anchoring[string(call[1])] {
 			continue
 		}

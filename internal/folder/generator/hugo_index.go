@@ -101,7 +101,7 @@ func (h *hugo) readLayouts(x *hugoIndex) {
 			if strings.HasPrefix(filepath.Base(file), "render-link.") {
 				x.hasHooks, x.hooks = true, append(x.hooks, ReadText(file)...)
 			}
-			if _, name, isShortcode := strings.Cut(relative(layouts, file), "shortcodes/"); isShortcode && makesAnchors.Match(ReadText(file)) {
+			if _, name, isShortcode := strings.Cut(relative(layouts, file), "shortcodes/"); isShortcode && makesAnchors().Match(ReadText(file)) {
 				x.anchoring[withoutExtension(name)] = true
 			}
 		}

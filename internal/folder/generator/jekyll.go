@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 )
 
@@ -115,7 +115,7 @@ func (j *jekyll) add(x *jekyllIndex, file string) {
 		suffix = "/"
 	}
 	pattern := "/:path/:basename" + suffix
-	switch m := leadingDate.FindStringSubmatch(stem); {
+	switch m := leadingDate().FindStringSubmatch(stem); {
 	case collection == "posts" && m != nil:
 		x.posts[stem], x.posts[withoutExtension(inCollection)] = file, file
 		addDate(values, stem)
@@ -156,7 +156,7 @@ func (j *jekyll) defaultPermalink(name, kind string) (pattern string) {
 	return pattern
 }
 
-var themeAsset = regexp.MustCompile(`^/assets/.*\.(?:css|js|json)$`)
+var themeAsset = patterns.Lazy(`^/assets/.*\.(?:css|js|json)$`)
 
 func (j *jekyll) Resolve(from string, l Link) Target {
 	x := j.index()
@@ -193,7 +193,7 @@ func (j *jekyll) Resolve(from string, l Link) Target {
 	switch {
 	case l.Rel != links.RelAddress && isFile(seeming): // a link to a source, which a plugin and GitHub's own view follow
 		return Target{Path: seeming, Fragment: l.Fragment}
-	case x.unknown.has(address), madeForEverySite.MatchString(address), hasTheme && themeAsset.MatchString(address):
+	case x.unknown.has(address), madeForEverySite().MatchString(address), hasTheme && themeAsset().MatchString(address):
 		return computed
 	}
 	return unserved(seeming)

@@ -44,7 +44,7 @@ func (p *scriptProperty) text() string {
 func scriptProperties(script []byte) (all []*scriptProperty) {
 	var tokens []string
 	var offsets []int
-	for _, at := range scriptToken.FindAllIndex(script, -1) {
+	for _, at := range scriptToken().FindAllIndex(script, -1) {
 		if token := string(script[at[0]:at[1]]); len(token) == 1 || token[0] != '/' {
 			tokens, offsets = append(tokens, token), append(offsets, at[0])
 		}

@@ -4,20 +4,20 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
 
 var (
-	mdBookInclude  = regexp.MustCompile(`\{\{\s*#include\s+([^\s:}]+)`)
-	mdBookChapter  = regexp.MustCompile(`\]\(\s*<?([^)>#]+)`)
-	mdBookRedirect = regexp.MustCompile(`(?m)^[ \t]*["']([^"'\n]+)["'][ \t]*=[ \t]*["']([^"'\n]+)["']`)
+	mdBookInclude  = patterns.Lazy(`\{\{\s*#include\s+([^\s:}]+)`)
+	mdBookChapter  = patterns.Lazy(`\]\(\s*<?([^)>#]+)`)
+	mdBookRedirect = patterns.Lazy(`(?m)^[ \t]*["']([^"'\n]+)["'][ \t]*=[ \t]*["']([^"'\n]+)["']`)
 	// mdBookOutput matches what every book has besides its chapters.
-	mdBookOutput = regexp.MustCompile(`^(?:(?:print|toc|404)\.html|favicon\.(?:png|svg)|(?:css|fonts|theme|FontAwesome)/.*\.(?:css|js|woff2?|ttf))$`)
+	mdBookOutput = patterns.Lazy(`^(?:(?:print|toc|404)\.html|favicon\.(?:png|svg)|(?:css|fonts|theme|FontAwesome)/.*\.(?:css|js|woff2?|ttf))$`)
 )
 
 type mdBook struct {
@@ -47,7 +47,7 @@ func findMDBook(in Dir, forced bool) Site {
 	for from, to := range config.table("output", "html", "redirect") {
 		b.redirects[strings.TrimPrefix(from, "/")], _ = to.(string)
 	}
-	for _, match := range mdBookChapter.FindAllSubmatch(ReadText(join(b.src, "SUMMARY.md")), -1) {
+	for _, match := range mdBookChapter().FindAllSubmatch(ReadText(join(b.src, "SUMMARY.md")), -1) {
 		chapter := join(b.src, weburl.Unescape(strings.TrimSpace(string(match[1]))))
 		b.chapters[chapter], b.first = true, cmp.Or(b.first, chapter)
 	}
@@ -74,7 +74,9 @@ func (b *mdBook) isAnnex(file string) bool {
 		isFile(join(dir, "SUMMARY.md")) && !isFile(join(dir, "book.toml"))
 }
 
-func (b *mdBook) Includers(file string) []string { return b.includes.of(file, b, b.src, mdBookInclude) }
+func (b *mdBook) Includers(file string) []string {
+	return b.includes.of(file, b, b.src, mdBookInclude())
+}
 
 func (b *mdBook) Navigation() []string {
 	if len(b.redirects) == 0 {
@@ -86,7 +88,7 @@ func (b *mdBook) Navigation() []string {
 // ReadNavigation returns the targets of the redirects.
 func (b *mdBook) ReadNavigation(_ string, content []byte) (found []links.Link, _ error) {
 	at := cursor{text: content}
-	for _, m := range mdBookRedirect.FindAllSubmatchIndex(content, -1) {
+	for _, m := range mdBookRedirect().FindAllSubmatchIndex(content, -1) {
 		from, to := strings.TrimPrefix(string(content[m[2]:m[3]]), "/"), string(content[m[4]:m[5]])
 		if b.redirects[from] != to {
 			continue
@@ -163,7 +165,7 @@ func (b *mdBook) follow(page string, l Link, published bool, redirects int) Targ
 	case source != "":
 		return fileTarget(join(b.src, stem+".html"), l)
 	case isFile(join(b.src, address)):
-	case mdBookOutput.MatchString(address), strings.HasPrefix(ref, "/") && !hasBase:
+	case mdBookOutput().MatchString(address), strings.HasPrefix(ref, "/") && !hasBase:
 		return computed
 	case strings.HasSuffix(address, ".html"):
 		address = stem + ".md"

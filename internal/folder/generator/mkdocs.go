@@ -5,25 +5,25 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
 
 var (
-	mkDocsSnippet = regexp.MustCompile(`-8<-+\s+["']?([^"'\s:]+)`)
-	mkDocsComment = regexp.MustCompile(`<!--(.*?)-->`)
+	mkDocsSnippet = patterns.Lazy(`-8<-+\s+["']?([^"'\s:]+)`)
+	mkDocsComment = patterns.Lazy(`<!--(.*?)-->`)
 	// mkDocsGenerated matches what plugins replace with headings.
-	mkDocsGenerated = regexp.MustCompile(`^(?:::: ?\S|\[TAGS\]|!!swagger|\[OAD\()`)
-	mkDocsMacro     = regexp.MustCompile(`^(?:\{\{.*\(|\{%-? *(?:for|include))`)
+	mkDocsGenerated = patterns.Lazy(`^(?:::: ?\S|\[TAGS\]|!!swagger|\[OAD\()`)
+	mkDocsMacro     = patterns.Lazy(`^(?:\{\{.*\(|\{%-? *(?:for|include))`)
 	// mkDocsOutput matches what MkDocs, its themes and common plugins add to a site.
-	mkDocsOutput = regexp.MustCompile(`^(?:sitemap\.xml(?:\.gz)?|404\.html|search\.html|search/search_index\.json|objects\.inv|feed_\w+\.(?:xml|json)|` +
+	mkDocsOutput = patterns.Lazy(`^(?:sitemap\.xml(?:\.gz)?|404\.html|search\.html|search/search_index\.json|objects\.inv|feed_\w+\.(?:xml|json)|` +
 		`llms(?:-full)?\.txt|print_page(?:/|\.html)|img/favicon\.ico|assets/images/(?:favicon\.png|social/.*)|assets/\w+/(?:bundle|main|palette)\..*)$`)
 	// mkDocsPageMakers are plugins that add pages which have no file in docs_dir.
 	mkDocsPageMakers = strings.Fields("gen-files monorepo multirepo api-autonav autoapi mkapi simple gallery mkdoxy projects coverage")
@@ -158,7 +158,7 @@ func (m *mkDocs) Holds(file string) bool {
 }
 
 func (m *mkDocs) Includers(file string) []string {
-	return m.includes.of(file, m, m.docs, mkDocsSnippet)
+	return m.includes.of(file, m, m.docs, mkDocsSnippet())
 }
 
 func (m *mkDocs) Navigation() []string {
@@ -195,7 +195,7 @@ func (m *mkDocs) ReadNavigation(_ string, content []byte) (found []links.Link, _
 // hooks, since a comment is how a page calls one. Material's hook puts "+" before them.
 func (m *mkDocs) Anchors(_ string, content []byte) (more []string, complete bool) {
 	if m.hasHooks {
-		for _, comment := range mkDocsComment.FindAllSubmatch(content, -1) {
+		for _, comment := range mkDocsComment().FindAllSubmatch(content, -1) {
 			for word := range strings.FieldsSeq(string(comment[1])) {
 				more = append(more, "+"+word)
 				if strings.ContainsAny(word, ".:") {
@@ -206,7 +206,7 @@ func (m *mkDocs) Anchors(_ string, content []byte) (more []string, complete bool
 	}
 	hasMacros := m.uses("macros", "markdownextradata")
 	for line := range proseLines(content) {
-		if mkDocsGenerated.Match(line) || hasMacros && mkDocsMacro.Match(line) {
+		if mkDocsGenerated().Match(line) || hasMacros && mkDocsMacro().Match(line) {
 			return more, false
 		}
 	}
@@ -265,7 +265,7 @@ func (m *mkDocs) Resolve(from string, l Link) Target {
 	case m.uses(mkDocsPageMakers...) && !m.hasPagesBeside(name, isSource),
 		ref[0] == '/' && !hasBase && !isSource,
 		!inside && !isSource && m.base != "/",
-		mkDocsOutput.MatchString(address) || mkDocsOutput.MatchString(name),
+		mkDocsOutput().MatchString(address) || mkDocsOutput().MatchString(name),
 		m.isInBlog(address) && path.Ext(ref) == "" || isPost && l.InHTML,
 		from == m.config && isDir(join(m.docs, name)):
 		return computed

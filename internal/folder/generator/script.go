@@ -1,9 +1,10 @@
 package generator
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // A scriptLiteral is a string in a settings file that is written in JavaScript.
@@ -25,7 +26,7 @@ func (l *scriptLiteral) key(n int) string {
 	return l.keys[len(l.keys)-1-n]
 }
 
-var scriptToken = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?(?:\*/|$)|'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|` + "`(?:[^`\\\\]|\\\\.)*`" + `|[\w$]+|\\.|\S`)
+var scriptToken = patterns.Lazy(`(?s)//[^\n]*|/\*.*?(?:\*/|$)|'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|` + "`(?:[^`\\\\]|\\\\.)*`" + `|[\w$]+|\\.|\S`)
 
 // scriptLiterals returns the strings that are whole values of properties, or whole
 // items of lists. It runs nothing, so one that is part of an expression is left out.
@@ -35,7 +36,7 @@ func scriptLiterals(script []byte) (literals []scriptLiteral) {
 		key          string
 		object, list int
 	}
-	tokens := slices.DeleteFunc(scriptToken.FindAllIndex(script, -1), func(at []int) bool { return script[at[0]] == '/' && at[1]-at[0] > 1 })
+	tokens := slices.DeleteFunc(scriptToken().FindAllIndex(script, -1), func(at []int) bool { return script[at[0]] == '/' && at[1]-at[0] > 1 })
 	token := func(i int) string {
 		if i < 0 || i >= len(tokens) {
 			return ";"

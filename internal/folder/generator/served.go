@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 )
 
@@ -87,14 +87,14 @@ func withoutExtension(name string) string { return strings.TrimSuffix(name, path
 
 func isPageFile(name string) bool { return format.Is(format.ByName(name), format.Anchored) }
 
-var literalID = regexp.MustCompile(`id=["']([^"'{}<>\s]+)["']`)
+var literalID = patterns.Lazy(`id=["']([^"'{}<>\s]+)["']`)
 
 // templateIDs returns the ids that the templates in some folders may give any page.
 func templateIDs(dirs ...string) (ids []string) {
 	for _, dir := range dirs {
 		for _, file := range filesIn(dir) {
 			text := ReadText(file)
-			for _, m := range literalID.FindAllSubmatchIndex(text, -1) {
+			for _, m := range literalID().FindAllSubmatchIndex(text, -1) {
 				// A pattern that starts with the space itself is many times slower.
 				if m[0] > 0 && bytes.ContainsAny(text[m[0]-1:m[0]], " \t\r\n}\"'") {
 					ids = append(ids, string(text[m[2]:m[3]]))
@@ -112,12 +112,12 @@ func anchorsOf(file string, dialect links.Dialect) []string {
 	return doc.Anchors
 }
 
-var permalinkToken = regexp.MustCompile(`:[a-z_]+`)
+var permalinkToken = patterns.Lazy(`:[a-z_]+`)
 
 // fillPermalink replaces a pattern's tokens, and reports whether it knew them all.
 func fillPermalink(pattern string, values map[string]string) (address string, known bool) {
 	known = true
-	address = permalinkToken.ReplaceAllStringFunc(pattern, func(token string) string {
+	address = permalinkToken().ReplaceAllStringFunc(pattern, func(token string) string {
 		value, found := values[token[1:]]
 		known = known && found
 		return value
@@ -129,11 +129,11 @@ func fillPermalink(pattern string, values map[string]string) (address string, kn
 }
 
 // leadingDate matches a date at the start of a file's name or of a value, and what follows it.
-var leadingDate = regexp.MustCompile(`^(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)`)
+var leadingDate = patterns.Lazy(`^(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)`)
 
 // addDate gives the tokens of a permalink their values, if text begins with a date.
 func addDate(values map[string]string, text string) {
-	if m := leadingDate.FindStringSubmatch(text); m != nil {
+	if m := leadingDate().FindStringSubmatch(text); m != nil {
 		values["year"], values["month"], values["day"] = m[1], m[2], m[3]
 	}
 }
@@ -155,4 +155,4 @@ func (u unknownAddresses) has(address string) bool {
 }
 
 // madeForEverySite matches feeds, sitemaps, error pages and a listing's later pages.
-var madeForEverySite = regexp.MustCompile(`(?:/(?:index|feed|rss|atom|sitemap)\.(?:xml|json)|^/(?:robots|llms)\.txt|^/404\.html|/page/?\d+)$`)
+var madeForEverySite = patterns.Lazy(`(?:/(?:index|feed|rss|atom|sitemap)\.(?:xml|json)|^/(?:robots|llms)\.txt|^/404\.html|/page/?\d+)$`)

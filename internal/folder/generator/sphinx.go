@@ -9,15 +9,16 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
 
 var (
-	sphinxSetting = regexp.MustCompile(`(?m)^(?:project|extensions|master_doc|root_doc|html_theme|source_suffix)\s*[+:]?=`)
+	sphinxSetting = patterns.Lazy(`(?m)^(?:project|extensions|master_doc|root_doc|html_theme|source_suffix)\s*[+:]?=`)
 	// sphinxObjectID matches the ids that Sphinx numbers, and those of a program's objects.
-	sphinxObjectID = regexp.MustCompile(`^(?:id\d+|index-\d+)$|^(?:module|term|envvar|cmdoption|confval|equation|grammar-token|std)-`)
-	sphinxObjects  = regexp.MustCompile(`(?m)^\s*(?:\.\. |` + "```" + `+\{)(?:auto\w+|\w+:\w+|function|class|method|attribute|data|exception|argparse|click|doxygen\w+)(?:::|\})`)
+	sphinxObjectID = patterns.Lazy(`^(?:id\d+|index-\d+)$|^(?:module|term|envvar|cmdoption|confval|equation|grammar-token|std)-`)
+	sphinxObjects  = patterns.Lazy(`(?m)^\s*(?:\.\. |` + "```" + `+\{)(?:auto\w+|\w+:\w+|function|class|method|attribute|data|exception|argparse|click|doxygen\w+)(?:::|\})`)
 )
 
 // A sphinx is a project with a conf.py.
@@ -34,7 +35,7 @@ func findSphinx(in Dir, forced bool) Site {
 		return nil
 	}
 	text := ReadText(in.Join("conf.py"))
-	if !forced && !sphinxSetting.Match(text) && !bytes.Contains(text, []byte("sphinx")) && !in.Has("index.rst") {
+	if !forced && !sphinxSetting().Match(text) && !bytes.Contains(text, []byte("sphinx")) && !in.Has("index.rst") {
 		return nil
 	}
 	s := &sphinx{confDir: in.Path, source: in.Path, conf: readPythonSettings(text), suffixes: []string{".rst", ".md", ".ipynb"}}
@@ -241,7 +242,7 @@ func (s *sphinx) anchor(file string, l Link) Target {
 	page := index.pages[file]
 	if l.Fragment != "" && !slices.Contains(page.anchors, l.Fragment) {
 		isObject := page.hasObjects && (l.Path != "" || strings.ContainsAny(l.Fragment, "._")) && !strings.Contains(l.Fragment, "-")
-		if isObject || sphinxObjectID.MatchString(l.Fragment) || l.Path == "" && index.hasHiddenTargets {
+		if isObject || sphinxObjectID().MatchString(l.Fragment) || l.Path == "" && index.hasHiddenTargets {
 			return computed
 		}
 	}

@@ -1,13 +1,14 @@
 package generator
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 var (
-	pythonAssignment = regexp.MustCompile(`^[ \t]*(\w+)[ \t]*(?:(?::[^=\n]*)?\+?=|\.(?:append|extend|update)\b)`)
-	pythonToken      = regexp.MustCompile(`(?s)^(?:#[^\n]*|"""(.*?)"""|'''(.*?)'''|"((?:\\.|[^"\\\n])*)"|'((?:\\.|[^'\\\n])*)')`)
+	pythonAssignment = patterns.Lazy(`^[ \t]*(\w+)[ \t]*(?:(?::[^=\n]*)?\+?=|\.(?:append|extend|update)\b)`)
+	pythonToken      = patterns.Lazy(`(?s)^(?:#[^\n]*|"""(.*?)"""|'''(.*?)'''|"((?:\\.|[^"\\\n])*)"|'((?:\\.|[^'\\\n])*)')`)
 )
 
 // pythonSettings hold, for each variable that a program assigns to, the string literals
@@ -20,7 +21,7 @@ func readPythonSettings(text []byte) pythonSettings {
 	for i := 0; i < len(text); i++ {
 		if depth == 0 && (i == 0 || text[i-1] == '\n') {
 			name = ""
-			if m := pythonAssignment.FindSubmatch(text[i:]); m != nil {
+			if m := pythonAssignment().FindSubmatch(text[i:]); m != nil {
 				name = string(m[1])
 			}
 			if name != "" && found[name] == nil {
@@ -33,7 +34,7 @@ func readPythonSettings(text []byte) pythonSettings {
 		case ')', ']', '}':
 			depth = max(depth-1, 0)
 		case '#', '"', '\'':
-			m := pythonToken.FindSubmatch(text[i:])
+			m := pythonToken().FindSubmatch(text[i:])
 			if m == nil {
 				return found // it is no Python from here on
 			}

@@ -4,20 +4,20 @@ import (
 	"bytes"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
 	"github.com/wend/wend/internal/format"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 	"github.com/wend/wend/weburl"
 )
 
 var (
-	autosummaryFolder = regexp.MustCompile(`:toctree:[ \t]+(\S+)`)
-	docstringLabel    = regexp.MustCompile(`(?m)^[ \t#]*\.\. _([^:\n]+):[ \t]*\r?$`)
+	autosummaryFolder = patterns.Lazy(`:toctree:[ \t]+(\S+)`)
+	docstringLabel    = patterns.Lazy(`(?m)^[ \t#]*\.\. _([^:\n]+):[ \t]*\r?$`)
 )
 
 // A sphinxIndex is what Sphinx learns by reading every page before it resolves a reference.
@@ -97,7 +97,7 @@ func (x *sphinxIndex) readPage(doc *links.Document, file string) (included []str
 		mediaType = format.RST
 	}
 	_ = doc.Parse(content, weburl.URL{}, mediaType) // the check reports what cannot be read
-	x.pages[file] = sphinxPage{slices.Clone(doc.Anchors), bytes.Contains(content, []byte("auto")) && sphinxObjects.Match(content) || bytes.Contains(content, []byte("function::"))}
+	x.pages[file] = sphinxPage{slices.Clone(doc.Anchors), bytes.Contains(content, []byte("auto")) && sphinxObjects().Match(content) || bytes.Contains(content, []byte("function::"))}
 	pageName := letters(strings.TrimSuffix(relative(x.site.source, file), filepath.Ext(file)))
 	for i, anchor := range doc.Anchors {
 		to := Target{Path: file, Fragment: url.PathEscape(anchor)}
@@ -121,7 +121,7 @@ func (x *sphinxIndex) readPage(doc *links.Document, file string) (included []str
 			included = append(included, part)
 		}
 	}
-	for _, m := range autosummaryFolder.FindAllSubmatch(content, -1) {
+	for _, m := range autosummaryFolder().FindAllSubmatch(content, -1) {
 		if dir := join(filepath.Dir(file), string(m[1])); dir != filepath.Dir(file) {
 			x.generated = append(x.generated, dir)
 		}
@@ -229,7 +229,7 @@ func (s *sphinx) docstringLabels() map[string]bool {
 		if !bytes.Contains(text, []byte(".. _")) {
 			continue
 		}
-		for _, m := range docstringLabel.FindAllSubmatch(text, -1) {
+		for _, m := range docstringLabel().FindAllSubmatch(text, -1) {
 			labels[labelName(string(m[1]))] = true
 		}
 	}

@@ -12,16 +12,17 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/links"
 )
 
 var (
-	vitePressInclude = regexp.MustCompile(`@include:\s*([^\s#{]+?\.md)`)
-	vitePressConfig  = regexp.MustCompile(`\.m?[jt]s$`)
+	vitePressInclude = patterns.Lazy(`@include:\s*([^\s#{]+?\.md)`)
+	vitePressConfig  = patterns.Lazy(`\.m?[jt]s$`)
 	// vitePressParameter matches a parameter of a rewrite: its name, its pattern and its modifier.
-	vitePressParameter = regexp.MustCompile(`:(\w+)(\([^)]*\))?([*+?]?)`)
-	vitePressDynamic   = regexp.MustCompile(`\\\[[^/]+?\\\]`)
-	vitePressOutput    = regexp.MustCompile(`^(?:sitemap\.xml|404(?:\.html)?|llms(?:-full)?\.txt|hashmap\.json|(?:feed|rss|atom)\.(?:rss|xml|atom))$`)
+	vitePressParameter = patterns.Lazy(`:(\w+)(\([^)]*\))?([*+?]?)`)
+	vitePressDynamic   = patterns.Lazy(`\\\[[^/]+?\\\]`)
+	vitePressOutput    = patterns.Lazy(`^(?:sitemap\.xml|404(?:\.html)?|llms(?:-full)?\.txt|hashmap\.json|(?:feed|rss|atom)\.(?:rss|xml|atom))$`)
 )
 
 type vitePress struct {
@@ -46,7 +47,7 @@ func findVitePress(in Dir, forced bool) Site {
 	v := &vitePress{top: in.Path, src: in.Path}
 	for _, dir := range []Dir{readDir(in.Join(".vitepress")), readDir(in.Join(".vitepress/config"))} {
 		for _, entry := range dir.Entries {
-			if file := dir.Join(entry.Name()); vitePressConfig.MatchString(file) && strings.HasPrefix(relative(in.Path, file), ".vitepress/config") {
+			if file := dir.Join(entry.Name()); vitePressConfig().MatchString(file) && strings.HasPrefix(relative(in.Path, file), ".vitepress/config") {
 				v.configs = append(v.configs, file)
 				v.readConfig(ReadText(file))
 			}
@@ -75,7 +76,7 @@ func (v *vitePress) readConfig(script []byte) {
 // addRewrite translates a rule in the syntax of path-to-regexp.
 func (v *vitePress) addRewrite(from, to string) {
 	pattern, end := "^", 0
-	for _, m := range vitePressParameter.FindAllStringSubmatchIndex(from, -1) {
+	for _, m := range vitePressParameter().FindAllStringSubmatchIndex(from, -1) {
 		pattern += regexp.QuoteMeta(from[end:m[0]])
 		part, modifier := "[^/]+", from[m[6]:m[7]]
 		if m[4] >= 0 {
@@ -90,13 +91,13 @@ func (v *vitePress) addRewrite(from, to string) {
 		v.opaque = true
 		return
 	}
-	v.rewrites = append(v.rewrites, addressRule{rule, vitePressParameter.ReplaceAllString(to, "$${$1}")})
+	v.rewrites = append(v.rewrites, addressRule{rule, vitePressParameter().ReplaceAllString(to, "$${$1}")})
 }
 
 func (v *vitePress) findRoutes() vitePressRoutes {
 	routes := vitePressRoutes{pages: map[string]string{}, navigation: slices.Clone(v.configs)}
 	for _, file := range filesIn(v.src) {
-		isConfig := vitePressConfig.ReplaceAllString(filepath.Base(file), "") == "config"
+		isConfig := vitePressConfig().ReplaceAllString(filepath.Base(file), "") == "config"
 		if isConfig && bytes.Contains(ReadText(file), []byte("defineAdditionalConfig(")) {
 			routes.navigation = append(routes.navigation, file)
 		}
@@ -105,8 +106,8 @@ func (v *vitePress) findRoutes() vitePressRoutes {
 		}
 		address := strings.TrimSuffix(v.addressOf(file), ".md")
 		routes.pages[address] = file
-		if quoted := regexp.QuoteMeta(address); vitePressDynamic.MatchString(quoted) {
-			if route, err := regexp.Compile("^" + vitePressDynamic.ReplaceAllString(quoted, ".+") + "$"); err == nil {
+		if quoted := regexp.QuoteMeta(address); vitePressDynamic().MatchString(quoted) {
+			if route, err := regexp.Compile("^" + vitePressDynamic().ReplaceAllString(quoted, ".+") + "$"); err == nil {
 				routes.dynamic = append(routes.dynamic, route)
 			}
 		}
@@ -128,7 +129,7 @@ func (v *vitePress) Holds(file string) bool {
 }
 
 func (v *vitePress) Includers(file string) []string {
-	return v.includes.of(file, v, v.src, vitePressInclude)
+	return v.includes.of(file, v, v.src, vitePressInclude())
 }
 
 func (v *vitePress) Navigation() []string { return v.routes().navigation }
@@ -242,7 +243,7 @@ func (v *vitePress) Resolve(from string, l Link) Target {
 		return fileTarget(file, l)
 	case v.opaque && isPage && isFile(join(v.src, stem+".md")):
 		return fileTarget(join(v.src, stem+".md"), l)
-	case v.opaque && isPage, !inside && len(v.base) > 1, vitePressOutput.MatchString(address),
+	case v.opaque && isPage, !inside && len(v.base) > 1, vitePressOutput().MatchString(address),
 		slices.ContainsFunc(routes.dynamic, func(route *regexp.Regexp) bool { return route.MatchString(stem) }):
 		return computed
 	case isPage && isFile(join(v.src, stem+".md")): // it has been given another address

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/internal/text/textenc"
 )
 
@@ -61,7 +62,7 @@ func words(content []byte) (lines [][]string) {
 	return lines
 }
 
-var netlifyWildcards = regexp.MustCompile(`/\*$|\*|:[A-Za-z]\w*`)
+var netlifyWildcards = patterns.Lazy(`/\*$|\*|:[A-Za-z]\w*`)
 
 func netlifyExpression(wildcard string) string {
 	switch wildcard {
@@ -94,7 +95,7 @@ func (rs *Rules) readRedirects(content []byte) {
 		}
 		// More words are conditions, such as a country, that only some visitors meet.
 		if len(rest) <= 2 && !strings.HasSuffix(r.To, "!") {
-			rs.add(r, line[0], netlifyWildcards, netlifyExpression)
+			rs.add(r, line[0], netlifyWildcards(), netlifyExpression)
 		}
 	}
 }
@@ -116,7 +117,7 @@ func (rs *Rules) readNetlify(content []byte, publishes func(string) bool) {
 	for _, r := range file.Redirects {
 		if len(r.Conditions) == 0 {
 			action := Action{Status: cmp.Or(r.Status, http.StatusMovedPermanently), To: r.To, File: "netlify.toml"}
-			rs.add(rule{Action: action, forced: r.Force, query: r.Query}, r.From, netlifyWildcards, netlifyExpression)
+			rs.add(rule{Action: action, forced: r.Force, query: r.Query}, r.From, netlifyWildcards(), netlifyExpression)
 		}
 	}
 }
@@ -130,7 +131,7 @@ type jsonRule struct {
 }
 
 // jsonWildcards matches globs, groups, and named parameters with their own group or count.
-var jsonWildcards = regexp.MustCompile(`/:[A-Za-z]\w*[*+?]|:[A-Za-z]\w*(?:\([^()]*\))?|\([^()]*\)|/\*\*|\*`)
+var jsonWildcards = patterns.Lazy(`/:[A-Za-z]\w*[*+?]|:[A-Za-z]\w*(?:\([^()]*\))?|\([^()]*\)|/\*\*|\*`)
 
 func jsonExpression(wildcard string) string {
 	last := len(wildcard) - 1
@@ -162,7 +163,7 @@ func (rs *Rules) addJSON(file string, redirects, rewrites []jsonRule) {
 			r.Source = "/" + r.Source
 		}
 		if len(r.Has)+len(r.Missing) == 0 {
-			rs.add(rule{Action: action, forced: i < len(redirects)}, r.Source, jsonWildcards, jsonExpression)
+			rs.add(rule{Action: action, forced: i < len(redirects)}, r.Source, jsonWildcards(), jsonExpression)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/weburl"
 )
 
@@ -96,7 +97,7 @@ func (rs *Rules) Find(path, query string, exists func() bool) Action {
 }
 
 // placeholder matches a name or a group's number in a destination.
-var placeholder = regexp.MustCompile(`:[A-Za-z]\w*[*+]?|\$\d`)
+var placeholder = patterns.Lazy(`:[A-Za-z]\w*[*+]?|\$\d`)
 
 // apply fills in the destination, if the query suits the rule.
 func (r rule) apply(path, query string) (Action, bool) {
@@ -114,7 +115,7 @@ func (r rule) apply(path, query string) (Action, bool) {
 			values[":"+names[i]], values["$"+string(rune('0'+i))] = text, text
 		}
 	}
-	r.To = placeholder.ReplaceAllStringFunc(r.To, func(name string) string {
+	r.To = placeholder().ReplaceAllStringFunc(r.To, func(name string) string {
 		if value, known := values[strings.TrimRight(name, "*+")]; known {
 			return (&url.URL{Path: value}).EscapedPath()
 		}

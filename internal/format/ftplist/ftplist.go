@@ -5,10 +5,11 @@ package ftplist
 
 import (
 	"iter"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // An Entry is one file or directory.
@@ -36,7 +37,7 @@ func entries(listing string, now time.Time) iter.Seq[Entry] {
 		for line := range strings.Lines(listing) {
 			number++
 			line = strings.TrimRight(line, "\r\n")
-			if number == 1 && totalLine.MatchString(line) {
+			if number == 1 && totalLine().MatchString(line) {
 				continue
 			}
 			e := parseLine(line, now)
@@ -49,21 +50,21 @@ func entries(listing string, now time.Time) iter.Seq[Entry] {
 }
 
 var (
-	totalLine = regexp.MustCompile(`^(?i:total|insgesamt) \d[\d.,]*[KMGT]?$`)
+	totalLine = patterns.Lazy(`^(?i:total|insgesamt) \d[\d.,]*[KMGT]?$`)
 	// Some servers put spaces in facts, such as an owner's name or a link's target.
-	mlsdLine = regexp.MustCompile(`^([\w.-]+=.*?;) (.*)$`)
-	eplfLine = regexp.MustCompile(`^\+([^\t]*,)\t(.*)$`)
+	mlsdLine = patterns.Lazy(`^([\w.-]+=.*?;) (.*)$`)
+	eplfLine = patterns.Lazy(`^\+([^\t]*,)\t(.*)$`)
 	// The number of columns before the size varies, so the date anchors the match.
-	unixLine = regexp.MustCompile(`^([-dlbcpsD])[-rwxsStTlL]{9}\S? .*?(\d+) +(` +
+	unixLine = patterns.Lazy(`^([-dlbcpsD])[-rwxsStTlL]{9}\S? .*?(\d+) +(` +
 		`\pL+\.? +\d{1,2} +(?:\d{1,2}:\d\d(?::\d\d \d{4})?|\d{4})|` +
 		`\d{1,2}\.? +\pL+\.? +(?:\d{1,2}:\d\d|\d{4})|` +
 		`\d{4}-\d\d-\d\d \d\d:\d\d)(?::\d\d(?:\.\d+)?(?: [-+]\d{4})?)? (.*)$`)
-	dosLine = regexp.MustCompile(`^(\d{2,4}[-/.]\d\d[-/.]\d{2,4}) +(\d{1,2}:\d\d ?(?:[AP]M)?) +` +
+	dosLine = patterns.Lazy(`^(\d{2,4}[-/.]\d\d[-/.]\d{2,4}) +(\d{1,2}:\d\d ?(?:[AP]M)?) +` +
 		`(?:<(DIR|JUNCTION|SYMLINKD)> +|([\d,]+) )(.*)$`)
 )
 
 func parseLine(line string, now time.Time) Entry {
-	if m := unixLine.FindStringSubmatch(line); m != nil {
+	if m := unixLine().FindStringSubmatch(line); m != nil {
 		e := Entry{Name: m[4], Dir: m[1] == "d", Size: parseSize(m[2]), Modified: unixTime(m[3], now)}
 		if m[1] == "l" {
 			e.Name, e.Link, _ = strings.Cut(e.Name, " -> ")
@@ -71,13 +72,13 @@ func parseLine(line string, now time.Time) Entry {
 		e.Name = strings.TrimSuffix(e.Name, "/")
 		return e
 	}
-	if m := mlsdLine.FindStringSubmatch(line); m != nil {
+	if m := mlsdLine().FindStringSubmatch(line); m != nil {
 		return parseFacts(m[1], m[2])
 	}
-	if m := dosLine.FindStringSubmatch(line); m != nil {
+	if m := dosLine().FindStringSubmatch(line); m != nil {
 		return Entry{Name: m[5], Dir: m[3] != "", Size: parseSize(m[4]), Modified: dosTime(m[1], m[2])}
 	}
-	if m := eplfLine.FindStringSubmatch(line); m != nil {
+	if m := eplfLine().FindStringSubmatch(line); m != nil {
 		return parseEPLF(m[1], m[2])
 	}
 	// Some servers answer NLST with paths, and mark directories with a slash.

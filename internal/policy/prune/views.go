@@ -1,13 +1,13 @@
 package prune
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/wend/wend/internal/policy/shape"
 	"github.com/wend/wend/internal/store"
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/internal/visit/maintext"
 	"github.com/wend/wend/weburl"
 )
@@ -20,7 +20,7 @@ const (
 	leastShareOfNews = 0.2
 )
 
-var monthAndYear = regexp.MustCompile(`(?i)\b(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*\.? (?:\d\d?,? )?(?:19|2[01])\d\d|(?:19|2[01])\d\d[-/][01]?\d)\b`)
+var monthAndYear = patterns.Lazy(`(?i)\b(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*\.? (?:\d\d?,? )?(?:19|2[01])\d\d|(?:19|2[01])\d\d[-/][01]?\d)\b`)
 
 // findViews finds the machinery that does not mark itself: histories, filters,
 // calendars and the like. Such a page has next to no words of its own, and a URL
@@ -72,7 +72,7 @@ func (n *node) isNearCopy() bool {
 func (s *site) viewClass(n *node, titles map[string]int, isOneOfMany bool) store.Class {
 	switch subject := n.subject; {
 	case n.signs == shape.Hashed && subject == nil && shape.HasShortID(n.doc.url): // a listing may have shown all its text
-	case n.signs&(shape.Hashed|shape.Dated) != 0, !n.byAuthor && n.signs&shape.Query != 0 && monthAndYear.MatchString(n.doc.title):
+	case n.signs&(shape.Hashed|shape.Dated) != 0, !n.byAuthor && n.signs&shape.Query != 0 && monthAndYear().MatchString(n.doc.title):
 		return store.NothingNew
 	case subject == nil && n.signs&shape.Viewed != 0 && !n.byAuthor && isOneOfMany:
 		return store.Variant

@@ -88,5 +88,5 @@ func (p Param) dates() bool {
 	if p.nameIs("year", "month", "week", "day", "date", "y", "m", "d") && strings.ContainsAny(p.Value, digits) {
 		return true
 	}
-	return !p.Identifies() && (startsWithDate.MatchString(p.Value) || unixTime.MatchString(p.Value))
+	return !p.Identifies() && (startsWithDate().MatchString(p.Value) || unixTime().MatchString(p.Value))
 }

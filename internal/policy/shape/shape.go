@@ -4,11 +4,11 @@ package shape
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/weburl"
 )
 
@@ -31,9 +31,9 @@ const (
 )
 
 var (
-	endsInDate     = regexp.MustCompile(`/(?:19|2[01])\d\d[/-](?:0?[1-9]|1[0-2]|[wW]\d\d?)(?:[/-][0-3]?\d)?(?:/page/\d+)?/?$`)
-	startsWithDate = regexp.MustCompile(`^(?:19|2[01])\d\d(?:(?:-|/|%2F)[01]?\d|[01]\d(?:[0-3]\d(?:\d{6})?)?$)`)
-	unixTime       = regexp.MustCompile(`^[12]\d{9}$`)
+	endsInDate     = patterns.Lazy(`/(?:19|2[01])\d\d[/-](?:0?[1-9]|1[0-2]|[wW]\d\d?)(?:[/-][0-3]?\d)?(?:/page/\d+)?/?$`)
+	startsWithDate = patterns.Lazy(`^(?:19|2[01])\d\d(?:(?:-|/|%2F)[01]?\d|[01]\d(?:[0-3]\d(?:\d{6})?)?$)`)
+	unixTime       = patterns.Lazy(`^[12]\d{9}$`)
 )
 
 // SignsOf returns a URL's signs. It is quick for a plain one.
@@ -49,7 +49,7 @@ func SignsOf(u weburl.URL) (signs Signs) {
 			signs |= Viewed
 		}
 	}
-	if mayBeDated && endsInDate.MatchString(p) {
+	if mayBeDated && endsInDate().MatchString(p) {
 		signs |= Dated
 	}
 	if strings.Contains(p, "//") {
@@ -192,7 +192,7 @@ func ParamNames(u weburl.URL) string {
 	return strings.Join(slices.Compact(names), "&")
 }
 
-var lastNumber = regexp.MustCompile(`(\d{1,9})(?:\.\w+|/)?$`)
+var lastNumber = patterns.Lazy(`(\d{1,9})(?:\.\w+|/)?$`)
 
 // Series returns the number by which a URL may be one of a row of pages, and the
 // URL with "#" in the place of that number. Both are zero if there is none.
@@ -203,7 +203,7 @@ func Series(u weburl.URL) (series string, number int) {
 		}
 	}
 	text := u.String()
-	at := lastNumber.FindStringSubmatchIndex(u.Path())
+	at := lastNumber().FindStringSubmatchIndex(u.Path())
 	if at == nil || SignsOf(u)&^Viewed != 0 {
 		return "", 0
 	}

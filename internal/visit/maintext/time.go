@@ -3,6 +3,7 @@ package maintext
 import (
 	"bytes"
 	"slices"
+	"strings"
 )
 
 // maxLookBack is how far before a time its date may start.
@@ -32,12 +33,26 @@ func timeAround(text []byte, i int) (start, end int) {
 	}
 	r := reader{text, i}
 	switch {
+	case !mayBeTime(r):
 	case r.clock():
 		return withDate(text, i, r.at)
 	case r.unixTime(), r.age(), r.timing():
 		return i, r.at
 	}
 	return 0, 0
+}
+
+// mayBeTime spares most numbers, such as those of sections, a closer look. It asks
+// for a long one, or for what could begin the minutes or a unit after it.
+func mayBeTime(r reader) bool {
+	start := r.at
+	r.at = digitsEnd(r.text, r.at)
+	if r.at-start >= 10 || r.at < len(r.text) && r.text[r.at] == ':' {
+		return true
+	}
+	r.fraction()
+	r.space()
+	return r.at < len(r.text) && (r.text[r.at] >= 0x80 || strings.IndexByte("smhdwy", r.text[r.at]|0x20) >= 0)
 }
 
 // withDate widens a time of day by the date before or after it.
