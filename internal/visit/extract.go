@@ -136,7 +136,7 @@ func (x *extractor) begin(r *policy.Rules, from *policy.Source, doc *links.Docum
 }
 
 // target judges a reference, unless another page has had one that means the same.
-// The result must not be changed.
+// The result must not be changed, and is valid until the next call.
 func (x *extractor) target(ref string) *store.Target {
 	key, known := x.memo.find(ref)
 	if known != nil {

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"sync/atomic"
+	"unique"
 
 	"github.com/zeebo/xxh3"
 
@@ -14,7 +15,7 @@ import (
 )
 
 const (
-	memoSlots = 1 << 14
+	memoSlots = 1 << 15
 	// longestMemoURL keeps a full memo within some megabytes.
 	longestMemoURL = 300
 )
@@ -25,8 +26,11 @@ const (
 // A reference is known by a seeded 128-bit hash of its base's folder and its own
 // text joined, so "../a.html" in one folder meets "a.html" in the folder above.
 type memo struct {
-	seed  uint64
-	slots [memoSlots]atomic.Pointer[memoEntry]
+	seed uint64
+	// tags hold a little of the key that came last to each slot. They are small
+	// enough to stay in the processor's cache, and so make a miss cheap.
+	tags    [memoSlots]atomic.Uint32
+	entries [memoSlots]atomic.Pointer[memoEntry]
 }
 
 type memoEntry struct {
@@ -36,6 +40,18 @@ type memoEntry struct {
 
 func newMemo() *memo { return &memo{seed: rand.Uint64()} }
 
+func tagOf(key xxh3.Uint128) uint32 { return uint32(key.Hi) | 1 }
+
+// slotOf returns which of two neighbouring slots has a key's tag, or else which is to get it.
+func (m *memo) slotOf(key xxh3.Uint128) (at uint64, seen bool) {
+	at = key.Lo % memoSlots
+	first, second := m.tags[at].Load(), m.tags[at^1].Load()
+	if second == tagOf(key) || first != tagOf(key) && first != 0 && second == 0 {
+		return at ^ 1, second != 0
+	}
+	return at, first == tagOf(key)
+}
+
 // A memoReader uses a memo for one document after another. Without one it finds nothing.
 type memoReader struct {
 	memo   *memo
@@ -44,6 +60,7 @@ type memoReader struct {
 	top    int    // the length of the folder above which no reference is followed
 	root   string // what a reference that starts with a slash is joined to
 	joined []byte
+	last   store.Target
 }
 
 func (r *memoReader) begin(rules *policy.Rules, from *policy.Source, b *folder.Base) {
@@ -78,9 +95,8 @@ func (r *memoReader) find(ref string) (xxh3.Uint128, *store.Target) {
 	}
 	r.joined = append(append(r.joined[:0], prefix...), ref...)
 	key := xxh3.Hash128Seed(r.joined, r.seed)
-	// An entry is in one of two neighbouring slots.
-	for _, at := range [...]uint64{key.Lo % memoSlots, key.Lo%memoSlots ^ 1} {
-		if e := r.memo.slots[at].Load(); e != nil && e.key == key {
+	if at, seen := r.memo.slotOf(key); seen {
+		if e := r.memo.entries[at].Load(); e != nil && e.key == key {
 			return key, &e.target
 		}
 	}
@@ -96,7 +112,7 @@ func (r *memoReader) join(ref string) (prefix, rest string, ok bool) {
 	case ref[0] == '/':
 		return r.root, ref, len(ref) == 1 || startsSegment[ref[1]]
 	}
-	for i := 0; i < len(ref) && (i == 0 || ref[i] != '/'); i++ {
+	for i := 0; i < len(ref) && (i == 0 || ref[i] != '/' && ref[i] != '?'); i++ {
 		if !startsSegment[ref[i]] {
 			return "", "", false
 		}
@@ -119,18 +135,21 @@ var startsSegment = func() (table [256]bool) {
 	return table
 }()
 
-// keep remembers a target under a key that find gave, and returns it.
+// keep remembers a target under a key that find gave, if that has come before. So the
+// many links that stand on one page only cost no memory. The result is valid until the next call.
 func (r *memoReader) keep(key xxh3.Uint128, t store.Target) *store.Target {
-	e := &memoEntry{key, t}
+	r.last = t
 	if key == (xxh3.Uint128{}) || len(t.URL) > longestMemoURL || !policy.IsJudgedAlike(t.URL) {
-		return &e.target
+		return &r.last
+	}
+	at, seen := r.memo.slotOf(key)
+	if !seen {
+		r.memo.tags[at].Store(tagOf(key))
+		return &r.last
 	}
 	// An absolute reference is its own URL, and would keep all its page's strings alive.
-	e.target.URL, e.target.Spelling, e.target.Host = strings.Clone(t.URL), strings.Clone(t.Spelling), strings.Clone(t.Host)
-	at := key.Lo % memoSlots
-	if r.memo.slots[at].Load() != nil && (r.memo.slots[at^1].Load() == nil || key.Hi%2 == 0) {
-		at ^= 1
-	}
-	r.memo.slots[at].Store(e)
+	t.URL, t.Spelling, t.Host = strings.Clone(t.URL), strings.Clone(t.Spelling), unique.Make(t.Host).Value()
+	e := &memoEntry{key, t}
+	r.memo.entries[at].Store(e)
 	return &e.target
 }

@@ -45,6 +45,7 @@ func (m *memoTest) check(t *testing.T, ref string) {
 			from, doc := &policy.Source{URL: page, Built: built}, &links.Document{Base: page}
 			m.shared.begin(m.rules, from, doc)
 			m.plain.begin(m.rules, from, doc)
+			m.shared.target(ref)
 			if got, want := m.shared.target(ref), m.plain.target(ref); !reflect.DeepEqual(got, want) {
 				t.Fatalf("%q on %s leads to %+v, want %+v", ref, page, got, want)
 			}
@@ -81,6 +82,7 @@ func TestPagesShareATargetUntilTheRulesChange(t *testing.T) {
 		m.shared.begin(m.rules, &policy.Source{URL: u, Built: true}, &links.Document{Base: u})
 		return m.shared.target(ref)
 	}
+	on("http://h/z/", "y?sid=1") // the first sight only notes it
 	first := on("http://h/a/b/c", "../../z/y?sid=1")
 	if first != on("http://h/z/x", "/z/y?sid=1") || first.State != store.Skipped {
 		t.Errorf("%+v was judged again", first)

@@ -43,14 +43,18 @@ func (s *idSet) add(id store.ID) {
 func (s *idSet) has(id store.ID) bool { return int(id/64) < len(*s) && (*s)[id/64]&(1<<(id%64)) != 0 }
 
 // survey learns what tells bystanders from other pages. A small crawl has no need.
-func (b *bystanders) survey(ctx context.Context, db store.Writer) error {
+func (b *bystanders) survey(ctx context.Context, db store.Writer, hasDoubts bool) error {
 	info, err := db.Info(ctx)
 	if err != nil || info.States[store.OK] <= maxBystanders {
 		return err
 	}
 	*b = bystanders{named: map[uint64]bool{}, words: map[uint32]bool{}, byHost: map[string]int{}, missing: map[string]*policy.MissingPage{}}
 	var doubtful idSet
-	for p, err := range db.Pages(ctx, store.Pending, store.OK, store.Redirect, store.Unverified) {
+	states := []store.State{store.Redirect}
+	if hasDoubts {
+		states = append(states, store.Pending, store.OK, store.Unverified)
+	}
+	for p, err := range db.Pages(ctx, states...) {
 		if err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ func Review(ctx context.Context, db store.Writer, rules *policy.Rules) (store.Ba
 	if err != nil || !doubts && !rules.HidesMissingPages() && !rules.FetchAll {
 		return store.Batch{}, err
 	}
-	s, err := readSite(ctx, db, rules)
+	s, err := readSite(ctx, db, rules, doubts)
 	if err != nil {
 		return store.Batch{}, err
 	}

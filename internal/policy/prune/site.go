@@ -83,9 +83,9 @@ type link struct {
 	store.Note
 }
 
-func readSite(ctx context.Context, db store.Writer, rules *policy.Rules) (*site, error) {
+func readSite(ctx context.Context, db store.Writer, rules *policy.Rules, hasDoubts bool) (*site, error) {
 	s := &site{rules: rules, byID: map[store.ID]*node{}, byURL: map[uint64]*node{}, round: 1}
-	if err := s.others.survey(ctx, db); err != nil {
+	if err := s.others.survey(ctx, db, hasDoubts); err != nil {
 		return nil, err
 	}
 	kinds := map[[2]string]*kind{}
