@@ -193,11 +193,10 @@ func isUnknownFile(arg string) bool {
 }
 
 func (j *mapJob) makeMap(ctx context.Context, database string, began time.Time, earlier atlas.Positions) (*atlas.Map, error) {
-	var g *graph.Graph
-	var comparison *survey.Comparison
-	err := j.readCrawl(ctx, database, func(db store.Reader) (err error) {
+	var m *atlas.Map
+	err := j.readCrawl(ctx, database, func(db store.Reader) error {
 		j.status.show("Reading the crawl")
-		g, err = graph.Load(ctx, db)
+		g, err := graph.Load(ctx, db)
 		j.status.clear()
 		if err != nil {
 			return cannotRead(engine.Display(database), err)
@@ -208,25 +207,28 @@ func (j *mapJob) makeMap(ctx context.Context, database string, began time.Time, 
 		if g.Crawled.Before(began.Truncate(time.Millisecond)) {
 			j.warnf("the crawl in %s is from %s; --refresh renews it", engine.Display(database), humanize.RelTime(g.Crawled, time.Now().Add(time.Second), "ago", "ahead"))
 		}
-		if j.since != "" {
-			if comparison, err = j.compare(ctx, db, g); err != nil {
-				return err
-			}
-			g = comparison.Graph
+		if m, err = j.layOut(ctx, db, g, earlier); err != nil || !slices.ContainsFunc(j.outputs, isPage) {
+			return err
 		}
-		return j.survey(ctx, db, g, comparison)
+		return j.survey(ctx, db, m.Graph) // last, so that its memory does not add to the layout's
 	})
-	if err != nil {
-		return nil, err
+	return m, err
+}
+
+func (j *mapJob) layOut(ctx context.Context, db store.Reader, g *graph.Graph, earlier atlas.Positions) (*atlas.Map, error) {
+	mapWith := func(ctx context.Context, options atlas.Options) (*atlas.Map, error) { return atlas.New(ctx, g, options) }
+	if j.since != "" {
+		comparison, err := j.compare(ctx, db, g)
+		if err != nil {
+			return nil, err
+		}
+		g, mapWith, j.lists = comparison.Graph, comparison.Map, []survey.List{comparison.Changes()}
 	}
 	options := j.mapOptions(g, earlier, "page")
 	if j.from != "" && len(options.From) == 0 {
 		return nil, fmt.Errorf("%s has none of this crawl's pages, such as %s", j.from, g.Pages[0].URL)
 	}
-	if comparison != nil {
-		return comparison.Map(ctx, options)
-	}
-	return atlas.New(ctx, g, options)
+	return mapWith(ctx, options)
 }
 
 func (j *mapJob) compare(ctx context.Context, db store.Reader, g *graph.Graph) (c *survey.Comparison, err error) {
@@ -240,14 +242,8 @@ func (j *mapJob) compare(ctx context.Context, db store.Reader, g *graph.Graph) (
 	return c, nil
 }
 
-// survey makes the lists that a page shows. The comparison may be nil.
-func (j *mapJob) survey(ctx context.Context, db store.Reader, g *graph.Graph, comparison *survey.Comparison) error {
-	if comparison != nil {
-		j.lists = append(j.lists, comparison.Changes())
-	}
-	if !slices.ContainsFunc(j.outputs, isPage) {
-		return nil
-	}
+// survey makes the lists of problems that a page shows.
+func (j *mapJob) survey(ctx context.Context, db store.Reader, g *graph.Graph) error {
 	j.status.show("Looking for problems")
 	dir, err := os.Getwd()
 	if err != nil {

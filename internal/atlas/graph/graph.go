@@ -7,9 +7,8 @@ import "time"
 // A Graph is what a map shows. Its pages are in the byte order of their URLs, so
 // nothing in it depends on the order of the crawl.
 type Graph struct {
-	Pages  []Page
-	Links  Links
-	Faults []Fault // by page, then URL
+	Pages []Page
+	Links Links
 	// Weights has a positive number for each link, at its [Links.Index], or is nil.
 	Weights []float32
 
@@ -31,11 +30,4 @@ type Page struct {
 	Reason     string // why it is not ok
 	Depth      int    // clicks from a start, or -1 if none leads to it
 	Start      bool
-}
-
-// A Fault is a page's link to a broken URL that is not drawn on the map,
-// such as an image or a soft 404.
-type Fault struct {
-	Page        int32
-	URL, Reason string
 }

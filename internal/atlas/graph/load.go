@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -19,7 +18,6 @@ type loader struct {
 	isPlace   []bool
 	index     map[store.ID]int32 // for a redirect, where it ends
 	links     [][]int32
-	failures  [][2]int32 // a source, and a broken target that no anchor of it leads to
 	folding   sitegraph.Folding
 	machinery int // how many URLs are no real pages
 }
@@ -131,19 +129,17 @@ func (l *loader) readLinks(ctx context.Context, r store.Reader) error {
 		}
 		targets = targets[:0]
 		for _, e := range edges.Targets {
-			switch target, ok := l.index[e.Target]; {
-			case !ok || target == source:
-			case e.Kinds&sitegraph.Clickable != 0 && !l.folding.IsSoftMissing(e.Target):
-				if e.Template && l.isApplication() {
-					furniture[source] = append(furniture[source], target)
-				} else {
-					targets = append(targets, target)
-					inMainText[target] = true
-				}
-				l.isPlace[source], l.isPlace[target] = true, true
-			case l.pages[target].State == store.Broken.String():
-				l.failures = append(l.failures, [2]int32{source, target})
+			target, ok := l.index[e.Target]
+			if !ok || target == source || e.Kinds&sitegraph.Clickable == 0 || l.folding.IsSoftMissing(e.Target) {
+				continue
 			}
+			if e.Template && l.isApplication() {
+				furniture[source] = append(furniture[source], target)
+			} else {
+				targets = append(targets, target)
+				inMainText[target] = true
+			}
+			l.isPlace[source], l.isPlace[target] = true, true
 		}
 		l.links[source] = slices.Clone(targets)
 	}
@@ -210,14 +206,6 @@ func (l *loader) keepPlaces() *Graph {
 		}
 	}
 	g := &Graph{}
-	for _, f := range l.failures {
-		if source, target := f[0], f[1]; l.isPlace[source] && !slices.Contains(l.links[source], target) {
-			g.Faults = append(g.Faults, Fault{number[source], l.pages[target].URL, l.pages[target].Reason})
-		}
-	}
-	slices.SortFunc(g.Faults, func(a, b Fault) int { return cmp.Or(cmp.Compare(a.Page, b.Page), strings.Compare(a.URL, b.URL)) })
-	g.Faults = slices.Compact(g.Faults)
-
 	total := 0
 	for _, targets := range l.links {
 		total += len(targets)

@@ -77,9 +77,6 @@ func TestLoadKeepsWhatAPersonCanVisit(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}
-	if len(g.Faults) != 1 || path(g.Faults[0].Page) != "/home" || g.Faults[0].URL != server.URL+"/lost" {
-		t.Errorf("the faults are %v", g.Faults)
-	}
 }
 
 func TestLoadFoldsMachinery(t *testing.T) {
@@ -99,9 +96,6 @@ func TestLoadFoldsMachinery(t *testing.T) {
 		got = append(got, strings.ReplaceAll(line, storetest.Origin, ""))
 	}
 	storetest.Equal(t, "places", got, []string{"a start=false gone home", "gone start=false", "home start=true a post", "post start=false"})
-	storetest.Equal(t, "faults", g.Faults, []graph.Fault{
-		{Page: 2, URL: "http://h/away", Reason: "redirects to the front page"}, {Page: 2, URL: "http://h/lost", Reason: "soft 404"},
-	})
 }
 
 func TestOneFeedLeavesAManualItsTemplateLinks(t *testing.T) {
