@@ -145,7 +145,8 @@ func Run(ctx context.Context, db store.Reader) (*Result, error) {
 		a.judgeTranslations(p)
 		a.judgeAlone(p)
 	}
-	for c, found := range a.found {
+	for c := range a.found {
+		found := a.found[c]
 		if len(found) == 0 {
 			continue
 		}
@@ -156,7 +157,7 @@ func Run(ctx context.Context, db store.Reader) (*Result, error) {
 		for i, f := range found {
 			group.Findings[i] = f.Finding
 		}
-		r.Groups = append(r.Groups, group)
+		r.Groups, a.found[c] = append(r.Groups, group), nil
 	}
 	return r, ctx.Err()
 }

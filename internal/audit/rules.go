@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/dustin/go-humanize"
 
@@ -92,7 +93,7 @@ func (a *auditor) judgeAlone(p *page) {
 		a.add(large, p, "", "has "+humanize.IBytes(uint64(p.size))+" of HTML")
 	}
 	if p.depth > deepClicks && p.depth != store.Unlinked {
-		a.add(deep, p, "", "is "+prose.Count(int(p.depth), "click")+" from the start")
+		a.add(deep, p, "", unique.Make("is "+prose.Count(int(p.depth), "click")+" from the start").Value())
 	}
 }
 
@@ -184,14 +185,10 @@ func (a *auditor) findCopies() {
 	}
 	type hostTitle struct{ origin, title string }
 	for _, same := range sharing(pages, func(p *page) (hostTitle, bool) { return hostTitle{originOf(p.url), p.title}, p.title != "" }) {
-		for _, p := range same {
-			a.add(duplicateTitle, p, same[0].url, fmt.Sprintf("shares the title “%s” with %s", p.title, others(same, p)))
-		}
+		a.addCopies(duplicateTitle, same, "shares the title “"+same[0].title+"” with ")
 	}
 	for _, same := range sharing(pages, func(p *page) (uint64, bool) { return p.text, p.text != 0 }) {
-		for _, p := range same {
-			a.add(duplicateContent, p, same[0].url, "has the same main text as "+others(same, p))
-		}
+		a.addCopies(duplicateContent, same, "has the same main text as ")
 	}
 }
 
@@ -212,16 +209,17 @@ func sharing[Key comparable](pages []*page, keyOf func(*page) (Key, bool)) map[K
 	return groups
 }
 
-// others names a group's members but for one.
-func others(group []*page, but *page) string {
-	other := group[0]
-	if other == but {
-		other = group[1]
+// addCopies gives each page of a group a finding that names the others.
+func (a *auditor) addCopies(c cause, group []*page, lead string) {
+	more := ""
+	if len(group) > 2 {
+		more = " and " + prose.Count(len(group)-2, "more page")
 	}
-	if len(group) == 2 {
-		return other.url
+	a.add(c, group[0], group[0].url, lead+group[1].url+more)
+	shared := lead + group[0].url + more
+	for _, p := range group[1:] {
+		a.add(c, p, group[0].url, shared)
 	}
-	return other.url + " and " + prose.Count(len(group)-2, "more page")
 }
 
 func (a *auditor) findCertificates() {

@@ -1,8 +1,11 @@
 package page
 
 import (
+	"bytes"
 	"fmt"
+	"image"
 	"image/color"
+	"image/png"
 	"math"
 
 	"github.com/wend/wend/internal/atlas"
@@ -39,6 +42,10 @@ type (
 		Width  float32   `json:"width"`
 		Inside bool      `json:"inside"`
 	}
+	detailData struct {
+		Above  []layerData `json:"above"`
+		Relief []byte      `json:"relief"`
+	}
 	areaData struct {
 		Name   string     `json:"name"`
 		Lines  []string   `json:"lines"`
@@ -54,7 +61,7 @@ func (s *site) describe() *siteData {
 	land := s.Land
 	d := &siteData{
 		Title: s.Title, Root: s.Root, Summary: s.Summary(), Noun: s.Noun(), Undirected: s.Undirected,
-		Sea: css(terrain.Sea), Tick: land.Frame.Side() / (1 << 16), Frame: box(land.Frame),
+		Sea: css(terrain.Sea), Tick: tickOf(land), Frame: box(land.Frame),
 		Regions: areas(s.Regions), Districts: areas(s.Districts), Tiles: s.tiles, Overlays: s.overlays, PerLinks: pagesPerLinks, PerItems: itemsPerPart,
 	}
 	d.Below, d.Above = layers(land.Below, d.Tick), layers(land.Above, d.Tick)
@@ -62,6 +69,28 @@ func (s *site) describe() *siteData {
 		d.Regions[r].Colour, d.Regions[r].Box = css(c), box(plane.Bounds(plane.Pick(s.Points, s.members[r])))
 	}
 	return d
+}
+
+func tickOf(land *terrain.Terrain) float32 { return land.Frame.Side() / (1 << 16) }
+
+// fromAfar returns as much of the land as shows while all of it is in view: the
+// relief at half its size, and of the lines only the coast.
+func fromAfar(land *terrain.Terrain) *terrain.Terrain {
+	far := *land
+	far.Above = land.Above[len(land.Above)-1:]
+	far.Relief = image.NewPaletted(image.Rectangle{Max: land.Relief.Rect.Size().Div(2)}, land.Relief.Palette)
+	for y := range far.Relief.Rect.Dy() {
+		for x := range far.Relief.Rect.Dx() {
+			far.Relief.SetColorIndex(x, y, land.Relief.ColorIndexAt(2*x, 2*y))
+		}
+	}
+	return &far
+}
+
+func encodeRelief(relief *image.Paletted) ([]byte, error) {
+	var file bytes.Buffer
+	err := png.Encode(&file, relief)
+	return file.Bytes(), err
 }
 
 func box(r plane.Rect) [4]float32 { return [4]float32{r.Min.X, r.Min.Y, r.Max.X, r.Max.Y} }

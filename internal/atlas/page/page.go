@@ -7,7 +7,6 @@
 package page
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -15,7 +14,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"html"
-	"image/png"
 	"io"
 	"io/fs"
 	"net/url"
@@ -99,10 +97,20 @@ func writeSplit(ctx context.Context, w io.Writer, c Content, dir, folder string,
 	if err := site.writeIndex(ctx, save, tileSize*postingsPerPage); err != nil {
 		return err
 	}
+	var detail detailData
+	var err error
+	detail.Above = layers(c.Land.Above, tickOf(c.Land))
+	if detail.Relief, err = encodeRelief(c.Land.Relief); err != nil {
+		return err
+	}
+	if err := saveAll(ctx, save, "detail", 0, 1, func(int) any { return detail }); err != nil {
+		return err
+	}
+	site.Land = fromAfar(c.Land)
 	description := site.describe()
 	// The stamp keeps a browser from mixing the parts of two maps.
 	description.Folder, description.Stamp = url.PathEscape(folder), strconv.FormatUint(stamp.Load(), 36)
-	return writePage(w, c, description, map[string]string{}, "'self' file: ")
+	return writePage(w, site.Content, description, map[string]string{}, "'self' file: ")
 }
 
 // IsPartsFolder reports whether a folder holds nothing but what WriteSplit writes.
@@ -111,12 +119,15 @@ func IsPartsFolder(dir string) bool {
 	return err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !partFile().MatchString(e.Name()) })
 }
 
-var partFile = patterns.Lazy(`^(pages|links|items|set|words|shards)-\d+\.js$`)
+var partFile = patterns.Lazy(`^(pages|links|items|set|words|shards|detail)-\d+\.js$`)
 
 func writePage(w io.Writer, c Content, site *siteData, parts map[string]string, scriptSources string) (err error) {
-	var relief bytes.Buffer
+	var relief []byte
 	var work errgroup.Group
-	work.Go(func() error { return png.Encode(&relief, c.Land.Relief) })
+	work.Go(func() (err error) {
+		relief, err = encodeRelief(c.Land.Relief)
+		return err
+	})
 	parts["site"], err = pack(site)
 	if err := cmp.Or(work.Wait(), err); err != nil {
 		return err
@@ -145,7 +156,7 @@ func writePage(w io.Writer, c Content, site *siteData, parts map[string]string, 
 		"{{style}}", string(style),
 		"{{bold}}", encode(stix2textbold.TTF),
 		"{{italic}}", encode(stix2textitalic.TTF),
-		"{{relief}}", encode(relief.Bytes()),
+		"{{relief}}", encode(relief),
 		"{{data}}", string(data),
 		"{{imports}}", string(imports.json),
 		"{{script-sources}}", scriptSources,

@@ -69,6 +69,8 @@ func TestASplitMapLoadsWhatItNeeds(t *testing.T) {
 	t.Run("from a server", func(t *testing.T) {
 		b := openTab(t, server.URL+"/map.html", desktop)
 		b.expect(`performance.getEntriesByType("resource").map((r) => /(\w+)-\d+\.js/.exec(r.name)?.[1]).filter(Boolean).join()`, "pages,pages,pages,pages,pages")
+		b.press("++")
+		b.expect(`performance.getEntriesByType("resource").some((r) => r.name.includes("detail"))`, "true")
 	})
 }
 

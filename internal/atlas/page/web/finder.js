@@ -118,7 +118,10 @@ function exactScorer(query, words) {
   return ({ label, name, path, all }) => {
     if (!words.every((word) => all.includes(word))) return noMatch;
     // A path that ends in all the words makes "java.util.List" find java/util/List.html.
-    const signs = [label === query, name === phrase, words.length > 1 && path.endsWith(phrase), name.startsWith(phrase), name.includes(phrase), label.includes(query), true];
+    const signs = [
+      label === query, name === phrase, words.length > 1 && path.endsWith(phrase), `${name} `.startsWith(`${phrase} `),
+      name.startsWith(phrase), `${name} `.includes(`${phrase} `), name.includes(phrase), label.includes(query), true,
+    ];
     return signs.indexOf(true);
   };
 }

@@ -2,7 +2,7 @@
 // frame, so a moving view stretches the last drawing, and a still one gets a new one.
 
 import { Camera } from "map/camera.js";
-import { penFor } from "map/dom.js";
+import { element, penFor } from "map/dom.js";
 import { drawMark, radiusOf } from "map/marks.js";
 import { boxAround, holds, overlap } from "map/site.js";
 
@@ -22,6 +22,7 @@ export class Ground {
   #detail = { canvas: document.createElement("canvas"), box: [0, 0, 0, 0] };
   /** @type {Marking | undefined} */
   #marking;
+  #isFine = false;
 
   /**
    * @param {Atlas} atlas
@@ -34,6 +35,23 @@ export class Ground {
     this.relief = relief;
     this.below = site.below.map((layer) => shapeOf(layer, site.tick));
     this.above = site.above.map((layer) => shapeOf(layer, site.tick));
+  }
+
+  /**
+   * Loads the finer relief and the lines of a large map, once the view is near enough for them to show.
+   * It reports whether it has just done so.
+   * @param {Camera} camera
+   */
+  async refine(camera) {
+    if (!this.site.folder || this.#isFine || camera.scale < 1.5 * camera.whole().scale) return false;
+    /** @type {{above: Layer[], relief: string}} */
+    const { above, relief } = await this.atlas.parts.get("detail-0");
+    const image = element("img", { src: `data:image/png;base64,${relief}` });
+    await image.decode();
+    this.relief = image;
+    this.above = above.map((layer) => shapeOf(layer, this.site.tick));
+    this.#isFine = true;
+    return true;
   }
 
   /**

@@ -45,7 +45,7 @@ export class Scene {
       this.#rest = setTimeout(async () => {
         this.sharpen();
         rested();
-        if (await atlas.lookAround(this.camera)) this.sharpen();
+        await Promise.all([atlas.lookAround(this.camera), this.ground.refine(this.camera)].map(async (loading) => await loading && this.sharpen()));
       }, restMilliseconds);
     });
     this.ground = new Ground(atlas, relief);
@@ -78,7 +78,7 @@ export class Scene {
   /** Draws the view at once, in full detail. */
   sharpen() {
     const { x, y, scale, width, height } = this.camera;
-    const view = [x, y, scale, width, height, devicePixelRatio, this.marking, this.atlas.inView];
+    const view = [x, y, scale, width, height, devicePixelRatio, this.marking, this.atlas.inView, this.ground.relief];
     if (view.some((value, k) => value !== this.#sharpFor[k])) this.ground.sharpen(this.camera, this.marking);
     this.#sharpFor = view;
     this.#draw();
