@@ -32,6 +32,8 @@ func benchmarks() []benchmark {
 		{"http2", "Crawling the jdk site over HTTPS with HTTP/2", (*bench).http2},
 		{"hosts", "200 hosts that answer after 50 ms", (*bench).hosts},
 		{"scale", "A made-up site of 20 hosts and 25 links a page", (*bench).scale},
+		{"million", "Crawling a million pages, beside the first release", (*bench).million},
+		{"huge", "Crawling ten million pages (run only if named; needs 20 GB of disk)", (*bench).huge},
 		{"faults", "Hostile servers", (*bench).faults},
 		{"check", "Checking the jdk folder, with anchors", (*bench).check},
 		{"sources", "Checking documentation repositories (needs -repos)", (*bench).sources},
@@ -106,7 +108,7 @@ func run(runs int, sites, repoFolder, apps string, names []string) error {
 	}
 	var errs []error
 	for _, each := range benchmarks() {
-		if len(names) == 0 || slices.Contains(names, each.name) {
+		if len(names) == 0 && each.name != "huge" || slices.Contains(names, each.name) {
 			fmt.Printf("\n## %s\n\n", each.title)
 			if err := each.run(b); err != nil {
 				errs = append(errs, fmt.Errorf("%s: %w", each.name, err))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -52,7 +53,6 @@ func (b *bench) scale() error {
 		}{
 			{"crawl the first half", job{args: slices.Concat(crawl.args, []string{"--max-pages", fmt.Sprint(pages / 2)}), fresh: crawl.fresh}},
 			{"resume for the second half", job{args: crawl.args}},
-			{"crawl", crawl},
 			{"crawl again, finished", job{args: crawl.args}},
 			{"report", wend("report", "site.db")},
 			{"report top", wend("report", "site.db", "top")},
@@ -73,6 +73,59 @@ func (b *bench) scale() error {
 	header("Job", "100,000 pages: wall", "CPU", "Memory", "1,000,000 pages: wall", "CPU", "Memory", "Ratio")
 	for i, name := range names {
 		row("%s | %v | %v | %.1f", name, costs[0][i], costs[1][i], costs[1][i].wallRatio(costs[0][i]))
+	}
+	return nil
+}
+
+// crawlSynthetic has each binary crawl a made-up site once, in turn.
+func (b *bench) crawlSynthetic(pages int, binaries ...string) (costs []cost, err error) {
+	defer b.remove("site.db*")
+	site := &syntheticSite{pages: pages, hosts: 20}
+	if err := site.start(); err != nil {
+		return nil, err
+	}
+	defer site.stop()
+	for _, binary := range binaries {
+		crawl := b.crawlJob(site.startURL(), "--scope", "all")
+		crawl.args[0] = binary
+		c, err := b.once(crawl)
+		if err := errors.Join(err, b.expectPages("site.db", pages)); err != nil {
+			return nil, err
+		}
+		costs = append(costs, c)
+	}
+	return costs, nil
+}
+
+func (b *bench) million() error {
+	old, err := b.buildRelease()
+	if err != nil {
+		return err
+	}
+	header("Pages", "Today: wall", "CPU", "Memory", "Release: wall", "CPU", "Memory", "Today / release", "Today / its 100,000")
+	var small cost
+	for _, pages := range []int{100_000, 1_000_000} {
+		costs, err := b.crawlSynthetic(pages, b.wend, old)
+		if err != nil {
+			return err
+		}
+		small = cmp.Or(small, costs[0])
+		row("%d | %v | %v | %.2f | %.1f", pages, costs[0], costs[1], costs[0].wallRatio(costs[1]), costs[0].wallRatio(small))
+	}
+	return nil
+}
+
+func (b *bench) huge() error {
+	header("Pages", "Wall", "CPU", "Memory", "Pages a second", "Share of the first rate")
+	var first float64
+	for _, pages := range []int{100_000, 10_000_000} {
+		costs, err := b.crawlSynthetic(pages, b.wend)
+		if err != nil {
+			return err
+		}
+		rate := float64(pages) / costs[0].wall.Seconds()
+		first = cmp.Or(first, rate)
+		row("%d | %v | %.0f | %.2f", pages, costs[0], rate, rate/first)
 	}
 	return nil
 }
