@@ -36,6 +36,7 @@ nfpms:
       Wend crawls sites into a link graph that survives any crash, finds the
       broken links, and draws the site as a map.
     recommends: [ca-certificates]
+    suggests: ["chromium | chromium-browser | google-chrome-stable", git, fonts-noto-core]
     contents:
       - { src: generated/man/*, dst: /usr/share/man/man1/ }
       - { src: generated/completions/wend.bash, dst: /usr/share/bash-completion/completions/wend }

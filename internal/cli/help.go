@@ -40,14 +40,14 @@ func flagGroups() []flagGroup {
 	}
 }
 
-// A FlagSection is some of a command's flags under a heading.
-type FlagSection struct {
-	Title string
-	Flags []*pflag.Flag
+// A flagSection is some of a command's flags under a heading.
+type flagSection struct {
+	title string
+	flags []*pflag.Flag
 }
 
-// FlagSections returns all of a command's flags in named groups, the everyday ones first.
-func FlagSections(cmd *cobra.Command) (sections []FlagSection) {
+// flagSections returns all of a command's flags in named groups, the everyday ones first.
+func flagSections(cmd *cobra.Command) (sections []flagSection) {
 	var left []*pflag.Flag
 	cmd.InitDefaultHelpFlag()
 	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
@@ -57,26 +57,26 @@ func FlagSections(cmd *cobra.Command) (sections []FlagSection) {
 	})
 	if everyday := everydayFlags(cmd.Name()); everyday != "" {
 		for _, group := range append([]flagGroup{{"Everyday flags", everyday}}, flagGroups()...) {
-			section := FlagSection{Title: group.title}
+			section := flagSection{title: group.title}
 			for name := range strings.FieldsSeq(group.names) {
 				if i := slices.IndexFunc(left, func(f *pflag.Flag) bool { return f.Name == name }); i >= 0 {
-					section.Flags, left = append(section.Flags, left[i]), slices.Delete(left, i, i+1)
+					section.flags, left = append(section.flags, left[i]), slices.Delete(left, i, i+1)
 				}
 			}
 			sections = append(sections, section)
 		}
 	}
-	global := FlagSection{Title: "Global Flags"}
+	global := flagSection{title: "Global Flags"}
 	if cmd.HasParent() {
-		cmd.InheritedFlags().VisitAll(func(f *pflag.Flag) { global.Flags = append(global.Flags, f) })
-		global.Flags = append(global.Flags, cmd.Flags().Lookup("help"))
+		cmd.InheritedFlags().VisitAll(func(f *pflag.Flag) { global.flags = append(global.flags, f) })
+		global.flags = append(global.flags, cmd.Flags().Lookup("help"))
 	}
-	sections = append(sections, FlagSection{"Flags", left}, global)
-	return slices.DeleteFunc(sections, func(s FlagSection) bool { return len(s.Flags) == 0 })
+	sections = append(sections, flagSection{"Flags", left}, global)
+	return slices.DeleteFunc(sections, func(s flagSection) bool { return len(s.flags) == 0 })
 }
 
-// DescribeFlag returns how a flag is written, and what it does with any default.
-func DescribeFlag(f *pflag.Flag) (spelling, meaning string) {
+// describeFlag returns how a flag is written, and what it does with any default.
+func describeFlag(f *pflag.Flag) (spelling, meaning string) {
 	var alone pflag.FlagSet
 	alone.AddFlag(f)
 	spelling, meaning, _ = strings.Cut(strings.TrimSpace(alone.FlagUsages()), "   ")
@@ -103,10 +103,10 @@ func writeUsage(cmd *cobra.Command) error {
 			}
 		}
 	}
-	for _, section := range FlagSections(cmd) {
-		fmt.Fprintf(&help, "\n%s:\n", section.Title)
-		for _, f := range section.Flags {
-			spelling, meaning := DescribeFlag(f)
+	for _, section := range flagSections(cmd) {
+		fmt.Fprintf(&help, "\n%s:\n", section.title)
+		for _, f := range section.flags {
+			spelling, meaning := describeFlag(f)
 			if f.Shorthand == "" {
 				spelling = "    " + spelling
 			}

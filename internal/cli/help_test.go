@@ -29,10 +29,10 @@ func printed(t *testing.T, args ...string) string {
 
 func TestFlagsComeInShortNamedGroups(t *testing.T) {
 	for _, cmd := range Commands().Commands() {
-		sections := FlagSections(cmd)
+		sections := flagSections(cmd)
 		for _, s := range sections {
-			if len(s.Flags) > 20 || s.Title == "Flags" && len(sections) > 2 {
-				t.Errorf("%s has %d flags under %q, such as --%s; see flagGroups", cmd.Name(), len(s.Flags), s.Title, s.Flags[0].Name)
+			if len(s.flags) > 20 || s.title == "Flags" && len(sections) > 2 {
+				t.Errorf("%s has %d flags under %q, such as --%s; see flagGroups", cmd.Name(), len(s.flags), s.title, s.flags[0].Name)
 			}
 		}
 		for name := range strings.FieldsSeq(everydayFlags(cmd.Name())) {

@@ -216,7 +216,9 @@ func (j *mapJob) makeMap(ctx context.Context, database string, began time.Time, 
 }
 
 func (j *mapJob) layOut(ctx context.Context, db store.Reader, g *graph.Graph, earlier atlas.Positions) (*atlas.Map, error) {
-	mapWith := func(ctx context.Context, options atlas.Options) (*atlas.Map, error) { return atlas.New(ctx, g, options) }
+	mapWith := func(ctx context.Context, options atlas.Options) (*atlas.Map, error) {
+		return atlas.New(ctx, g, options)
+	}
 	if j.since != "" {
 		comparison, err := j.compare(ctx, db, g)
 		if err != nil {
