@@ -63,6 +63,7 @@ const (
 	canonicalLoop
 	canonicalChain
 	canonicalRedirects
+	canonicalHidden
 	noIndexInSitemap
 	translationFails
 	translationOneWay
@@ -89,6 +90,8 @@ func (c cause) describe() Cause {
 			"Name the last page of the chain directly."},
 		canonicalRedirects: {"canonical", "Canonicals that redirect",
 			"Name the URL at which the redirect ends."},
+		canonicalHidden: {"canonical", "Canonicals that say noindex",
+			"Remove the canonical's noindex, or name another page. As it is, search engines may leave both out."},
 		noIndexInSitemap: {"noindex", "Noindex pages in the sitemap",
 			"Take the page out of the sitemap, or remove its noindex if it is to be found."},
 		translationFails: {"hreflang", "Hreflang links that lead to an error",
@@ -114,6 +117,8 @@ func (c cause) describe() Cause {
 type auditor struct {
 	*site
 	found [numCauses][]keyedFinding
+	// insecure has the URLs that each secure page embeds by way of http.
+	insecure map[store.ID][]store.ID
 }
 
 type keyedFinding struct {
@@ -131,8 +136,11 @@ func Run(ctx context.Context, db store.Reader) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &auditor{site: s}
+	a := &auditor{site: s, insecure: map[store.ID][]store.ID{}}
 	if err := a.readLinks(ctx, db); err != nil {
+		return nil, err
+	}
+	if err := a.findMixedContent(ctx, db); err != nil {
 		return nil, err
 	}
 	a.findCopies()

@@ -78,7 +78,10 @@ func faultySite() map[string]string {
 		"/moved": document("Moved", canonical("/to-original"), "On"), "/abroad": document("Abroad", canonical("https://elsewhere.example/"), "Far"),
 		"/en": document("English", alternate("en", "/en")+alternate("de", "/de")+alternate("fr", "/fr")+alternate("cy", "/cy"), "Hello"),
 		"/de": document("Deutsch", alternate("en", "/to-en"), "Hallo"), "/fr": document("Français", `<link rel=alternate href=/en>`, "Salut"),
-		"/cy":     document("Cymraeg", "", "Shwmae"),
+		"/cy": document("Cymraeg", "", "Shwmae"),
+		"/us": document("Colour", alternate("en-GB", "/uk"), "Alike"), "/uk": document("Colour", alternate("en-US", "/us"), "Alike"),
+		"/card":   document("Card", `<meta property=og:image content="http://plain.example/card.png">`, "Shared"),
+		"/shy":    document("Shy", canonical("/private"), "Both out"),
 		"/hidden": document("Twin", `<meta name=robots content=noindex>`, "Listed"), "/private": document("Private", `<meta name=robots content=noindex>`, "Unlisted"),
 		"/mixed": document("Mixed", "", `<img src="http://plain.example/a.png"><a href="http://plain.example/">A link is no load</a>`),
 		"/sent1": `<meta http-equiv=refresh content="0; url=/">Moved`, "/sent2": `<meta http-equiv=refresh content="0; url=/">Moved`,
@@ -101,7 +104,8 @@ func TestEachCauseIsFound(t *testing.T) {
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.URL.Path; {
 		case path == "/sitemap.xml":
-			fmt.Fprintf(w, `<?xml version="1.0"?><urlset><url><loc>https://%s/hidden</loc></url><url><loc>https://%[1]s/en</loc></url></urlset>`, r.Host)
+			fmt.Fprintf(w, `<?xml version="1.0"?><urlset><url><loc>https://%s/hidden</loc></url><url><loc>https://%[1]s/en</loc></url>
+				<url><loc>https://%[1]s/step5</loc></url></urlset>`, r.Host)
 			return
 		case strings.HasPrefix(path, "/to-"):
 			http.Redirect(w, r, "/"+path[len("/to-"):], http.StatusMovedPermanently)
@@ -119,7 +123,7 @@ func TestEachCauseIsFound(t *testing.T) {
 	}))
 	defer server.Close()
 	want := []string{
-		"canonical /chain", "canonical /dead", "canonical /loop1", "canonical /loop2", "canonical /moved", "deep /step5",
+		"canonical /chain", "canonical /dead", "canonical /loop1", "canonical /loop2", "canonical /moved", "canonical /shy", "deep /step5",
 		"duplicate-content /clock1", "duplicate-content /clock2", "duplicate-title /twin1", "duplicate-title /twin2", "hreflang /en",
 		"large /large", "missing-title /untitled", "mixed-content /mixed", "noindex /hidden", "slow /slow",
 	}
@@ -178,8 +182,13 @@ func certificateUntil(t *testing.T, end time.Time) tls.Certificate {
 
 func TestAFilesPublishedAddressIsNoOtherPage(t *testing.T) {
 	dir := t.TempDir()
+	if err := os.Mkdir(filepath.Join(dir, "old"), 0o700); err != nil {
+		t.Fatal(err)
+	}
 	for name, content := range map[string]string{
-		"index.html": document("Home", canonical("https://site.example/docs/"), `<a href=a.html>a</a><a href=b.html>b</a><a href=c.html>c</a><a href=./>home</a>`),
+		"index.html": document("Home", canonical("https://site.example/docs/"), `<a href=a.html>a</a><a href=b.html>b</a><a href=c.html>c</a><a href=./>home</a><a href=d.htm>d</a><a href=old/d.htm>d</a>`),
+		"d.htm":      document("Fourth", canonical("https://site.example/docs/d"), "D"),
+		"old/d.htm":  document("Fourth", canonical("https://site.example/docs/d"), "D"),
 		"a.html":     document("Same", canonical("https://site.example/docs/a"), "A"),
 		"b.html":     document("Same", canonical("https://site.example/docs/b.html"), "B"),
 		"c.html":     document("Same", canonical("https://site.example/docs/a"), "A"),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ const (
 )
 
 // readLinks finds what the links show: pages that only send their readers on,
-// noindex pages in sitemaps, and mixed content.
+// noindex pages in sitemaps, and what may be mixed content.
 func (a *auditor) readLinks(ctx context.Context, db store.Reader) error {
 	listedIn := map[*page]string{}
 	for edges, err := range db.Edges(ctx) {
@@ -48,8 +49,8 @@ func (a *auditor) readLinks(ctx context.Context, db store.Reader) error {
 			}
 			target := &a.pages[i]
 			source.refreshes = source.refreshes || sendsOn && target != source
-			if isLoaded {
-				a.judgeLoad(source, target)
+			if isLoaded && a.insecureStep(target) != nil {
+				a.insecure[edges.Source] = append(a.insecure[edges.Source], e.Target)
 			}
 			// Of several sitemaps the first is named, in whichever order they are read.
 			if end := graph.End(target, a.redirected); source.isSitemap && source.state == store.OK && end.traits&store.NoIndex != 0 &&
@@ -64,18 +65,40 @@ func (a *auditor) readLinks(ctx context.Context, db store.Reader) error {
 	return nil
 }
 
-func (a *auditor) judgeLoad(source, target *page) {
-	for step := range graph.Chain(target, a.redirected) {
-		if !strings.HasPrefix(step.url, "http:") {
-			continue
+// insecureStep returns the first URL over http in a page's chain of redirects, or nil.
+func (s *site) insecureStep(p *page) *page {
+	for step := range graph.Chain(p, s.redirected) {
+		if strings.HasPrefix(step.url, "http:") {
+			return step
 		}
-		detail := "loads " + target.url
-		if step != target {
-			detail += ", which redirects to " + step.url
-		}
-		a.add(mixedContent, source, target.url, detail)
-		return
 	}
+	return nil
+}
+
+// findMixedContent reports the insecure parts that a browser loads. It does not
+// load those of a social card, whose properties have a prefix, as og:image has.
+func (a *auditor) findMixedContent(ctx context.Context, db store.Reader) error {
+	for content, err := range store.ContentsOf(ctx, db, slices.Sorted(maps.Keys(a.insecure))) {
+		if err != nil {
+			return err
+		}
+		loaded := map[store.ID]bool{}
+		for _, link := range content.Links {
+			loaded[link.Target] = loaded[link.Target] || link.Kind == store.KindEmbed && !strings.Contains(link.Rel, ":")
+		}
+		for _, id := range a.insecure[content.Source] {
+			if !loaded[id] {
+				continue
+			}
+			target := &a.pages[a.byID[id]]
+			detail := "loads " + target.url
+			if step := a.insecureStep(target); step != target {
+				detail += ", which redirects to " + step.url
+			}
+			a.add(mixedContent, &a.pages[a.byID[content.Source]], target.url, detail)
+		}
+	}
+	return nil
 }
 
 // judgeAlone finds what needs no other page.
@@ -109,9 +132,12 @@ func (s *site) namesAnother(p *page) bool {
 	return true
 }
 
-// stemOf returns "a" for each of /a, /a/, /a.html and /a/index.html.
+// stemOf returns "a" for each of /a, /a/, /a.html and /a/index.htm.
 func stemOf(url string) string {
-	return path.Base(strings.TrimSuffix(strings.TrimSuffix(url, ".html"), "/index"))
+	for _, ending := range []string{".html", ".htm", ".xhtml", ".php", "/index"} {
+		url = strings.TrimSuffix(url, ending)
+	}
+	return path.Base(url)
 }
 
 func (a *auditor) judgeCanonical(p *page) {
@@ -124,6 +150,8 @@ func (a *auditor) judgeCanonical(p *page) {
 		a.followCanonicals(p, end)
 	case end.url != p.canonical:
 		a.add(canonicalRedirects, p, p.canonical, fmt.Sprintf("its canonical %s redirects to %s", p.canonical, end.url))
+	case end != p && end.traits&store.NoIndex != 0 && p.traits&store.NoIndex == 0:
+		a.add(canonicalHidden, p, p.canonical, "its canonical "+p.canonical+" says noindex")
 	}
 }
 
@@ -175,12 +203,14 @@ func (s *site) leadsBack(from, to *page) bool {
 }
 
 // findCopies finds the pages that share a main text, or on one host a title.
-// Pages that search engines are told to leave out are no copies.
+// Pages that search engines are told to leave out are no copies, and neither are
+// files with one published address, nor a page's translations.
 func (a *auditor) findCopies() {
 	var pages []*page
+	published := map[string]bool{}
 	for p := range a.audited() {
-		if p.traits&(store.NoIndex|store.Shell) == 0 && !a.namesAnother(p) {
-			pages = append(pages, p)
+		if p.traits&(store.NoIndex|store.Shell) == 0 && !a.namesAnother(p) && (p.canonical == "" || !published[p.canonical]) {
+			pages, published[p.canonical] = append(pages, p), true
 		}
 	}
 	type hostTitle struct{ origin, title string }
@@ -211,6 +241,11 @@ func sharing[Key comparable](pages []*page, keyOf func(*page) (Key, bool)) map[K
 
 // addCopies gives each page of a group a finding that names the others.
 func (a *auditor) addCopies(c cause, group []*page, lead string) {
+	first := group[0]
+	group = slices.DeleteFunc(group, func(p *page) bool { return p != first && a.leadsBack(p, first) })
+	if len(group) < 2 {
+		return
+	}
 	more := ""
 	if len(group) > 2 {
 		more = " and " + prose.Count(len(group)-2, "more page")

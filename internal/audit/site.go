@@ -62,6 +62,7 @@ func readSite(ctx context.Context, db store.Reader) (*site, error) {
 	}
 	s := &site{pages: make([]page, 0, total), byID: make(map[store.ID]int32, total), certificates: map[string]certificate{}}
 	none, noText := &rarities{}, maintext.Fingerprint("", nil)
+	var clicks graph.Clicks
 	for stored, err := range db.Pages(ctx) {
 		if err != nil {
 			return nil, err
@@ -82,8 +83,13 @@ func readSite(ctx context.Context, db store.Reader) (*site, error) {
 		s.byID[stored.ID] = int32(len(s.pages))
 		s.pages = append(s.pages, p)
 		s.noteCertificate(&stored)
+		clicks.Add(&stored)
 	}
-	return s, nil
+	corrections, err := clicks.Corrections(ctx, db)
+	for _, n := range corrections {
+		s.pages[s.byID[n.ID]].depth = int32(n.Depth)
+	}
+	return s, err
 }
 
 func raritiesOf(p *store.Page) rarities {

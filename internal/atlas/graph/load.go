@@ -50,11 +50,13 @@ func (l *loader) readPages(ctx context.Context, r store.Reader, info store.Info)
 	l.pages, l.index = make([]Page, 0, expected), make(map[store.ID]int32, expected)
 	redirects := map[string]store.Page{}
 	var starts []store.ID
+	var clicks sitegraph.Clicks
 	for p, err := range r.Pages(ctx, store.OK, store.Redirect, store.Broken, store.Unverified) {
 		if err != nil {
 			return err
 		}
 		l.folding.Add(&p)
+		clicks.Add(&p)
 		if !sitegraph.IsReal(&p) {
 			l.machinery++
 		}
@@ -71,14 +73,20 @@ func (l *loader) readPages(ctx context.Context, r store.Reader, info store.Info)
 			redirects[p.URL] = store.Page{ID: p.ID, Redirect: p.Redirect, Role: p.Role}
 			continue
 		}
-		page := Page{URL: p.URL, Title: p.Title, State: p.State.String(), Reason: p.Reason, Depth: p.Depth}
+		page := Page{URL: p.URL, Title: p.Title, State: p.State.String(), Reason: p.Reason, Depth: depthOnMap(p.Depth)}
 		page.Start = sitegraph.IsStart(&p)
-		if p.Depth == store.Unlinked {
-			page.Depth = -1
-		}
 		l.index[p.ID] = int32(len(l.pages))
 		l.pages, l.ids = append(l.pages, page), append(l.ids, p.ID)
 		l.isPlace = append(l.isPlace, page.Start || p.State == store.OK && format.Is(p.MediaType, format.Page))
+	}
+	corrections, err := clicks.Corrections(ctx, r)
+	if err != nil {
+		return err
+	}
+	for _, n := range corrections {
+		if i, found := l.index[n.ID]; found {
+			l.pages[i].Depth = depthOnMap(n.Depth)
+		}
 	}
 	next := func(url string) (string, bool) {
 		p, found := redirects[url]
@@ -102,6 +110,13 @@ func (l *loader) readPages(ctx context.Context, r store.Reader, info store.Info)
 		}
 	}
 	return nil
+}
+
+func depthOnMap(stored int) int {
+	if stored == store.Unlinked {
+		return -1
+	}
+	return stored
 }
 
 // Find returns the index of a URL among pages that are in URL order.
