@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -15,6 +16,9 @@ func (d *dialect) guessColumns() error {
 		return errors.New("it is empty, or has only comments")
 	case first < 0, d.separator == spaces && d.isOneColumn():
 		return errors.New("it has only one column, and an edge needs two: a source and a target")
+	}
+	if d.skipRowNumbers(first) {
+		return nil
 	}
 	if kind := d.otherTable(d.sample[first]); kind != "" {
 		return fmt.Errorf("it is %s; an edge list has a row for each edge, with a source and a target", kind)
@@ -39,6 +43,37 @@ func (d *dialect) guessColumns() error {
 		d.warnings = append(d.warnings, fmt.Sprintf("line %d is read as a node; if it is a title, put # before it", top.line))
 	}
 	return nil
+}
+
+// skipRowNumbers takes the second and third columns of a table whose first counts
+// the rows, as pandas and R write it, and reports whether it has. The header then
+// has nothing or "id" above the numbers, and may be the row before the first edge.
+func (d *dialect) skipRowNumbers(first int) bool {
+	if first > 0 && d.sample[first-1].cells[0] == "" {
+		first--
+	}
+	top, below := d.sample[first], d.sample[first+1:]
+	if len(top.cells) < 3 || len(below) < 2 || !slices.Contains([]string{"", "id", "index", "row", "no", "nr", "unnamed0"}, heading(top.cells[0])) {
+		return false
+	}
+	start, _ := strconv.Atoi(below[0].cells[0])
+	for i, r := range below {
+		if r.cells[0] != strconv.Itoa(start+i) {
+			return false
+		}
+	}
+	shifted := *d
+	shifted.source, shifted.target, shifted.sample = 1, 2, below
+	if both, _ := shifted.shared(); both == 0 {
+		return false
+	}
+	*d = shifted
+	d.header, d.firstLine = top.cells, top.line+1
+	if d.count(func(r row) bool { return isNumber(r.cell(3)) }) == len(below) {
+		d.weight = 3
+	}
+	d.warnings = append(d.warnings, fmt.Sprintf("its first column counts the rows, so %.40q and %.40q are taken for source and target", top.cells[1], top.cells[2]))
+	return true
 }
 
 // isOneColumn reports whether rows that spaces can split are still a plain list:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -83,6 +84,7 @@ type separator string
 const (
 	spaces     separator = " "  // any run of spaces and tabs
 	wideSpaces separator = "  " // two or more, between names that may have single ones
+	bothWays   separator = "<->"
 )
 
 func (s separator) isSpace() bool { return s == spaces || s == wideSpaces }
@@ -145,6 +147,7 @@ func (b block) rows(s separator) iter.Seq[row] {
 					r.cells = append(r.cells, unquote(strings.TrimSpace(cell)))
 				}
 			}
+			r.cells = undecorate(r.cells, s)
 			for len(r.cells) > 0 && r.cells[len(r.cells)-1] == "" {
 				r.cells = r.cells[:len(r.cells)-1]
 			}
@@ -155,6 +158,26 @@ func (b block) rows(s separator) iter.Seq[row] {
 			r.line += strings.Count(line, "\n")
 		}
 	}
+}
+
+// undecorate takes the brackets from a row that is a tuple, as in "(a, b),", and empties
+// the rule under the header of a Markdown table.
+func undecorate(cells []string, s separator) []string {
+	if s == "|" && !slices.ContainsFunc(cells, func(cell string) bool { return strings.Trim(cell, ":-") != "" }) {
+		return cells[:0]
+	}
+	if s != "," || len(cells) < 2 || !strings.HasPrefix(cells[0], "(") || strings.Contains(cells[0], ")") {
+		return cells
+	}
+	last := slices.IndexFunc(cells, func(cell string) bool { return strings.HasSuffix(cell, ")") })
+	if last < 0 {
+		return cells
+	}
+	cells[0], cells[last] = cells[0][1:], strings.TrimSuffix(cells[last], ")")
+	for i, cell := range cells {
+		cells[i] = strings.Trim(cell, `'" `)
+	}
+	return cells
 }
 
 // appendQuoted appends the cells of the first row of a text, which is also given

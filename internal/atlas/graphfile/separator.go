@@ -16,6 +16,7 @@ type trial struct {
 func try(first block, s separator) trial {
 	d := &dialect{separator: s, columns: firstTwo()}
 	d.takeSample(first)
+	d.undirected = s == bothWays
 	both, _ := d.shared()
 	return trial{d, d.count(d.isEdge), both}
 }
@@ -25,10 +26,10 @@ func chooseSeparator(first block) *dialect {
 	bySpaces := try(first, spaces)
 	var best, rival trial
 	// Among equals, the separator that is rarest inside names comes first.
-	for _, s := range []separator{"\t", ";", "|", ",", "->", "→", " -- ", wideSpaces} {
+	for _, s := range []separator{"\t", ";", "|", ",", bothWays, "-->", "->", "=>", "→", " -- ", " - ", wideSpaces, ": ", ":"} {
 		t := try(first, s)
 		switch {
-		case bySpaces.explains(t):
+		case bySpaces.explains(t), s.isCommonInNames() && t.both == 0, strings.HasSuffix(string(best.separatorOrNone()), string(s)):
 		case t.header != nil:
 			return t.dialect
 		case t.beats(best):
@@ -46,6 +47,17 @@ func chooseSeparator(first block) *dialect {
 			best.separator, rival.separator))
 	}
 	return best.dialect
+}
+
+// isCommonInNames reports whether a separator is believed only if it makes rows lead to each other.
+func (s separator) isCommonInNames() bool { return s == " - " || s == ": " || s == ":" }
+
+// separatorOrNone is for a trial that may not have been made.
+func (t trial) separatorOrNone() separator {
+	if t.dialect == nil {
+		return ""
+	}
+	return t.separator
 }
 
 // beats reports whether a trial gives more of a graph than another.
@@ -73,6 +85,8 @@ func (t trial) explains(other trial) bool {
 		return true
 	}
 	switch other.separator {
+	case ":":
+		return true // as in URLs and times
 	case ",":
 		return other.header == nil && !slices.ContainsFunc(t.sample, func(r row) bool { return strings.Contains(r.cell(0)+r.cell(1), ",") })
 	case "\t", wideSpaces:
