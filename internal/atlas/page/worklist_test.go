@@ -158,4 +158,10 @@ func TestWorkingThroughProblemsOnAPhone(t *testing.T) {
 	b.expectInView(c.placeOf(c.Root + "lost/000.html"))
 	b.expectFitForFingers()
 	b.expectAccessible()
+
+	b.choose("#overlay", "depth")
+	b.value("String(history.back())")
+	b.expect(`document.querySelector("#overlay").value`, "broken")
+	b.load("#overlay=Broken")
+	b.expectText(".item:first-of-type span", "b.html#gone")
 }

@@ -44,7 +44,7 @@ export function writeAddress(site, { choice: { page, to, region }, overlay, plac
     view: [camera.x, camera.y, span].map((value) => value.toFixed(span < 10 ? 2 : 1)).join(),
   });
   const query = new URLSearchParams(fields.flatMap(([name, value]) => (value ? [[name, String(value)]] : [])));
-  return `#${query.toString().replaceAll("%2F", "/").replaceAll("%2C", ",")}`;
+  return `#${query.toString().replaceAll("%2F", "/").replaceAll("%2C", ",").replaceAll("+", "%20")}`;
 }
 
 /**
@@ -58,7 +58,13 @@ export async function readAddress(finder, text) {
   const opening = "changes"; // a map that has them was made to show them
   const field = (/** @type {string} */ name) => fields.get(name)?.trim() ?? "";
   const place = { kind: field("kind"), filter: field("filter"), item: Math.max(0, parseInt(field("item"), 10) || 0) };
-  const address = { choice: await readChoice(finder, field), overlay: text.length > 1 ? field("overlay") : opening, place };
+  const literal = new URLSearchParams(text.slice(1).replaceAll("+", "%2B")); // as in C++
+  let choice = await readChoice(finder, (name) => literal.get(name)?.trim() ?? "");
+  if (choice.missing?.includes("+")) choice = await readChoice(finder, field);
+  const wanted = (text.length > 1 ? field("overlay") : opening).toLowerCase();
+  const overlay = finder.atlas.site.overlays.find(({ name, title }) => name === wanted || title.toLowerCase() === wanted)?.name ?? "";
+  if (!overlay && field("overlay")) choice.missing ??= field("overlay");
+  const address = { choice, overlay, place };
   const [x, y, span] = field("view").split(",").map(Number);
   if (!Number.isFinite(x + y + span) || span <= 0) return address;
   return { ...address, viewFor: (camera) => ({ x, y, scale: Math.min(camera.width, camera.height) / span }) };

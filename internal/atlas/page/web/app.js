@@ -99,10 +99,7 @@ export class App {
    */
   async choose(choice) {
     const isNew = this.#keyOf(choice) !== this.#keyOf(this.choice) || this.choice.missing !== undefined;
-    if (isNew) {
-      this.#remember();
-      history.pushState({}, "");
-    }
+    if (isNew) this.#beginEntry();
     this.#holdsAddress = false;
     const isLatest = await this.#show(choice, !isNew || !(choice.page ?? choice.region));
     this.#remember();
@@ -111,9 +108,13 @@ export class App {
 
   /** @param {Overlay | undefined} overlay */
   async chooseOverlay(overlay) {
+    const isNew = overlay !== this.#marking.overlay;
+    if (isNew) this.#beginEntry();
+    const choice = isNew && overlay?.kinds ? {} : { ...this.choice, missing: undefined }; // a selection would hide the list
+    this.choice = choice;
     this.#mark(overlay);
     this.#legend.open = !isNarrow() || !overlay?.kinds;
-    await this.choose({ ...this.choice, missing: undefined, listing: this.choice.listing || Boolean(overlay?.kinds) });
+    await this.choose({ ...choice, listing: this.choice.listing || Boolean(overlay?.kinds) });
   }
 
   /**
@@ -122,8 +123,7 @@ export class App {
    * @param {number} [item]
    */
   async openList(overlay, item) {
-    this.#remember();
-    history.pushState({}, "");
+    this.#beginEntry();
     this.#mark(overlay);
     this.choice = {};
     if (item !== undefined) await this.worklist?.open(item);
@@ -242,6 +242,12 @@ export class App {
     if (!canvas.matches(":focus-visible")) return;
     const { page, region } = this.scene.pick(camera.width / 2, camera.height / 2);
     announce(page ? `${page.label}, in ${this.site.regions[page.region].name}` : region?.name ?? `No ${this.site.noun} in the middle`);
+  }
+
+  /** Leaves what is shown in the browser's history. */
+  #beginEntry() {
+    this.#remember();
+    history.pushState({}, "");
   }
 
   #remember() {

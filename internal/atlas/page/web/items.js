@@ -51,7 +51,7 @@ async function* eachItem(atlas, numbers) {
  */
 export async function filterItems(atlas, kinds, filter) {
   const numbers = kinds.flatMap(({ first, count }) => Array.from({ length: count }, (_, k) => first + k));
-  const words = fold(filter).split(/\s+/).filter(Boolean);
+  const words = fold(filter).split(/[\s"“”„«»]+/).filter(Boolean);
   if (words.length === 0) return numbers;
   const kept = [];
   for await (const [number, { url, detail, sources }] of eachItem(atlas, numbers)) {

@@ -35,7 +35,10 @@ export class Sheets {
    */
   show(key, nodes, takesFocus) {
     const { panel } = this;
-    if (key === this.#key && !nodes) return;
+    if (key === this.#key && !nodes) {
+      panel.scrollTop = this.#kept.get(key)?.scroll ?? 0; // it may have been hidden when it was put in
+      return;
+    }
     this.#noteScroll();
     const wasInside = panel.contains(document.activeElement);
     const sheet = (!nodes && this.#kept.get(key)) || { nodes: nodes ?? [], scroll: 0, focused: null };
