@@ -56,6 +56,8 @@ type Options struct {
 	// From and Progress are those of [layout.Options].
 	From     map[int32]plane.Point
 	Progress func(done float64)
+	// Regions has, by page, the regions of an earlier map that are to be kept.
+	Regions map[int32]int32
 	// NoDistricts saves the time of finding them, for a map that is not drawn.
 	NoDistricts bool
 }
@@ -71,7 +73,7 @@ func New(ctx context.Context, g *graph.Graph, options Options) (*Map, error) {
 		return nil, err
 	}
 	release(g)
-	regions, districts := region.Find(l.Affinity, l.Points, l.Unlinked)
+	regions, districts := region.Find(l.Affinity, l.Points, l.Unlinked, options.Regions)
 	var parts [][]int32
 	if !options.NoDistricts {
 		l.Affinity = graph.Weighted{} // the largest thing that is no longer needed

@@ -64,7 +64,18 @@ func (j *mapJob) checkOutputs(args []string) error {
 			}
 		} else if isOtherThanMap(pageIn(file)) {
 			return fmt.Errorf("-o %s: %s exists and is not a map", file, pageIn(file))
+		} else if err := checkParts(pageIn(file)); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// checkParts refuses a page whose parts would replace a folder that is no map's.
+func checkParts(file string) error {
+	parts := partsOf(file)
+	if _, err := os.Lstat(parts); err == nil && !page.IsPartsFolder(parts) {
+		return fmt.Errorf("cannot write the parts of %s: %s exists and is not a map's", file, parts)
 	}
 	return nil
 }
@@ -141,10 +152,10 @@ func (j *mapJob) draw(ctx context.Context, w io.Writer, file string, m *atlas.Ma
 // writeSplitPage writes a page, and beside it a folder of its parts. It replaces
 // no folder but that of an earlier map.
 func (j *mapJob) writeSplitPage(ctx context.Context, file string, content page.Content) error {
-	parts := partsOf(file)
-	if _, err := os.Lstat(parts); err == nil && !page.IsPartsFolder(parts) {
-		return fmt.Errorf("cannot write the parts of %s: %s exists and is not a map's", file, parts)
+	if err := checkParts(file); err != nil {
+		return err
 	}
+	parts := partsOf(file)
 	draft := filepath.Join(filepath.Dir(file), ".wend-"+rand.Text())
 	if err := os.MkdirAll(draft, 0o777); err != nil {
 		return cannotWrite(file, err)

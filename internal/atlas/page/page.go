@@ -113,13 +113,14 @@ func writeSplit(ctx context.Context, w io.Writer, c Content, dir, folder string,
 	return writePage(w, site.Content, description, map[string]string{}, "'self' file: ")
 }
 
-// IsPartsFolder reports whether a folder holds nothing but what WriteSplit writes.
+// IsPartsFolder reports whether a folder holds nothing but what WriteSplit writes,
+// and what file managers leave.
 func IsPartsFolder(dir string) bool {
 	entries, err := os.ReadDir(dir)
 	return err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !partFile().MatchString(e.Name()) })
 }
 
-var partFile = patterns.Lazy(`^(pages|links|items|set|words|shards|detail)-\d+\.js$`)
+var partFile = patterns.Lazy(`^(pages|links|items|set|words|shards|detail)-\d+\.js$|^(\.DS_Store|\._.*|Thumbs\.db|desktop\.ini)$`)
 
 func writePage(w io.Writer, c Content, site *siteData, parts map[string]string, scriptSources string) (err error) {
 	var relief []byte

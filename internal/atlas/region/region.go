@@ -31,8 +31,8 @@ func (p Partition) Members() [][]int32 { return graph.Members(p.Of, p.Count) }
 
 // Find returns a site's regions, and a function that divides them into districts.
 // A small region is a single district. Unlinked pages, which have nothing to be
-// divided by, are kept together.
-func Find(affinity graph.Weighted, points []plane.Point, unlinked []int32) (regions Partition, districts func() Partition) {
+// divided by, are kept together. Pages that have a region in earlier stay in it.
+func Find(affinity graph.Weighted, points []plane.Point, unlinked []int32, earlier map[int32]int32) (regions Partition, districts func() Partition) {
 	near := nearest(points)
 	ties := tie(affinity, points, near)
 	regions.Of, regions.Count = leiden(ties, resolution(len(points)))
@@ -43,6 +43,9 @@ func Find(affinity graph.Weighted, points []plane.Point, unlinked []int32) (regi
 	regions.mergeDependants(affinity)
 	regions.absorbEnclaves(near)
 	regions.mergeSmall(ties, min(len(points)/4, max(3, int(plane.Sqrt(float32(len(points)))/6))))
+	if len(earlier) > 0 {
+		regions.keep(earlier)
+	}
 	regions.sort()
 	return regions, func() Partition { return divide(regions, ties) }
 }

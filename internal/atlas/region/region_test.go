@@ -29,7 +29,7 @@ func gridOfCliques(sizes ...int) (affinity graph.Weighted, points []plane.Point,
 
 func TestRegionsAreTheGroupsFromTheLargest(t *testing.T) {
 	affinity, points, group := gridOfCliques(18, 36, 24, 12)
-	regions, districts := Find(affinity, points, nil)
+	regions, districts := Find(affinity, points, nil, nil)
 	for page, g := range group {
 		if want := []int32{2, 0, 1, 3}[g]; regions.Of[page] != want {
 			t.Fatalf("page %d is in region %d, want %d", page, regions.Of[page], want)
@@ -42,7 +42,7 @@ func TestRegionsAreTheGroupsFromTheLargest(t *testing.T) {
 
 func TestATinyGroupJoinsANeighbour(t *testing.T) {
 	affinity, points, _ := gridOfCliques(36, 2, 36)
-	if regions, _ := Find(affinity, points, nil); regions.Count != 2 {
+	if regions, _ := Find(affinity, points, nil, nil); regions.Count != 2 {
 		t.Errorf("got %v", regions)
 	}
 }
@@ -51,14 +51,14 @@ func TestASurroundedPageBelongsToTheLandItStandsOn(t *testing.T) {
 	affinity, points, _ := gridOfCliques(36, 36)
 	const stray, host = 50, 14
 	points[stray] = points[host].Add(plane.Point{X: 0.5, Y: 0.5})
-	if regions, _ := Find(affinity, points, nil); regions.Count != 2 || regions.Of[stray] != regions.Of[host] {
+	if regions, _ := Find(affinity, points, nil, nil); regions.Count != 2 || regions.Of[stray] != regions.Of[host] {
 		t.Errorf("got %v", regions)
 	}
 }
 
 func TestOnePageIsOneRegion(t *testing.T) {
 	affinity, points, _ := gridOfCliques(1)
-	if regions, districts := Find(affinity, points, nil); regions.Count != 1 || districts().Count != 1 {
+	if regions, districts := Find(affinity, points, nil, nil); regions.Count != 1 || districts().Count != 1 {
 		t.Errorf("got %v and %v", regions, districts())
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/wend/wend/internal/atlas/layout"
 	"github.com/wend/wend/internal/atlas/naming"
 	"github.com/wend/wend/internal/atlas/plane"
+	"github.com/wend/wend/internal/atlas/region"
 	"github.com/wend/wend/internal/report"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/text/prose"
@@ -45,12 +46,14 @@ func Compare(ctx context.Context, older, newer store.Reader, g *graph.Graph) (*C
 	c := &Comparison{old: old, since: old.Crawled}
 	was, is := older.Pages(ctx), newer.Pages(ctx)
 	oldRoot, newRoot := naming.Root(old.Pages), naming.Root(g.Pages)
-	if oldRoot != "" && newRoot != "" && countShared(old, g, oldRoot, newRoot) > countShared(old, g, "", "") {
+	shared := countShared(old, g, "", "")
+	// Any two sites share a few names, such as index.html.
+	if oldRoot != "" && newRoot != "" && countShared(old, g, oldRoot, newRoot) > max(shared, min(len(old.Pages), len(g.Pages))/4) {
 		was, is = moved(was, oldRoot, newRoot), moved(is, newRoot, newRoot)
 		for i := range old.Pages {
 			old.Pages[i].URL = move(old.Pages[i].URL, oldRoot, newRoot)
 		}
-	} else if countShared(old, g, "", "") == 0 {
+	} else if shared == 0 {
 		return nil, ErrUnrelated
 	}
 	err = report.Changes(was, is, func(change report.Change) bool {
@@ -151,17 +154,18 @@ func numbersIn(whole, part *graph.Graph) []int32 {
 }
 
 // Map maps the comparison's graph. Unless the options have earlier positions, it
-// starts from those that a map of the older crawl has.
+// starts from the positions and the regions that a map of the older crawl has.
 func (c *Comparison) Map(ctx context.Context, options atlas.Options) (*atlas.Map, error) {
 	if len(options.From) == 0 {
 		earlier, err := layout.Place(ctx, c.old.Links, layout.Options{Progress: options.Progress})
 		if err != nil {
 			return nil, err
 		}
-		options.From = make(map[int32]plane.Point, len(c.numbers))
+		regions, _ := region.Find(earlier.Affinity, earlier.Points, earlier.Unlinked, nil)
+		options.From, options.Regions = make(map[int32]plane.Point, len(c.numbers)), make(map[int32]int32, len(c.numbers))
 		for page, number := range c.numbers {
 			if number != Nowhere {
-				options.From[number] = earlier.Points[page]
+				options.From[number], options.Regions[number] = earlier.Points[page], regions.Of[page]
 			}
 		}
 	}

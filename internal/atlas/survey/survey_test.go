@@ -67,5 +67,10 @@ func TestChangesKeepTheOldGeography(t *testing.T) {
 		if moved := m.Points[find(m.Graph, p.URL)].Sub(before.Points[page]).Length(); moved > 2 {
 			t.Errorf("%s has moved by %.1f", p.URL, moved)
 		}
+		for other, q := range before.Pages {
+			if together := m.RegionOf[find(m.Graph, p.URL)] == m.RegionOf[find(m.Graph, q.URL)]; together != (before.RegionOf[page] == before.RegionOf[other]) {
+				t.Fatalf("the border between %s and %s has changed", p.URL, q.URL)
+			}
+		}
 	}
 }
