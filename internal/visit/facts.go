@@ -65,17 +65,17 @@ func (w *visitor) sketch(doc *links.Document) []uint32 {
 
 var queryAsWords = strings.NewReplacer("?", " ", "&", " ", ";", " ", "=", " ")
 
-// digest mixes into a page's fingerprint where the links in its main text lead.
+// digest mixes into a page's fingerprint where the links in its main text lead. Their
+// order does not count: a target's first link may be in a trail of the pages visited.
 func digest(fingerprint uint64, targets []store.Target) uint64 {
-	const oddMultiplier = 0x9e3779b97f4a7c15
 	sum := fingerprint
 	for i := range targets {
 		switch t := &targets[i]; {
 		case t.Template || t.Cause == store.Action:
 		case strings.IndexByte(t.URL, '?') >= 0: // which may hold a clock or a token
-			sum = sum*oddMultiplier + maintext.Fingerprint("", []byte(queryAsWords.Replace(t.URL)))
+			sum += maintext.Fingerprint("", []byte(queryAsWords.Replace(t.URL)))
 		default:
-			sum = sum*oddMultiplier + xxh3.HashString(t.URL)
+			sum += xxh3.HashString(t.URL)
 		}
 	}
 	return max(sum, 1)
