@@ -12,7 +12,6 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"golang.org/x/term"
@@ -143,7 +142,7 @@ func (r *relay) copyOutput() error {
 			r.noteActivity()
 		}
 		// A server that hangs up on unread input resets the connection.
-		if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || err != nil && r.hungUp.Load() {
+		if errors.Is(err, io.EOF) || errors.Is(err, errReset) || err != nil && r.hungUp.Load() {
 			return nil
 		} else if err != nil {
 			return err

@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"os/user"
-	"syscall"
 	"time"
 
 	"github.com/wend/wend/internal/wire/rlogin"
@@ -58,7 +57,7 @@ func explainRlogin(conn net.Conn, err error) error {
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return errors.New("timed out")
-	case !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, syscall.ECONNRESET):
+	case !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, errReset):
 		return err
 	case local != nil && local.Port > lastReservedPort:
 		return errors.New("the server hung up: rlogin servers want a source port below 1024, which takes root or CAP_NET_BIND_SERVICE")
@@ -81,7 +80,7 @@ func DialReserved(ctx context.Context, network, address string) (net.Conn, error
 			break
 		}
 		call, _ := errors.AsType[*os.SyscallError](err)
-		if inUse := call != nil && call.Syscall == "bind" || errors.Is(err, syscall.EADDRNOTAVAIL); !inUse {
+		if inUse := call != nil && call.Syscall == "bind" || errors.Is(err, errNoLocalAddress); !inUse {
 			return conn, err
 		}
 	}
