@@ -80,7 +80,7 @@ func describeFlag(f *pflag.Flag) (spelling, meaning string) {
 	var alone pflag.FlagSet
 	alone.AddFlag(f)
 	spelling, meaning, _ = strings.Cut(strings.TrimSpace(alone.FlagUsages()), "   ")
-	return spelling, meaning
+	return strings.TrimSuffix(spelling, "[=true|false]"), meaning
 }
 
 // writeUsage is the part of a command's help that follows its description.

@@ -53,6 +53,9 @@ func TestEveryFlagIsInTheHelpTheManualAndTheCompletions(t *testing.T) {
 		}
 		manual = append(manual, text...)
 	}
+	if help := printed(t, "check", "--help"); !strings.Contains(help, "--offline  ") {
+		t.Errorf("a switch is not written by its name alone:\n%s", help)
+	}
 	eachFlag(func(cmd *cobra.Command, f *pflag.Flag) {
 		named := regexp.MustCompile("--" + f.Name + "[^a-z-]")
 		for place, text := range map[string]string{
