@@ -189,7 +189,7 @@ func setFlag(flags *pflag.FlagSet, flag *pflag.Flag, value any) error {
 			return errors.New("expected text, a number, true or false")
 		}
 		if err := flags.Set(flag.Name, fmt.Sprint(item)); err != nil {
-			return plainFlagError(flags, err)
+			return err
 		}
 	}
 	return flags.SetAnnotation(flag.Name, fromFile, []string{})

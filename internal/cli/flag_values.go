@@ -102,23 +102,13 @@ func (t timeSpan) Set(text string) error {
 	return nil
 }
 
-// plainFlagError rewords pflag's error for a bad number or boolean. It also
-// suggests --format for --json and the reverse, since a command has only one of them.
-func plainFlagError(flags *pflag.FlagSet, err error) error {
+// withOtherFlag suggests --format for --json and the reverse, since a command has only one of them.
+func withOtherFlag(flags *pflag.FlagSet, err error) error {
 	if e, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		other := map[string]string{"json": "format", "format": "json"}[e.GetSpecifiedName()]
 		if flags.Lookup(other) != nil {
 			return fmt.Errorf("%w; this command has --%s", err, other)
 		}
 	}
-	invalid, isInvalid := errors.AsType[*pflag.InvalidValueError](err)
-	if _, ok := errors.AsType[*strconv.NumError](err); !ok || !isInvalid {
-		return err
-	}
-	flag := invalid.GetFlag()
-	expected := "a whole number"
-	if flag.Value.Type() == "bool" {
-		expected = "true or false"
-	}
-	return fmt.Errorf(`invalid argument %q for "--%s" flag: expected %s`, invalid.GetValue(), flag.Name, expected)
+	return err
 }

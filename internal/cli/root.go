@@ -86,7 +86,7 @@ it was interrupted.`,
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w (see '%s --help')", plainFlagError(cmd.Flags(), err), cmd.CommandPath())
+		return fmt.Errorf("%w (see '%s --help')", withOtherFlag(cmd.Flags(), err), cmd.CommandPath())
 	})
 	root.AddCommand(
 		a.crawlCommand(), a.checkCommand(), a.fixCommand(), a.mapCommand(),
