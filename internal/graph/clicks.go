@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/wend/wend/internal/store"
 )
@@ -42,7 +43,7 @@ func (c *Clicks) Corrections(ctx context.Context, db store.Reader) ([]store.Node
 	if err != nil {
 		return nil, err
 	}
-	changed, unreached, err := store.LeastDepths(func(yield func(store.Node, error) bool) {
+	wrong, unreached, err := store.LeastDepths(func(yield func(store.Node, error) bool) {
 		for _, n := range nodes {
 			node := store.Node{ID: n.id, Depth: int(n.depth), Redirects: n.redirects}
 			if n.isStart {
@@ -53,10 +54,14 @@ func (c *Clicks) Corrections(ctx context.Context, db store.Reader) ([]store.Node
 			}
 		}
 	}, targets)
+	if err != nil {
+		return nil, err
+	}
+	changed := slices.Collect(wrong)
 	for _, id := range unreached {
 		changed = append(changed, store.Node{ID: id, Depth: store.Unlinked})
 	}
-	return changed, err
+	return changed, nil
 }
 
 // targetsByPage reads the links that a reader can follow or that a page loads.

@@ -16,8 +16,8 @@ type Node struct {
 // LeastDepths does the graph work of Writer.Settle. It returns the pages whose
 // depth is wrong, with the right one, and the pages to drop. It calls targets
 // with sorted IDs, asking once for each page, so its memory grows with the
-// pages and not with the links.
-func LeastDepths(nodes iter.Seq2[Node, error], targets func([]ID) iter.Seq2[Edges, error]) (changed []Node, dropped []ID, err error) {
+// pages and not with the links. The first are yielded, since they may be most pages.
+func LeastDepths(nodes iter.Seq2[Node, error], targets func([]ID) iter.Seq2[Edges, error]) (changed iter.Seq[Node], dropped []ID, err error) {
 	w := depthWalk{targets: targets}
 	var starts, listed []ID
 	for n, err := range nodes {
@@ -37,18 +37,12 @@ func LeastDepths(nodes iter.Seq2[Node, error], targets func([]ID) iter.Seq2[Edge
 	if err := w.spread(listed, Unlinked); err != nil {
 		return nil, nil, err
 	}
-	for b, block := range w.blocks {
-		for i, n := range block {
-			switch id := ID(b*blockSize + i); {
-			case !n.exists:
-			case n.least == unreached:
-				dropped = append(dropped, id)
-			case n.least != n.stored:
-				changed = append(changed, Node{ID: id, Depth: int(n.least)})
-			}
+	for id, n := range w.pages {
+		if n.least == unreached {
+			dropped = append(dropped, id)
 		}
 	}
-	return changed, dropped, nil
+	return w.changed, dropped, nil
 }
 
 const unreached = Unlinked + 1
@@ -74,6 +68,24 @@ func (w *depthWalk) node(id ID) *walkNode {
 		w.blocks[b] = make([]walkNode, blockSize)
 	}
 	return &w.blocks[b][id%blockSize]
+}
+
+func (w *depthWalk) pages(yield func(ID, walkNode) bool) {
+	for b, block := range w.blocks {
+		for i, n := range block {
+			if n.exists && !yield(ID(b*blockSize+i), n) {
+				return
+			}
+		}
+	}
+}
+
+func (w *depthWalk) changed(yield func(Node) bool) {
+	for id, n := range w.pages {
+		if n.least != unreached && n.least != n.stored && !yield(Node{ID: id, Depth: int(n.least)}) {
+			return
+		}
+	}
 }
 
 // spread is a breadth-first search in which a redirect costs nothing.

@@ -49,7 +49,7 @@ const (
 	rowMask = 1<<40 - 1
 
 	minSlots = 1 << 10
-	maxSlots = 1 << 23 // 128 MiB, for six million URLs
+	maxSlots = 1 << 24 // 256 MiB, for twelve million URLs
 )
 
 // Reset forgets all. Complete says that the database is empty, and has no other writer.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -63,12 +64,16 @@ func (db *DB) leastDepths(ctx context.Context, changes int64) (changed []store.N
 	}
 	nodes := each(ctx, db, scan, "SELECT id, depth, role, redirect != '' FROM wend_urls WHERE id = ANY($1)",
 		pagesAtOnce, "SELECT id FROM wend_urls")
-	return store.LeastDepths(nodes, func(ids []store.ID) iter.Seq2[store.Edges, error] {
+	wrong, dropped, err := store.LeastDepths(nodes, func(ids []store.ID) iter.Seq2[store.Edges, error] {
 		if err := db.checkUnchanged(ctx, changes); err != nil {
 			return func(yield func(store.Edges, error) bool) { yield(store.Edges{}, err) }
 		}
 		return rows(ctx, db, scanEdges, selectEdges, ids)
 	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return slices.Collect(wrong), dropped, nil
 }
 
 func (db *DB) checkUnchanged(ctx context.Context, changes int64) error {

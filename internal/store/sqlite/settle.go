@@ -22,7 +22,7 @@ func (db *DB) Settle(ctx context.Context) error {
 		return err
 	}
 	return db.rewrite(ctx, func() error {
-		for _, n := range changed {
+		for n := range changed {
 			err := db.exec("UPDATE urls SET depth = ?1, queued = state = {pending} AND (?1 <= ?2 OR role & {requisite} != 0) WHERE id = ?3",
 				n.Depth, db.run.plan.MaxDepth, int64(n.ID))
 			if err != nil {
