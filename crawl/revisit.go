@@ -7,7 +7,6 @@ import (
 
 	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/policy"
-	"github.com/wend/wend/internal/policy/guard"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/visit"
 	"github.com/wend/wend/weburl"
@@ -47,25 +46,22 @@ func (r *run) noteStall(ctx context.Context) error {
 	return r.store.Commit(ctx, &store.Batch{Stalled: true})
 }
 
-// witnesses returns, by host, the starts and the first page that each links to,
+// knownPages returns, by host, the starts and the first page that each links to,
 // where an earlier run has read them.
-func witnesses(ctx context.Context, db store.Reader, rules *policy.Rules) (map[string][]visit.Witness, error) {
+func knownPages(ctx context.Context, db store.Reader, rules *policy.Rules) (map[string][]visit.KnownPage, error) {
 	const perHost = 3
-	found := map[string][]visit.Witness{}
+	found := map[string][]visit.KnownPage{}
 	add := func(p *store.Page) {
 		u, _ := weburl.Parse(p.URL)
 		if graph.IsWeb(u) && p.Traits&store.Followed != 0 && p.Hash != 0 && len(found[p.Host]) < perHost {
-			found[p.Host] = append(found[p.Host], visit.Witness{URL: u, Fingerprint: p.Fingerprint})
+			found[p.Host] = append(found[p.Host], visit.KnownPage{URL: u, Fingerprint: p.Fingerprint})
 		}
 	}
 	for _, seed := range rules.Seeds() {
 		if len(found[seed.Host]) >= perHost {
 			continue
 		}
-		start, err := db.Page(ctx, seed.URL)
-		for hops := 0; err == nil && start.Redirect != "" && hops < guard.MaxRedirects; hops++ {
-			start, err = db.Page(ctx, start.Redirect)
-		}
+		start, err := endOfRedirects(ctx, db, seed.URL)
 		if errors.Is(err, store.ErrNotFound) {
 			continue
 		}

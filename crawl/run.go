@@ -52,7 +52,7 @@ func (db *DB) runCrawl(ctx context.Context, w store.Writer, cfg *Config, given s
 	}
 	hooks := calls.visitHooks()
 	if agreed.Resumed {
-		hooks.Witnesses, err = witnesses(ctx, w, rules)
+		hooks.KnownPages, err = knownPages(ctx, w, rules)
 	}
 	if err == nil {
 		hooks.Archive, err = db.openOutput(ctx, w, cfg, &rules.Settings)

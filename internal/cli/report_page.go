@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wend/wend/crawl"
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/scheme"
 	"github.com/wend/wend/weburl"
@@ -47,22 +48,21 @@ func relativeToStarts(ctx context.Context, database string, db store.Reader, ref
 		return nil, err
 	}
 	defer snapshot.Close()
+	redirected := func(u weburl.URL) (weburl.URL, bool) {
+		p, _ := firstCrawled(ctx, db, u.String()) // a start that is missing leads nowhere
+		to, err := weburl.Parse(p.Redirect)
+		return to, err == nil
+	}
 	starts, err := snapshot.Starts(ctx)
 	for _, start := range starts {
 		relative := ref
 		if start.Scheme() == "file" { // a folder is the root of its site
 			relative = "./" + strings.TrimPrefix(ref, "/")
 		}
-		const maxRedirects = 20
 		var hops []string
-		for range maxRedirects {
-			if u, err := start.Resolve(relative); err == nil {
+		for hop := range graph.Chain(start, redirected) {
+			if u, err := hop.Resolve(relative); err == nil {
 				hops = append(hops, u.String())
-			}
-			p, _ := firstCrawled(ctx, db, start.String()) // a start that is missing leads nowhere
-			start, _ = weburl.Parse(p.Redirect)
-			if start.IsZero() {
-				break
 			}
 		}
 		slices.Reverse(hops)

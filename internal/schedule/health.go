@@ -43,7 +43,7 @@ func (s *Scheduler) noteAnswer(t *task, now time.Time) {
 		h.answered = strings.TrimSpace(h.answered + " " + name)
 		h.changed = true
 	}
-	s.noteWitness(h, t.Answered, now)
+	s.noteProbeTarget(h, t.Answered, now)
 }
 
 func (s *Scheduler) park(h *host, now time.Time) {

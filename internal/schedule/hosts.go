@@ -27,15 +27,15 @@ const (
 type host struct {
 	*frontier.Host
 	lending
-	onLoopback bool
-	answered   string   // as in store.Host
-	witness    *witness // nil until it answers
-	refusals   int
-	changed    bool // since it was last stored
-	hasMore    bool // the store filled the last window
-	asked      int  // the size of that window
-	idleSince  time.Time
-	lost       bool
+	onLoopback  bool
+	answered    string       // as in store.Host
+	probeTarget *probeTarget // nil until it answers
+	refusals    int
+	changed     bool // since it was last stored
+	hasMore     bool // the store filled the last window
+	asked       int  // the size of that window
+	idleSince   time.Time
+	lost        bool
 }
 
 func (h *host) hasAnswered(scheme string) bool {
@@ -62,9 +62,9 @@ func (s *Scheduler) addHost(stored store.Host, now time.Time) *host {
 	}
 	pace.Rest(now, stored.Pause)
 	h := &host{Host: s.frontier.AddHost(stored.Name, pace), onLoopback: in == guard.Loopback, answered: stored.Answered}
-	if w := s.lastHeard; w != nil && w.host.Name == stored.Name {
-		h.Rest(now, w.host.Pause(now))
-		s.lastHeard = &witness{url: w.url, host: h}
+	if last := s.lastHeard; last != nil && last.host.Name == stored.Name {
+		h.Rest(now, last.host.Pause(now))
+		s.lastHeard = &probeTarget{url: last.url, host: h}
 	}
 	s.hosts[stored.Name] = h
 	return h

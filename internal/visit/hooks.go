@@ -31,8 +31,8 @@ type Hooks struct {
 	OnBody   func(*fetch.Response) error
 	Refresh  bool
 	Archive  *archive.Writer
-	// Witnesses are by host.
-	Witnesses map[string][]Witness
+	// KnownPages are by host.
+	KnownPages map[string][]KnownPage
 	// Fail is given a hook's error or panic. It ends the context of every visit.
 	Fail func(error)
 }

@@ -13,9 +13,9 @@ import (
 // This file decides when an answer may replace what an earlier fetch stored. A
 // page that loses its links takes the pages behind it along, so that needs evidence.
 
-// A Witness is a page that an earlier run has read. What it answers now shows
+// A KnownPage is a page that an earlier run has read. What it answers now shows
 // whether its site is in trouble as a whole.
-type Witness struct {
+type KnownPage struct {
 	URL         weburl.URL
 	Fingerprint uint64 // as it was
 }
@@ -42,7 +42,7 @@ func (v *Visit) keepIfPartial() {
 }
 
 // checkWholeSite doubts an answer that takes most of a page's links away. If a
-// witness has changed to the same answer, the site is giving it for every URL,
+// known page has changed to the same answer, the site is giving it for every URL,
 // as one does that is closed for maintenance or half deployed.
 func (w *visitor) checkWholeSite(v *Visit, resp *fetch.Response) []followUp {
 	if !v.Job.ReadWhole || v.Result.KeepContent || v.How != policy.Follow {
@@ -60,9 +60,9 @@ func (w *visitor) checkWholeSite(v *Visit, resp *fetch.Response) []followUp {
 	case resp.Status == fetch.OK && v.Result.Links > 0 && 2*v.Result.Links > v.Job.Links, resp.Status == fetch.OK && v.Job.Links == 0:
 		return nil
 	}
-	for _, witness := range w.hooks.Witnesses[v.URL.Host()] {
-		if witness.URL != v.URL && own != signature(&fetch.Response{Status: fetch.OK}, witness.Fingerprint) && w.mayFollowUp(v, witness.URL) {
-			return []followUp{{url: witness.URL, judge: func(w *visitor, v *Visit, r *reply) {
+	for _, earlier := range w.hooks.KnownPages[v.URL.Host()] {
+		if earlier.URL != v.URL && own != signature(&fetch.Response{Status: fetch.OK}, earlier.Fingerprint) && w.mayFollowUp(v, earlier.URL) {
+			return []followUp{{url: earlier.URL, judge: func(w *visitor, v *Visit, r *reply) {
 				if r != nil && r.signature() == own {
 					v.keepBehindStandIn(own)
 					w.sites.with(v.Host, func(s *site) { s.standIn = own })
