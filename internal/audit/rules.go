@@ -214,7 +214,7 @@ func (a *auditor) findCopies() {
 		}
 	}
 	type hostTitle struct{ origin, title string }
-	for _, same := range sharing(pages, func(p *page) (hostTitle, bool) { return hostTitle{originOf(p.url), p.title}, p.title != "" }) {
+	for _, same := range sharing(pages, func(p *page) (hostTitle, bool) { return hostTitle{graph.OriginOf(p.url), p.title}, p.title != "" }) {
 		a.addCopies(duplicateTitle, same, "shares the title “"+same[0].title+"” with ")
 	}
 	for _, same := range sharing(pages, func(p *page) (uint64, bool) { return p.text, p.text != 0 }) {

@@ -113,7 +113,7 @@ func (s *site) noteCertificate(p *store.Page) {
 	if p.CertificateEnd == 0 || p.Traits&store.Followed == 0 && !graph.IsStart(p) {
 		return // another's certificate is not the user's to renew
 	}
-	host, last := originOf(p.URL), len(s.pages)-1
+	host, last := graph.OriginOf(p.URL), len(s.pages)-1
 	c, known := s.certificates[host]
 	if !known || s.pages[last].depth < s.pages[c.first].depth {
 		c.first = last
@@ -122,13 +122,6 @@ func (s *site) noteCertificate(p *store.Page) {
 		c.seen, c.end = p.FetchedAt, time.Unix(p.CertificateEnd, 0)
 	}
 	s.certificates[host] = c
-}
-
-// originOf returns a URL's scheme and host.
-func originOf(url string) string {
-	scheme, rest, _ := strings.Cut(url, "://")
-	host, _, _ := strings.Cut(rest, "/")
-	return url[:min(len(url), len(scheme)+len("://")+len(host))]
 }
 
 // find returns the page at a URL, or nil.

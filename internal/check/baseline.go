@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/text/textenc"
 )
 
@@ -107,7 +108,7 @@ func RootOf(input string) string {
 	if isLocal(input) {
 		return input[:strings.LastIndexByte(input, '/')+1]
 	}
-	return OriginOf(input)
+	return graph.OriginOf(input)
 }
 
 // mover returns a function that replaces the first prefix that fits.

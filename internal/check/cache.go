@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wend/wend/internal/store"
 	"github.com/wend/wend/internal/text/textenc"
 )
 
@@ -70,4 +71,22 @@ func (c *Cache) Write(w io.Writer) error {
 		fmt.Fprintln(out, c.good[url].UTC().Format(time.RFC3339Nano), url)
 	}
 	return out.Flush()
+}
+
+// fillCache remembers the URLs of other hosts that were just found to work. One
+// with a warning is left out, so that the next check gives the warning again.
+func (j *judge) fillCache() {
+	if j.Cache == nil {
+		return
+	}
+	doubtful := map[*page]bool{}
+	for key, f := range j.problems {
+		doubtful[key.target], doubtful[f.lacks] = true, true
+	}
+	for _, p := range j.pages {
+		end := land(p, "").page
+		if p.fetched && !p.own && !end.own && end.state == store.OK && !j.Accept.has(end.code) && !doubtful[p] && !doubtful[end] {
+			j.Cache.add(p.url)
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/store"
 )
 
@@ -31,7 +32,7 @@ func (s *site) group(problems []Problem) {
 			}
 			place = deadFolder(p.URL, alive)
 		case p.Kind == KindTarget:
-			place = OriginOf(p.URL)
+			place = graph.OriginOf(p.URL)
 		}
 		if c := (cause{place, p.Verdict, p.Reason}); place != "" {
 			members[c] = append(members[c], p)
@@ -58,7 +59,7 @@ func (s *site) group(problems []Problem) {
 // foldersOf lists the folders that hold a URL, from its host's root down.
 func foldersOf(url string) (folders []string) {
 	url, _, _ = strings.Cut(url, "?")
-	for i := len(OriginOf(url)) - 1; i >= 0 && i < len(url); i++ {
+	for i := len(graph.OriginOf(url)) - 1; i >= 0 && i < len(url); i++ {
 		if url[i] == '/' {
 			folders = append(folders, url[:i+1])
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/text/patterns"
 	"github.com/wend/wend/internal/text/textenc"
 	"github.com/wend/wend/scheme"
@@ -63,7 +64,7 @@ func (ig *Ignore) Add(content []byte, dir string) error {
 // wildcardExpression matches text as it was written, or as a URL spells it.
 func wildcardExpression(text string) string {
 	spellings := []string{text}
-	if u, err := weburl.Parse(text); err == nil && u.HasHost() && OriginOf(text) != "" {
+	if u, err := weburl.Parse(text); err == nil && u.HasHost() && graph.OriginOf(text) != "" {
 		spellings = append(spellings, u.String(), scheme.Normalize(u).String())
 	} else if u, err := weburl.Parse("http://host/" + text); err == nil && !strings.Contains(text, "./") {
 		spellings = append(spellings, strings.TrimPrefix(u.String(), "http://host/"))

@@ -23,6 +23,28 @@ func IsWeb(u weburl.URL) bool {
 	return strings.HasPrefix(u.String(), "http:") || strings.HasPrefix(u.String(), "https:")
 }
 
+// OriginOf returns a stored URL up to and with the slash that starts its path, or "".
+func OriginOf(url string) string {
+	scheme, rest, _ := strings.Cut(url, "://")
+	if host, _, found := strings.Cut(rest, "/"); found {
+		return url[:len(scheme)+len("://")+len(host)+1]
+	}
+	return ""
+}
+
+// HostOf returns the host and port of a stored URL, or "". It spares a report the parsing of each.
+func HostOf(url string) string {
+	_, rest, _ := strings.Cut(url, ":")
+	authority, found := strings.CutPrefix(rest, "//")
+	if !found {
+		return ""
+	}
+	if end := strings.IndexAny(authority, "/?"); end >= 0 {
+		authority = authority[:end]
+	}
+	return authority[strings.LastIndexByte(authority, '@')+1:]
+}
+
 // OwnHosts are the hosts that the user answers for: those of the starts, and of
 // each URL that a start redirects to. A host is a name and a port, so another
 // service on the same machine is not one's own; a scheme's default port counts

@@ -41,3 +41,17 @@ func TestOwnHosts(t *testing.T) {
 		}
 	}
 }
+
+func TestOriginAndHostOfStoredURLs(t *testing.T) {
+	for url, want := range map[string][2]string{
+		"https://example.org/a/b?c=/d": {"https://example.org/", "example.org"},
+		"ftp://ann@[::1]:2121/pub/":    {"ftp://ann@[::1]:2121/", "[::1]:2121"},
+		"whois://example.org?a@b":      {"", "example.org"},
+		"file:///docs/index.html":      {"file:///", ""},
+		"mailto:ann@example.org":       {"", ""},
+	} {
+		if got := [2]string{OriginOf(url), HostOf(url)}; got != want {
+			t.Errorf("%s gives %q, want %q", url, got, want)
+		}
+	}
+}

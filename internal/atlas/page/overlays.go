@@ -8,6 +8,7 @@ import (
 
 	"github.com/wend/wend/internal/atlas"
 	"github.com/wend/wend/internal/atlas/survey"
+	"github.com/wend/wend/internal/graph"
 	"github.com/wend/wend/internal/text/prose"
 )
 
@@ -54,7 +55,7 @@ func (s *site) addOverlays() {
 	}
 	if s.File == "" {
 		s.addDepths()
-		s.addByKey("host", "Hosts", hostOf)
+		s.addByKey("host", "Hosts", graph.HostOf)
 		s.addByKey("scheme", "Schemes", func(url string) string { return url[:max(0, strings.IndexByte(url, ':'))] })
 	}
 	set := len(s.Regions) // which are the first sets
@@ -144,16 +145,4 @@ func (s *site) addByKey(name, title string, keyOf func(url string) string) {
 		}
 	}
 	s.add(overlay, marks)
-}
-
-func hostOf(url string) string {
-	_, rest, _ := strings.Cut(url, ":")
-	rest, hasHost := strings.CutPrefix(rest, "//")
-	if !hasHost {
-		return ""
-	}
-	if end := strings.IndexAny(rest, "/?"); end >= 0 {
-		rest = rest[:end]
-	}
-	return rest[strings.LastIndexByte(rest, '@')+1:]
 }

@@ -49,8 +49,10 @@ func annotateText(content []byte, mediaType string, findings []finding) ([]byte,
 		}
 	}
 	separator := string(rune(doc.Separator))
-	if doc.Separator == 0 {
-		separator = map[bool]string{false: ",", true: "\t"}[format.Canonical(mediaType) == format.TSV]
+	if doc.Separator == 0 && format.Canonical(mediaType) == format.TSV {
+		separator = "\t"
+	} else if doc.Separator == 0 {
+		separator = ","
 	}
 	encoder := encoding.Nop.NewEncoder()
 	if !utf8.Valid(text) {
