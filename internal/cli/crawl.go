@@ -62,7 +62,7 @@ hosts went down and left pages pending.`,
 				a.warnf("nothing was refreshed: other workers were still making this crawl, and this one joined them")
 			}
 			if stats.Stop != "" {
-				printSummary(summary, database, &stats)
+				printSummary(summary, database, &stats, cfg.Refresh)
 			}
 			if err = cmp.Or(err, unreached(&stats)); err == nil {
 				printNextSteps(summary, database, &stats)
@@ -113,7 +113,7 @@ func (a *app) crawlInto(cmd *cobra.Command, f *crawlFlags, args []string) (datab
 	}
 	stats, err := a.runCrawl(cmd.Context(), database, cfg, starts)
 	if stats.Stop != "" {
-		printSummary(a.stderr, database, &stats)
+		printSummary(a.stderr, database, &stats, cfg.Refresh)
 	}
 	return database, cmp.Or(err, unreached(&stats))
 }
@@ -130,21 +130,6 @@ func (a *app) runCrawl(ctx context.Context, database string, cfg crawl.Config, s
 	clearProgress()
 	a.warnAll(stats.Damage)
 	return stats, cmp.Or(withAdvice(err), db.Close())
-}
-
-// showProgress makes a crawl show its progress on a terminal, until clear is called.
-func (a *app) showProgress(cfg *crawl.Config) (clear func()) {
-	if !isTerminal(a.stderr) || cfg.OnPage != nil && isTerminal(a.stdout) {
-		return func() {}
-	}
-	line, also := newProgressLine(a.stderr), cfg.OnProgress
-	cfg.OnProgress = func(p crawl.Progress) {
-		line.update(p)
-		if also != nil {
-			also(p)
-		}
-	}
-	return line.clear
 }
 
 // withAdvice adds to a crawl's error what the user can do about it.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/wend/wend/crawl"
 	"github.com/wend/wend/internal/store/engine"
@@ -17,38 +18,9 @@ import (
 	"github.com/wend/wend/internal/text/safetext"
 )
 
-// A progressLine shows how far a crawl has come, and its recent rate.
-type progressLine struct {
-	*statusLine
-	began, shownAt time.Time
-	shownDone      int
-	rate           float64
-}
-
-func newProgressLine(terminal io.Writer) *progressLine {
-	now := time.Now()
-	return &progressLine{statusLine: newStatusLine(terminal), began: now, shownAt: now}
-}
-
-func (l *progressLine) update(p crawl.Progress) {
-	const redraw, memory = 100 * time.Millisecond, 5 * time.Second
-	since := time.Since(l.shownAt)
-	if since < redraw {
-		return
-	}
-	weight := min(since.Seconds()/min(time.Since(l.began), memory).Seconds(), 1)
-	l.rate += weight * (float64(p.Done-l.shownDone)/since.Seconds() - l.rate)
-	l.shownAt, l.shownDone = time.Now(), p.Done
-	rate := prose.Number(int(l.rate))
-	if l.rate < 10 {
-		rate = fmt.Sprintf("%.1f", l.rate)
-	}
-	l.show(fmt.Sprintf("%s done, %s queued, %s/s, %s", prose.Number(p.Done), prose.Number(p.Queued), rate, prose.Count(p.Failed, "error")))
-}
-
-func printSummary(w io.Writer, database string, s *crawl.Stats) {
+func printSummary(w io.Writer, database string, s *crawl.Stats, refreshed bool) {
 	name := safetext.Line(engine.Display(database))
-	if s.Resumed && s.Fetched == 0 && s.Stop == crawl.Finished && !s.JoinedFirstCrawl && s.Kept == 0 {
+	if s.Resumed && !refreshed && s.Fetched == 0 && s.Stop == crawl.Finished && s.Kept == 0 {
 		fmt.Fprintf(w, "The crawl in %s is already finished. Add --refresh to revisit it.\n", name)
 	} else {
 		fmt.Fprintf(w, "Fetched %s in %s, into %s.\n", prose.Count(s.Fetched, "URL"), roughly(s.Elapsed), name)
@@ -142,8 +114,11 @@ func roughly(d time.Duration) string {
 // shellWord spells a name for a command that the user is to type.
 func shellWord(name string) string {
 	name = safetext.Line(name)
-	if strings.ContainsAny(name, " ?&*;()$") {
-		return "'" + name + "'"
+	isSpecial := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != filepath.Separator && !strings.ContainsRune("._-+,:@%=/", r)
+	}
+	if strings.ContainsFunc(name, isSpecial) {
+		return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 	}
 	return name
 }
