@@ -127,8 +127,6 @@ func (f *checkFlags) reconcile(cmd *cobra.Command) error {
 	return f.checkOutputs()
 }
 
-func isStdout(output string) bool { return output == "" || output == "-" }
-
 // checkOutputs finds, before the crawl, a report that has no place of its own.
 func (f *checkFlags) checkOutputs() error {
 	if len(f.outputs) == 0 && f.annotate != "-" {

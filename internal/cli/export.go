@@ -107,7 +107,7 @@ func (a *app) exportSitemap(ctx context.Context, w io.Writer, db store.Reader, f
 		}
 		sitemap.Base = strings.TrimSuffix(base.WithoutCredentials().WithoutFragment().WithoutQuery().String(), "/") + "/"
 	}
-	if f.output != "" && f.output != "-" {
+	if !isStdout(f.output) {
 		sitemap.Part = func(number int, write func(io.Writer) error) (string, error) {
 			extension := filepath.Ext(f.output)
 			name := fmt.Sprintf("%s-%d%s", strings.TrimSuffix(f.output, extension), number, extension)

@@ -63,7 +63,7 @@ func fillFile(name string, flags int, write func(io.Writer) error) error {
 
 // writeResult calls write with standard output, or with the file that -o names.
 func (a *app) writeResult(output string, write func(io.Writer) error) error {
-	if output == "" || output == "-" {
+	if isStdout(output) {
 		return write(a.stdout)
 	}
 	return replaceFile(output, write)
@@ -117,3 +117,5 @@ func pathCause(err error) error {
 	}
 	return err
 }
+
+func isStdout(output string) bool { return output == "" || output == "-" }

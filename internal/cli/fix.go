@@ -132,7 +132,10 @@ func (a *app) askAbout(ctx context.Context, f *fixFlags, offered []*fix.Repair) 
 			accepted = append(accepted, r)
 			continue
 		}
-		certainty := map[bool]string{false: "Uncertain: "}[r.Sure]
+		certainty := ""
+		if !r.Sure {
+			certainty = "Uncertain: "
+		}
 		fmt.Fprintf(a.stderr, "%s\n  - %s\n  + %s\n  %s%s\nMend it? [y]es, [n]o, [a]ll that are sure, [q]uit: ",
 			f.writer.Place(*r.Source), safetext.Line(weburl.Redact(r.Old)), safetext.Line(r.New), certainty, safetext.Line(r.Why))
 		if !answers.Scan() {

@@ -44,7 +44,10 @@ func printRepairs(w io.Writer, names write.Writer, repairs []*fix.Repair, files 
 		fmt.Fprintf(w, "  %s  %s  %s\n", names.Place(*r.Source), names.Name(weburl.Redact(r.Old)), safetext.Line(advice))
 		failsStill = failsStill || r.Problem.Verdict == check.Broken || names.Strict && r.Problem.Verdict == check.Unverified
 	}
-	verb := map[bool]string{true: "Mended", false: "Would mend"}[written]
+	verb := "Would mend"
+	if written {
+		verb = "Mended"
+	}
 	if len(made) > 0 {
 		fmt.Fprintln(w, verb)
 	}

@@ -38,12 +38,13 @@ func (a *app) linksCommand() *cobra.Command {
 which they stand. No link is followed. An INPUT is a URL, a file, or - for
 standard input.
 
-The formats are HTML, XHTML, SVG, CSS, Markdown, plain text, mail, CSV, TSV,
-bookmark exports, sitemaps, RSS, Atom, OPML, gophermaps, gemtext, PDF, EPUB,
-Word, Excel, PowerPoint, OpenDocument, BibTeX, RIS, MARC 21, and the
-listings of folders and of FTP, news, WAIS and Prospero servers. The format is
-told from the media type, the name and the first bytes. Encodings, line ends
-and a table's separator are found by themselves.
+The formats are HTML, XHTML, SVG, CSS, Markdown, reStructuredText, AsciiDoc,
+Jupyter notebooks, plain text, mail, CSV, TSV, bookmark exports, sitemaps, RSS,
+Atom, OPML, gophermaps, gemtext, PDF, EPUB, Word, Excel, PowerPoint,
+OpenDocument, BibTeX, RIS, MARC 21, and the listings of folders and of FTP,
+news, WAIS and Prospero servers. The format is told from the media type, the
+name and the first bytes. Encodings, line ends and a table's separator are
+found by themselves.
 
 The exit status is 1 if an input has no links or could not be retrieved, and 2
 if it could not be read in full.`,
