@@ -57,11 +57,16 @@ func knownPages(ctx context.Context, db store.Reader, rules *policy.Rules) (map[
 			found[p.Host] = append(found[p.Host], visit.KnownPage{URL: u, Fingerprint: p.Fingerprint})
 		}
 	}
+	// An unfinished refresh leaves a redirect pending, so its state does not count.
+	redirected := func(url string) (string, bool) {
+		p, err := db.Page(ctx, url) // an error ends the chain, and is met again below
+		return p.Redirect, err == nil && p.Redirect != ""
+	}
 	for _, seed := range rules.Seeds() {
 		if len(found[seed.Host]) >= perHost {
 			continue
 		}
-		start, err := endOfRedirects(ctx, db, seed.URL)
+		start, err := db.Page(ctx, graph.End(seed.URL, redirected))
 		if errors.Is(err, store.ErrNotFound) {
 			continue
 		}

@@ -65,7 +65,7 @@ func (r *run) stats(ctx context.Context, stop Stop) (Stats, error) {
 		}
 	}
 	for _, seed := range r.rules.Seeds() {
-		p, err := endOfRedirects(ctx, r.store, seed.URL)
+		p, err := r.endOfRedirects(ctx, seed.URL)
 		if errors.Is(err, store.ErrNotFound) { // as after an early interrupt
 			continue
 		}
@@ -80,12 +80,12 @@ func (r *run) stats(ctx context.Context, stop Stop) (Stats, error) {
 	return s, nil
 }
 
-func endOfRedirects(ctx context.Context, db store.Reader, url string) (store.Page, error) {
+func (r *run) endOfRedirects(ctx context.Context, url string) (store.Page, error) {
 	end := graph.End(url, func(url string) (string, bool) {
-		p, err := db.Page(ctx, url) // an error ends the chain, and is met again below
+		p, err := r.store.Page(ctx, url) // an error ends the chain, and is met again below
 		return p.Redirect, err == nil && p.State == store.Redirect
 	})
-	return db.Page(ctx, end)
+	return r.store.Page(ctx, end)
 }
 
 // countSkipped fills in what was pruned, left as an action, or held back from scripts.
