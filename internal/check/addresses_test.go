@@ -103,6 +103,19 @@ id: heat
 ---
 ## Orton
 -- manual/02-firing/firing.md --
+-- site/versioned_docs/version-1.0/intro.md --
+[a](./glaze#ash)
+
+[a](./glaze#salt) BROKEN
+-- site/versioned_docs/version-1.0/05-glaze.md --
+## Ash
+-- site/i18n/de/docusaurus-plugin-content-docs/current/intro.md --
+[a](02-firing/01-cones.mdx)
+-- site/api_versioned_docs/version-1.0/kiln.md --
+[a](./shelf)
+-- site/api_versioned_docs/version-1.0/01-shelf.md --
+-- site/i18n/de/docusaurus-plugin-content-docs-api/current/door.md --
+[a](kiln.md)
 -- site/api/kiln.md --
 -- site/blog/2024-03-09-news.md --
 -- site/src/pages/prices.tsx --
@@ -118,7 +131,7 @@ func TestGeneratorsThatGivePagesAddresses(t *testing.T) {
 
 // checkProject wants a broken link on exactly the lines that end in BROKEN, and the generator's name in the summary.
 func checkProject(t *testing.T, name, project string) {
-	dir, archive := t.TempDir(), txtar.Parse([]byte(project))
+	dir, archive := filepath.Join(t.TempDir(), "[v2] (a+b) {c}"), txtar.Parse([]byte(project)) // a name is no pattern
 	if err := txtar.Write(archive, dir); err != nil {
 		t.Fatal(err)
 	}

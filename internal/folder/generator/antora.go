@@ -93,11 +93,10 @@ func (a *antora) ReadNavigation(_ string, content []byte) (found []links.Link, e
 		return nil, fmt.Errorf("read antora.yml: %w", err)
 	}
 	add := func(n yaml.Node, rel string) {
-		if n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
-			n.Column++
-		}
 		if n.Value != "" {
-			found = append(found, links.Link{Ref: n.Value, Rel: rel, Line: int32(n.Line), Column: int32(n.Column)})
+			link := yamlLink(&n, "", links.Anchor)
+			link.Rel = rel
+			found = append(found, link)
 		}
 	}
 	add(descriptor.StartPage, links.RelPage)

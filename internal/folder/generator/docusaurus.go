@@ -1,7 +1,6 @@
 package generator
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -9,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/wend/wend/internal/format"
 	"github.com/wend/wend/internal/text/patterns"
@@ -28,6 +26,7 @@ type docusaurus struct {
 
 type docusaurusFolder struct {
 	plugin     string // "docs", "blog" or "pages"
+	id         string // of one of a plugin's several instances, or ""
 	dir, route string
 	sidebars   string // the file, or ""
 	original   string // the folder that it is a translation of, or ""
@@ -76,6 +75,8 @@ func (d *docusaurus) readConfig(literals []scriptLiteral) {
 		case key == "from" || key == "" && l.key(1) == "from":
 			d.redirected = append(d.redirected, l.text)
 		case i < 0 || slices.Contains(l.keys, "versions"):
+		case key == "id" && inPlugin:
+			d.folders[i].id = l.text
 		case key == "path":
 			d.folders[i].dir = join(d.root, l.text)
 		case key == "routeBasePath":
@@ -92,19 +93,21 @@ func (d *docusaurus) readConfig(literals []scriptLiteral) {
 // current one's addresses, as its links are written so.
 func (d *docusaurus) addVersions() {
 	for _, f := range slices.Clone(d.folders) {
-		translations, _ := filepath.Glob(join(d.root, "i18n/*/docusaurus-plugin-content-"+f.plugin))
+		translated, versioned := "i18n/*/docusaurus-plugin-content-"+f.plugin, "versioned_docs/"
+		if f.id != "" && f.id != "default" {
+			translated, versioned = translated+"-"+f.id, f.id+"_"+versioned
+		}
 		var versions []string
 		if f.plugin == "docs" {
-			translations, _ = filepath.Glob(join(d.root, "i18n/*/docusaurus-plugin-content-docs/*"))
-			versions, _ = filepath.Glob(join(d.root, "versioned_docs/*"))
+			translated, versions = translated+"/*", globIn(d.root, versioned+"*")
 		}
 		for _, dir := range versions {
 			d.folders = append(d.folders, docusaurusFolder{plugin: f.plugin, dir: dir, route: f.route})
 		}
-		for _, dir := range translations {
+		for _, dir := range globIn(d.root, translated) {
 			original := f.dir
 			if strings.HasPrefix(filepath.Base(dir), "version-") {
-				original = join(d.root, "versioned_docs/"+filepath.Base(dir))
+				original = join(d.root, versioned+filepath.Base(dir))
 			}
 			d.folders = append(d.folders, docusaurusFolder{plugin: f.plugin, dir: dir, route: f.route, original: original})
 		}
@@ -274,15 +277,15 @@ func (d *docusaurus) Navigation() (files []string) {
 
 // ReadNavigation finds the ids of documents in a sidebars file.
 func (d *docusaurus) ReadNavigation(_ string, content []byte) (found []links.Link, _ error) {
-	line, counted := 1, 0
+	at := cursor{text: content}
 	for _, l := range scriptLiterals(content) {
 		isItem := l.key(0) == "" && len(l.keys) > 1 && l.list > l.object && l.key(1) != "keywords"
 		if !isItem && l.key(0) != "id" || slices.Contains(l.keys, "customProps") {
 			continue
 		}
-		line, counted = line+bytes.Count(content[counted:l.offset], []byte("\n")), l.offset
-		column := utf8.RuneCount(content[bytes.LastIndexByte(content[:l.offset], '\n')+1:l.offset]) + 1
-		found = append(found, links.Link{Ref: l.text, Rel: links.RelPage, Line: int32(line), Column: int32(column)})
+		link := at.linkAt(l.offset, l.text)
+		link.Rel = links.RelPage
+		found = append(found, link)
 	}
 	return found, nil
 }
