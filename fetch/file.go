@@ -92,8 +92,8 @@ func listDirectory(dir string, req Request) (*Response, error) {
 		path := filepath.Join(dir, entry.Name())
 		label := safetext.Line(entry.Name())
 		if entry.IsDir() || entry.Type() == fs.ModeSymlink && isDirectory(path) {
-			path = path + string(filepath.Separator)
-			label = label + "/"
+			path += string(filepath.Separator)
+			label += "/"
 		}
 		u, err := weburl.FromFilePath(path)
 		if err != nil {

@@ -47,7 +47,7 @@ func readGopherMenu(b *builder, body []byte, _ string) error {
 		offset += len(display) + 1
 		if item.selector == "" && item.host == "" { // in a gophermap, the name is then the selector
 			item.selector = string(display[1:])
-			offset = offset - len(display)
+			offset -= len(display)
 		}
 		if ref := item.reference(b.base); ref != "" {
 			b.addLabelled(ref, offset, display[1:])

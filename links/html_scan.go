@@ -29,7 +29,7 @@ func (t *tag) scan(src []byte, i int) int {
 	start := i
 	if key, n := leadingLetters(src, i); n > 0 && !inTagName[src[i+n]] {
 		t.tagType = tagTypes.short(key)
-		i = i + n
+		i += n
 	} else {
 		i = nameEnd(src, i, &inTagName)
 		t.tagType = tagTypes.lookup(src[start:i])
@@ -51,7 +51,7 @@ func (t *tag) scan(src []byte, i int) int {
 		var a attribute
 		if key, n := leadingLetters(src, i); n > 0 && !inAttributeName[src[i+n]] {
 			a = attributeNames.short(key)
-			i = i + n
+			i += n
 		} else {
 			start = i
 			i = nameEnd(src, i+1, &inAttributeName) // the first character may be "="

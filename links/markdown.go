@@ -312,7 +312,7 @@ func appendMarkdownText(dst, s []byte) []byte {
 			decoded, n := appendReference(dst, s[i:], true)
 			if s[i+n-1] == ';' {
 				dst = decoded
-				i = i + n - 1
+				i += n - 1
 				continue
 			}
 		}

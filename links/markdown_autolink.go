@@ -72,7 +72,7 @@ func bareAddress(s []byte, at int) (start, end int) {
 	}
 	domain := bytes.TrimRight(s[at+1:end], ".")
 	if start < at && s[start] == '_' { // emphasis around the address
-		start = start + 1
+		start++
 		domain = bytes.TrimRight(domain, "._")
 	}
 	// A path, a version as in "pkg@1.2" and Git's "git@host:path" are not addresses.

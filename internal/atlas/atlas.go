@@ -128,7 +128,7 @@ func densestCentre(points []plane.Point) plane.Point {
 		for _, p := range points {
 			if w := 1 - p.Sub(centre).Square()/reach; w > 0 {
 				mean = mean.Add(p.Sub(centre).Mul(w))
-				mass = mass + w
+				mass += w
 			}
 		}
 		return centre.Add(mean.Mul(1 / mass)), mass

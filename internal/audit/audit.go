@@ -55,7 +55,7 @@ func (r *Result) Count() (n int) {
 
 type cause int
 
-// The causes, the gravest first.
+// The causes, the gravest first. A map marks them in 16 bits, which are all in use.
 const (
 	certificateEnding cause = iota
 	mixedContent

@@ -102,7 +102,7 @@ func Partners(targets, sources []int32) iter.Seq2[int32, Direction] {
 			}
 			if isSource {
 				other = sources[0]
-				direction = direction | In
+				direction |= In
 				sources = sources[1:]
 			}
 			if !yield(other, direction) {

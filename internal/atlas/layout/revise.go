@@ -91,7 +91,7 @@ func visitBreadthFirst(edges graph.Weighted, values []plane.Point, known []int32
 		for _, e := range edges.Of(int(node)) {
 			if set[e.To] {
 				sum = sum.Add(values[e.To].Mul(e.Weight))
-				weight = weight + e.Weight
+				weight += e.Weight
 			} else if !queued[e.To] {
 				queued[e.To] = true
 				queue = append(queue, e.To)

@@ -77,7 +77,7 @@ func oneIf(condition bool) float32 {
 }
 
 // A hub is a page that a group is organized around, such as a chapter's table of
-// contents. headship weighs the evidence that a link gives for one. A link to the
+// contents. hubWeights weigh the evidence that a link gives for one. A link to the
 // hub counts more than a link from it, since any list page links to many others.
 var hubWeights = [...]float32{graph.Out: 0.65, graph.In: 0.4, graph.Both: 1}
 

@@ -42,7 +42,7 @@ func affixes(host, title string, visit func(affix)) {
 			visit(affix{host, title[:to], true})
 		}
 		from = to - 1
-		cuts = cuts + 1
+		cuts++
 	}
 }
 

@@ -76,7 +76,7 @@ func (fs *fonts) each(f face, words string, visit func(glyph sfnt.GlyphIndex, x 
 			advance = em // a viewer's font will set an ideograph on a full square
 		}
 		visit(glyph, width+float32(kern)/float32(em))
-		width = width + float32(kern+advance)/float32(em)
+		width += float32(kern+advance) / float32(em)
 		previous = glyph
 	}
 	return width
