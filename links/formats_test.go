@@ -7,7 +7,7 @@ import (
 )
 
 func TestTheTableOfFormatsAndTheReadersAgree(t *testing.T) {
-	for _, mediaType := range format.With(^format.Traits(0)) {
+	for _, mediaType := range format.All() {
 		if hasReader := readerFor(mediaType) != nil; hasReader != format.Is(mediaType, format.Readable) {
 			t.Errorf("%s: it is %v that it has a reader, and the table says otherwise", mediaType, hasReader)
 		}

@@ -55,7 +55,7 @@ func (r *Result) Count() (n int) {
 
 type cause int
 
-// The causes, the gravest first. A map marks them in 16 bits, which are all in use.
+// The causes, the gravest first.
 const (
 	certificateEnding cause = iota
 	mixedContent
@@ -75,6 +75,9 @@ const (
 	deep
 	numCauses
 )
+
+// A map marks a page's causes in 16 bits, so this does not compile with more of them.
+const _ uint16 = 1<<numCauses - 1
 
 func (c cause) describe() Cause {
 	return [numCauses]Cause{

@@ -215,12 +215,10 @@ func Extension(mediaType string) string {
 	return first
 }
 
-// With returns the media types that have any of the traits.
-func With(traits Traits) (mediaTypes []string) {
+// All returns the media types of the table.
+func All() (mediaTypes []string) {
 	for _, r := range table {
-		if r.traits&traits != 0 {
-			mediaTypes = append(mediaTypes, r.mediaType)
-		}
+		mediaTypes = append(mediaTypes, r.mediaType)
 	}
 	return mediaTypes
 }

@@ -21,9 +21,6 @@ type Weighted struct {
 // Nodes returns the number of nodes.
 func (w Weighted) Nodes() int { return len(w.ends) }
 
-// Count returns the number of edges, each counted at both ends.
-func (w Weighted) Count() int { return len(w.edges) }
-
 // Of returns a node's edges, which the caller must not change.
 func (w Weighted) Of(node int) []Edge {
 	if node == 0 {

@@ -209,8 +209,12 @@ func TestThinningKeepsEachNodesHeaviestEdges(t *testing.T) {
 		}
 	})
 	thinned := contract(complete, slices.Sorted(slices.Values(graph.Shuffled(nodes))), nodes)
-	if thinned.Count() > 2*maxEdgesPerNode*nodes {
-		t.Errorf("%d edges are left", thinned.Count())
+	ends := 0
+	for node := range nodes {
+		ends += len(thinned.Of(node))
+	}
+	if ends > 2*maxEdgesPerNode*nodes {
+		t.Errorf("%d ends of edges are left", ends)
 	}
 	for node := range nodes - 1 {
 		if !slices.Contains(thinned.Of(node), graph.Edge{To: int32(node + 1), Weight: 1}) {

@@ -101,7 +101,7 @@ func (t *tree) measure(points []plane.Point, masses []float32) {
 			c.body = body{}
 			for _, b := range t.bodies[c.from:c.to] {
 				c.at = c.at.Add(b.at.Mul(b.mass))
-				c.mass = c.mass + b.mass
+				c.mass += b.mass
 			}
 			c.at = c.at.Mul(1 / c.mass)
 		}
