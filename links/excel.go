@@ -8,18 +8,22 @@ import (
 
 func (z *zipped) readWorkbook(main string, rels relationships) error {
 	var tabs []xmlTag
+	var book workbook
 	err := z.walk(main, xmlVisitor{start: func(t xmlTag) {
-		if t.Name.Local == "sheet" {
+		switch t.Name.Local {
+		case "sheet":
 			tabs = append(tabs, t)
+		case "calcPr":
+			book.uncalculated = t.get("fullCalcOnLoad") == "1" || t.get("fullCalcOnLoad") == "true"
 		}
 	}})
 	if err != nil {
 		return err
 	}
-	shared, err := z.sharedStrings(rels)
+	book.shared, err = z.sharedStrings(rels)
 	for i := 0; i < len(tabs) && err == nil; i++ {
 		if part := rels.of(tabs[i]).target; part != "" || tabs[i].get("state") != "veryHidden" { // a macro module has no part
-			err = z.readWorksheet(part, tabs[i].get("name"), shared)
+			err = z.readWorksheet(part, tabs[i].get("name"), book)
 		}
 	}
 	return err
@@ -53,10 +57,16 @@ func (z *zipped) sharedStrings(rels relationships) (shared []string, err error) 
 // cellText undoes Excel's escape of a carriage return.
 func cellText(value []byte) string { return strings.ReplaceAll(string(value), "_x000D_", "\r") }
 
+// A workbook is what its sheets have in common.
+type workbook struct {
+	shared       []string
+	uncalculated bool // it asks for its formulas to be worked out on opening
+}
+
 type worksheetReader struct {
 	*sheet
+	workbook
 	rels           relationships
-	shared         []string
 	sharedFormulas map[string]cellFormula
 	err            error
 
@@ -65,12 +75,12 @@ type worksheetReader struct {
 	value, formula         []byte
 }
 
-func (z *zipped) readWorksheet(part, name string, shared []string) error {
+func (z *zipped) readWorksheet(part, name string, book workbook) error {
 	rels, err := z.relationshipsOf(part)
 	if err != nil {
 		return err
 	}
-	r := &worksheetReader{sheet: newSheet(name), rels: rels, shared: shared, sharedFormulas: map[string]cellFormula{}}
+	r := &worksheetReader{sheet: newSheet(name), workbook: book, rels: rels, sharedFormulas: map[string]cellFormula{}}
 	if err := z.walk(part, xmlVisitor{start: r.start, end: r.end, text: r.text, skip: phoneticRuns()}); err != nil {
 		return err
 	}
@@ -135,5 +145,13 @@ func (r *worksheetReader) end(name string) {
 	if r.formulaIndex != "" {
 		r.sharedFormulas[r.formulaIndex] = f
 	}
-	r.set(r.at, value, f)
+	r.set(r.at, cell{value, f, r.lacksResult()})
+}
+
+// lacksResult reports whether the open cell shows an error, or has a formula that was
+// never worked out. Programs that write sheets leave nothing there, or a 0.
+func (r *worksheetReader) lacksResult() bool {
+	isFormula := len(r.formula) > 0 || r.formulaIndex != ""
+	isPlaceholder := r.cellType != "str" && (len(r.value) == 0 || r.uncalculated && string(r.value) == "0")
+	return r.cellType == "e" || isFormula && isPlaceholder
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/wend/wend/internal/text/patterns"
 )
 
 // An openDocumentReader reads the text, the sheets or the slides of an OpenDocument file.
@@ -23,6 +25,7 @@ type openDocumentReader struct {
 	at            cellAddress
 	rows, columns int32 // that the open row and cell stand for
 	formula       string
+	valueType     string
 }
 
 func (z *zipped) readOpenDocument() error {
@@ -67,7 +70,7 @@ func (r *openDocumentReader) start(t xmlTag) {
 	case "table-row":
 		r.at.column, r.rows = 1, repeatCount(t, "number-rows-repeated")
 	case "table-cell", "covered-table-cell":
-		r.columns, r.formula = repeatCount(t, "number-columns-repeated"), t.get("formula")
+		r.columns, r.formula, r.valueType = repeatCount(t, "number-columns-repeated"), t.get("formula"), t.get("value-type")
 	case "page":
 		r.slides++
 		r.place = fmt.Sprintf("slide %d", r.slides)
@@ -133,11 +136,15 @@ func (r *openDocumentReader) end(name string) {
 	}
 }
 
+// formulaError is what a failed formula shows, such as #N/A, #DIV/0! or Err:502.
+var formulaError = patterns.Lazy(`^(?:#N/A|#[A-Z/0]+[!?]|Err:\d+)$`)
+
 // setCells stores the open cell at every address that it stands for.
 func (r *openDocumentReader) setCells() error {
 	const bytesPerCopy = 64
-	value, formula := string(trimSpace(r.plain)), hyperlinkFormula(r.formula, r.at)
-	if value == "" && formula.text == "" && len(r.links) == 0 {
+	c := cell{value: string(trimSpace(r.plain)), formula: hyperlinkFormula(r.formula, r.at)}
+	c.unknown = r.formula != "" && (c.value == "" && r.valueType == "" || formulaError().MatchString(c.value))
+	if c == (cell{}) && len(r.links) == 0 {
 		return nil
 	}
 	copies := min(uint64(r.rows)*uint64(r.columns)-1, maxUnzipped)
@@ -147,8 +154,8 @@ func (r *openDocumentReader) setCells() error {
 	for row := range r.rows {
 		for column := range r.columns {
 			at := cellAddress{r.at.row + row, r.at.column + column}
-			formula.origin = at
-			r.sheet.set(at, value, formula)
+			c.formula.origin = at
+			r.sheet.set(at, c)
 			if len(r.links) > 0 {
 				r.sheet.hyperlinks[at] = r.links
 			}

@@ -124,6 +124,39 @@ func TestPackages(t *testing.T) {
 	wantStrings(t, "a book's anchors", mustParse(t, bookParts.zip(), format.EPUB).Anchors[:1], "b/1.xhtml#x")
 }
 
+func TestAHyperlinkIsNotBuiltFromACellWithoutAResult(t *testing.T) {
+	const recalculate = `<calcPr fullCalcOnLoad="1"/>`
+	for _, test := range []struct{ cell, setting, want string }{
+		{`<c t="str"><f>LOWER("A")</f><v>a</v></c>`, recalculate, "http://a/a"},
+		{`<c t="str"><f>LOWER("")</f><v/></c>`, "", "http://a/"},
+		{`<c/>`, "", "http://a/"},
+		{`<c><f>1-1</f><v>0</v></c>`, "", "http://a/0"},
+		{`<c><v>0</v></c>`, recalculate, "http://a/0"},
+		{`<c><f>LOWER("A")</f><v>0</v></c>`, recalculate, ""},
+		{`<c><f>LOWER("A")</f><v/></c>`, "", ""},
+		{`<c><f t="shared" si="0"/></c>`, "", ""},
+		{`<c t="e"><f>NA()</f><v>#N/A</v></c>`, "", ""},
+	} {
+		book := parts{
+			"_rels/.rels":                related("1 officeDocument xl/workbook.xml"),
+			"xl/workbook.xml":            "<workbook" + withRelationships + `<sheet name="S" r:id="1"/>` + test.setting + "</workbook>",
+			"xl/_rels/workbook.xml.rels": related("1 worksheet a.xml"),
+			"xl/a.xml":                   "<worksheet><row>" + test.cell + `<c><f>HYPERLINK("http://a/"&amp;A1,"go")</f></c></row></worksheet>`,
+		}
+		wantStrings(t, test.cell, placed(mustParse(t, book.zip(), format.Excel)), "S!B1: "+test.want)
+	}
+	for cell, want := range map[string]string{
+		`<table-cell formula='of:=LOWER("A")' value-type="string"><p>a</p></table-cell>`: "http://a/a",
+		`<table-cell formula='of:=LOWER("")' value-type="string"><p/></table-cell>`:      "http://a/",
+		`<table-cell formula='of:=LOWER("A")'/>`:                                         "",
+		`<table-cell formula='of:=1/0' value-type="string"><p>#DIV/0!</p></table-cell>`:  "",
+	} {
+		book := parts{"content.xml": `<spreadsheet><table name="S"><table-row>` + cell +
+			`<table-cell formula='of:=HYPERLINK("http://a/"&amp;[.A1];"go")'/></table-row></table></spreadsheet>`}
+		wantStrings(t, cell, placed(mustParse(t, book.zip(), format.ODS)), "S!B1: "+want)
+	}
+}
+
 // pdfOf writes a PDF file of objects, which are numbered from 1. The first is the catalog.
 func pdfOf(objects ...string) string {
 	body, table := "%PDF-1.7\n", ""

@@ -47,20 +47,34 @@ type sheet struct {
 	values     map[cellAddress]string
 	formulas   map[cellAddress]cellFormula
 	hyperlinks map[cellAddress][]passageLink
+	unknown    map[cellAddress]bool // formulas that have failed, or whose result was not saved
 	full       bool
 }
 
 func newSheet(name string) *sheet {
-	return &sheet{name: name, values: map[cellAddress]string{}, formulas: map[cellAddress]cellFormula{}, hyperlinks: map[cellAddress][]passageLink{}}
+	return &sheet{
+		name: name, values: map[cellAddress]string{}, formulas: map[cellAddress]cellFormula{},
+		hyperlinks: map[cellAddress][]passageLink{}, unknown: map[cellAddress]bool{},
+	}
 }
 
-func (s *sheet) set(at cellAddress, value string, f cellFormula) {
+// A cell is what a reader found at one address.
+type cell struct {
+	value   string
+	formula cellFormula
+	unknown bool
+}
+
+func (s *sheet) set(at cellAddress, c cell) {
 	if len(s.values) >= maxCells {
 		s.full = true
-	} else if value != "" || f.text != "" {
-		s.values[at] = value
-		if f.text != "" {
-			s.formulas[at] = f
+	} else if c != (cell{}) {
+		s.values[at] = c.value
+		if c.formula.text != "" {
+			s.formulas[at] = c.formula
+		}
+		if c.unknown {
+			s.unknown[at] = true
 		}
 	}
 }
@@ -138,14 +152,17 @@ func (s *sheet) evaluate(f cellFormula, at cellAddress) (ref string, known bool)
 		}
 		joined.WriteString(strings.ReplaceAll(m[1], `""`, `"`))
 		if m[2] != "" {
-			cell := parseCellAddress(m[2])
+			named := parseCellAddress(m[2])
 			if m[3] == "" {
-				cell.column += at.column - f.origin.column
+				named.column += at.column - f.origin.column
 			}
 			if m[4] == "" {
-				cell.row += at.row - f.origin.row
+				named.row += at.row - f.origin.row
 			}
-			joined.WriteString(s.values[cell])
+			if s.unknown[named] {
+				break
+			}
+			joined.WriteString(s.values[named])
 		}
 		rest = rest[len(m[0]):]
 		switch {
