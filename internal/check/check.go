@@ -122,7 +122,7 @@ type Summary struct {
 
 	// Generators name those whose conventions local documents were read by.
 	Generators []string `json:"generators,omitempty"`
-	// NotChecked counts those of the Links that only a build of the site can tell.
+	// NotChecked counts those of the Links that only a build of the site, or a formula, can tell.
 	NotChecked int `json:"not_checked,omitempty"`
 
 	// Unread counts the files of input folders that were not read for links, by extension.

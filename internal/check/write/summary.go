@@ -23,7 +23,7 @@ func Sentence(s *check.Summary) string {
 		text += " Followed the conventions of " + strings.Join(s.Generators, ", ") + "."
 	}
 	if s.NotChecked > 0 {
-		text += fmt.Sprintf(" Did not check %s that only a build can tell.", prose.Count(s.NotChecked, "link"))
+		text += fmt.Sprintf(" Did not check %s that only a build or a formula can tell.", prose.Count(s.NotChecked, "link"))
 	}
 	text += unread(s.Unread)
 	if s.Rendered > 0 {
