@@ -144,6 +144,7 @@ type bibtexPart struct {
 	text    []byte
 	offset  int
 	isMacro bool // the offset is that of its name
+	unknown bool // it is a macro that another file may define
 }
 
 func (r *bibtexReader) value() (parts []bibtexPart, ok bool) {
@@ -156,20 +157,30 @@ func (r *bibtexReader) value() (parts []bibtexPart, ok bool) {
 		case r.take('"'):
 			part.text, ok = r.until('"')
 		default:
-			part.offset, part.isMacro = r.i, true
-			part.text, ok = r.macros[r.name()], true
-			r.expanded += len(part.text)
-			if r.expanded > maxRebased {
-				r.truncated, part.text = true, nil
-			}
+			part, ok = r.bareWord(), true
 		}
-		if len(part.text) > 0 {
+		if len(part.text) > 0 || part.unknown {
 			parts = append(parts, part)
 		}
 		if !ok || !r.take('#') {
 			return parts, ok
 		}
 	}
+}
+
+// bareWord reads a number, which stands for itself, or a macro's name.
+func (r *bibtexReader) bareWord() bibtexPart {
+	offset := r.i
+	name := r.name()
+	if strings.Trim(name, "0123456789") == "" {
+		return bibtexPart{text: []byte(name), offset: offset}
+	}
+	text, defined := r.macros[name]
+	r.expanded += len(text)
+	if r.expanded > maxRebased {
+		r.truncated, text = true, nil
+	}
+	return bibtexPart{text: text, offset: offset, isMacro: true, unknown: !defined}
 }
 
 func (r *bibtexReader) define(name string, parts []bibtexPart) {
@@ -237,12 +248,17 @@ func plainBytes(parts []bibtexPart, brace string) iter.Seq2[byte, int] {
 }
 
 func (r *bibtexReader) field(name string, parts []bibtexPart) {
+	isAddress := name == "doi" || name == "url"
+	if isAddress && slices.ContainsFunc(parts, func(part bibtexPart) bool { return part.unknown }) {
+		r.addUnknown("", parts[0].offset)
+		return
+	}
 	mayLink := func(part bibtexPart) bool { return bytes.ContainsAny(part.text, ":.") }
 	if name == "file" || name == "local-url" || !slices.ContainsFunc(parts, mayLink) { // the first two name files on the author's disk
 		return
 	}
 	brace := " "
-	if name == "doi" || name == "url" {
+	if isAddress {
 		brace = ""
 	}
 	r.plain = r.plain[:0]

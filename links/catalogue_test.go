@@ -40,6 +40,16 @@ func TestBibTeX(t *testing.T) {
 	checkSaved(t, "a.bib", bibliography, each(d, ref))
 }
 
+func TestBibTeXJoinsNumbersAndNoUnknownMacros(t *testing.T) {
+	d := mustParse(t, `@misc{a, url = "http://a/" # 42}
+@misc{b, url = "http://b/" # elsewhere}
+@misc{c, note = jan # ", at http://c/"}`, format.BibTeX)
+	wantStrings(t, "links", placed(d), "entry a: http://a/42@1:17", "entry b: @2:17", "entry c: http://c/@3:29")
+	if l := d.Links[1]; l.Rel != RelComputed || !l.NoFetch {
+		t.Errorf("the link with an unknown macro is %+v", l)
+	}
+}
+
 const risRecords = `Provider: http://header/
 TY  - JOUR
 UR  - http://a/;  http://b/;http://c/

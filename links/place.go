@@ -62,6 +62,12 @@ func (b *builder) addWithText(ref, text string, offset int, kind Kind) *pendingL
 	return l
 }
 
+// addUnknown adds a link whose address the file does not tell, so that it is counted.
+func (b *builder) addUnknown(text string, offset int) {
+	l := b.addWithText("", text, offset, Anchor)
+	l.rel, l.noFetch = b.store([]byte(RelComputed)), true
+}
+
 // scanValue finds the URLs in a cell or a paragraph of a binary format, which has no offsets.
 func (b *builder) scanValue(value []byte) {
 	first := len(b.links)

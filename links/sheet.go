@@ -111,8 +111,7 @@ func (z *zipped) addCell(s *sheet, at cellAddress) {
 		case !known && isOneURL([]byte(value)): // without a label, the saved result is the address
 			z.scanValue([]byte(value))
 		case !known:
-			l := z.addWithText("", value, 0, Anchor)
-			l.rel, l.noFetch = z.store([]byte(RelComputed)), true
+			z.addUnknown(value, 0)
 		case ref != "" && ref[0] != '#':
 			z.addWithText(ref, value, 0, Anchor)
 		}
